@@ -1,0 +1,1 @@
+"""Reads Qualcomm's QNN documentation into a model, and generates code from the model."""

@@ -1,0 +1,1 @@
+"""Markdown, HTML or text becomes one tree of sections, tables and lists."""

@@ -1,0 +1,17 @@
+"""Chooses the reader for a page's text."""
+
+import re
+
+from qnnspec.document.html import read_html
+from qnnspec.document.markdown import read_markdown
+from qnnspec.document.tree import Code, Document, Section, plain
+
+
+def read_document(name: str, text: str) -> Document:
+    """HTML and Markdown give sections. Text with no heading gives its lines, as one block."""
+    if re.search(r"<(html|body|h1)[\s>]", text, re.IGNORECASE):
+        return read_html(name, text)
+    if re.search(r"^ {0,3}(#{1,6}\s|=+\s*$)", text, re.MULTILINE):
+        return read_markdown(name, text)
+    lines = tuple(filter(None, map(plain, text.splitlines())))
+    return Document(name, Section("", 0, [Code(lines)]))

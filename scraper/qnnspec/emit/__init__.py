@@ -1,0 +1,1 @@
+"""A specification becomes files, through the templates."""

@@ -1,0 +1,1 @@
+"""Frozen types, and the stored form of a release."""

@@ -1,0 +1,11 @@
+"""How a vendor's sentence is identified without being kept. This is part of the stored format."""
+
+import hashlib
+import re
+
+
+def fingerprint(text: str) -> str:
+    """Twelve hex digits that ignore letter case, spacing, quotes and a closing full stop."""
+    # A space between digits is kept: "1 2" is not "12".
+    bare = re.sub(r"""["'`]|(?<!\d)\s|\s(?!\d)""", "", text.casefold()).rstrip(".")
+    return hashlib.sha256(bare.encode(errors="replace")).hexdigest()[:12]

@@ -1,0 +1,41 @@
+"""The names of backends, pages and ops."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+BACKENDS = ("cpu", "gpu", "htp", "dsp", "hta", "lpai")
+
+# Stored names reach generated code, so their form is checked when a page is opened too.
+IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]{0,99}"
+Identifier = Annotated[str, Meta(pattern=rf"\A{IDENTIFIER}\Z")]
+Version = Annotated[str, Meta(pattern=r"\A[0-9]{1,4}(\.[0-9]{1,4}){0,2}\Z")]
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent.parent / "data/names.toml").read_text("utf-8"))
+
+
+def is_identifier(text: str) -> bool:
+    return re.fullmatch(IDENTIFIER, text) is not None
+
+
+def name_key(name: str) -> str:
+    """Equal for all spellings of one name: `TopK`, `Topk` and `TOP_K`."""
+    return name.replace("_", "").replace(" ", "").casefold()
+
+
+def settled_spellings() -> dict[str, str]:
+    """The spelling to keep, by `name_key`, for the ops that the pages spell in several ways."""
+    return {name_key(name): name for name in [*_table()["spellings"], *_table()["members"]]}
+
+
+def member_name(op: str) -> str:
+    """The op's name in enums and macros: `PoolAvg2d` gives `POOL_AVG_2D`."""
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[a-z])(?=\d[dD]$)", "_", op)
+    return str(_table()["members"].get(op, re.sub(r"(\d)_D$", r"\1D", words).upper()))

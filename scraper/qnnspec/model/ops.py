@@ -1,0 +1,131 @@
+"""The master op definition and the backends' supplements."""
+
+import re
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta
+
+from qnnspec.model.names import IDENTIFIER, Identifier
+from qnnspec.model.page import Fact, Page
+
+ALL = "All"
+
+LABEL = r"[A-Za-z0-9][A-Za-z0-9_ +./-]{0,39}"
+Label = Annotated[str, Meta(pattern=rf"\A{LABEL}\Z")]
+OperandName = Annotated[
+    str, Meta(pattern=rf"\A((in|out)\[[0-9]{{1,3}}(\.\.([0-9]{{1,3}}|m))?\]|{IDENTIFIER})?\Z")
+]
+
+
+class Span(NamedTuple):
+    """The tensors that a name such as `in[1]`, `in[1..4]` or `out[0..m]` stands for."""
+
+    side: str
+    first: int
+    last: int | None  # None where there is no end
+
+    @property
+    def repeated(self) -> bool:
+        return self.last != self.first
+
+
+def span_of(operand: str) -> Span | None:
+    """The tensors of an operand's name, or None for a parameter's."""
+    match = re.fullmatch(r"(in|out)\[(\d+)(?:\.\.(\w+))?\]", operand)
+    if not match:
+        return None
+    side, first, last = match.groups()
+    return Span(side, int(first), None if last == "m" else int(last or first))
+
+
+def slug(operand: str) -> str:
+    """An operand as rule ids and generated code name it: `in[0..m]` gives `in0`."""
+    span = span_of(operand)
+    return f"{span.side}{span.first}" if span else operand
+
+
+class Statement(Fact, frozen=True):
+    """One bullet, field or formula: rules, or a note, or neither, which is unread."""
+
+    operand: OperandName
+    fingerprint: Annotated[str, Meta(pattern=r"\A[0-9a-f]{12}\Z")]
+    rules: tuple[str, ...] = ()  # in rule notation; they hold together
+    note: str = ""  # why it restricts nothing
+
+    @property
+    def status(self) -> Literal["rule", "note", "unread"]:
+        return "rule" if self.rules else "note" if self.note else "unread"
+
+
+class Operand(Fact, frozen=True):
+    """An input, an output or a parameter, as the master defines it."""
+
+    name: OperandName
+    mandatory: bool
+    datatypes: tuple[Identifier, ...] = ()
+    backend_specific: bool = False  # a backend may take datatypes beyond `datatypes`
+    scalar: bool = False  # a parameter that is one value, not a tensor
+    rank: int | None = None  # where the master fixes it
+    layout: tuple[str, ...] = ()  # its dimensions' names; "..." stands for any number of them
+    default: str | None = None  # in rule notation
+    values: dict[Identifier, int] = {}
+    classes: dict[Identifier, tuple[Identifier, ...]] = {}  # named groups of `values`
+
+
+class OpDefinition(Fact, frozen=True):
+    name: Identifier
+    inputs: tuple[Operand, ...] = ()
+    parameters: tuple[Operand, ...] = ()
+    outputs: tuple[Operand, ...] = ()
+    symbols: dict[str, str] = {}  # `N` and the named dimensions, in rule notation
+    statements: tuple[Statement, ...] = ()
+
+    @property
+    def operands(self) -> tuple[Operand, ...]:
+        return self.inputs + self.parameters + self.outputs
+
+    def operand(self, name: str) -> Operand | None:
+        """The operand of this name, or the repeated one that takes it in."""
+        wanted = span_of(name)
+        for operand in self.operands:
+            if operand.name == name:
+                return operand
+            span = span_of(operand.name) if wanted else None
+            if wanted and span and span.side == wanted.side and span.first <= wanted.first:
+                last = wanted.first if span.last is None else span.last
+                if wanted.first <= last:
+                    return operand
+        return None
+
+
+class MasterPage(Page, frozen=True, tag="master"):
+    grammar: int
+    ops: tuple[OpDefinition, ...]
+
+
+class DatatypeRow(Fact, frozen=True):
+    """One combination that a backend accepts: each operand may take any of its datatypes."""
+
+    configuration: Label
+    operands: dict[OperandName, tuple[Identifier, ...]]  # empty cells are left out
+
+
+class ConstraintRow(Fact, frozen=True):
+    table: Literal["constraints", "quantization", "support"]
+    configuration: Label
+    statements: tuple[Statement, ...]
+
+
+class OpSupplement(Fact, frozen=True):
+    name: Identifier
+    datatypes: tuple[DatatypeRow, ...] = ()
+    constraints: tuple[ConstraintRow, ...] = ()
+
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        return tuple(statement for row in self.constraints for statement in row.statements)
+
+
+class SupplementPage(Page, frozen=True, tag="supplement"):
+    grammar: int
+    ops: tuple[OpSupplement, ...]

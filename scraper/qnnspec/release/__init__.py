@@ -1,0 +1,1 @@
+"""Stored pages and corrections become the specification of one release."""

@@ -1,0 +1,1 @@
+"""A sentence becomes a typed expression, which has a notation."""

@@ -1,0 +1,1 @@
+"""A folder, zip, file or URL becomes raw pages."""

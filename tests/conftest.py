@@ -1,0 +1,31 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+def lacking(reason):
+    """Skips a test for want of something that CI must have."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The vendor's pages and real graphs, which may not be passed on."""
+    path = ROOT.parent / "shared"
+    if not (path / "docs").is_dir():
+        pytest.skip("the vendor's pages are not in ../shared")
+    return path
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program on PATH."""
+    return lambda name: shutil.which(name) or lacking(f"{name} is not installed")
