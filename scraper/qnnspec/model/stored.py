@@ -1,0 +1,15 @@
+"""Every kind of page that a release can hold."""
+
+from qnnspec.model.history import ApiHistoryPage, OpHistoryPage
+from qnnspec.model.layers import LayersPage, OnnxOpsPage, SupportedOpsPage
+from qnnspec.model.ops import MasterPage, SupplementPage
+
+StoredPage = (
+    MasterPage
+    | SupplementPage
+    | LayersPage
+    | SupportedOpsPage
+    | OnnxOpsPage
+    | OpHistoryPage
+    | ApiHistoryPage
+)

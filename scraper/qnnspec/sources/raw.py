@@ -1,0 +1,50 @@
+"""A page as it was found, and how its bytes become text."""
+
+import codecs
+import email
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bs4.dammit import UnicodeDammit
+
+from qnnspec.model.errors import InputError
+
+MAX_PAGE_BYTES = 32 * 2**20  # the largest real page is under 1 MiB
+
+
+class RawPage(NamedTuple):
+    name: str
+    text: str
+
+
+@dataclass
+class Collected:
+    pages: list[RawPage] = field(default_factory=list)
+    passed_over: int = 0
+    missing: list[str] = field(default_factory=list)  # addresses not found, and unreadable files
+
+
+def too_large(name: str) -> InputError:
+    return InputError(f"{name}: the page is larger than the limit of {MAX_PAGE_BYTES >> 20} MiB")
+
+
+def is_binary(head: bytes) -> bool:
+    return b"\0" in head and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def decode(data: bytes) -> str:
+    """The text, with no byte-order mark and with plain line ends."""
+    # Latin-1 takes any bytes, so the library never has to log that it replaced some.
+    text = UnicodeDammit(_unwrapped(data), user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return (text.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unwrapped(data: bytes) -> bytes:
+    """The page inside a browser's single-file save, which is a MIME message."""
+    if re.search(rb"(?im)^content-type: multipart/related", data[:2000]):
+        for part in email.message_from_bytes(data).walk():
+            page = part.get_payload(decode=True)
+            if part.get_content_type() == "text/html" and isinstance(page, bytes):
+                return page
+    return data
