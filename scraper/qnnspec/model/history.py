@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from qnnspec.model.names import Identifier, Version
 from qnnspec.model.page import Fact, Page
@@ -62,7 +62,7 @@ class ApiEvent(Fact, frozen=True):
     added: tuple[Symbol, ...] = ()
     deprecated: tuple[Symbol, ...] = ()
     removed: tuple[Symbol, ...] = ()
-    replaced: dict[Identifier, tuple[Identifier, ...]] = {}
+    replaced: dict[Identifier, tuple[Identifier, ...]] = field(default_factory=dict)
     mentioned: tuple[Symbol, ...] = ()  # the other symbols that it names
 
 

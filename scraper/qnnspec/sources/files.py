@@ -63,7 +63,7 @@ class FileSearch:
     def _file(self, path: Path) -> None:
         if self._is_new(path):
             refusal = too_large(str(path)) if path.stat().st_size > MAX_PAGE_BYTES else None
-            self._look(str(path), partial(path.open, "rb"), refusal)
+            self._look(str(path), lambda: path.open("rb"), refusal)
 
     def _zip(self, path: Path) -> None:
         if not self._is_new(path):
