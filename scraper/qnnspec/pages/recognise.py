@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from qnnspec.model.names import BACKENDS
 
@@ -29,6 +29,8 @@ _EVIDENCE = {
     "onnx-ops": r"opset",
     "api-history": r"qnn",
 }
+# Each comment in an SDK's scripts looks like a Markdown title, so most must fail quickly.
+_IN_EVERY_TITLE = re.compile("(?i)supp|history|def")
 _SPHINX_SOURCE = re.compile(r"^ {0,20}(\.\. (_|[\w-]{1,40}::)|\+[-=]{3}|={3,200} {1,9}={3})", re.M)
 _CLOSING_LINE = re.compile(r"(?im)^\W{0,9}API\s[\d.]{3,14}\sis\s(not\s)?(backwards?|ABI)\scompat")
 
@@ -38,13 +40,13 @@ def page_id(text: str) -> str | None:
     if re.search(r"<(html|body|h1)[\s>]", text, re.IGNORECASE):
         return _first_known(_html_titles(text), text)
     titles = re.findall(r"(?m)^\ufeff? {0,3}#{1,2}[ \t\xa0](.{1,400})$", text)
-    if found := _first_known(iter(titles), text):
+    if found := _first_known(titles, text):
         return found
     # Sphinx ships each page's source, whose titles are underlined as Markdown's may be.
     if _SPHINX_SOURCE.search(text):
         return None
     if underlined := re.findall(r"(?m)^(.{1,200})\n {0,3}=+[ \t\r]*$", text):
-        return _first_known(iter(underlined), text)
+        return _first_known(underlined, text)
     # The flattened changelog has lost its title.
     return "api-history" if not titles and _CLOSING_LINE.search(text) else None
 
@@ -63,8 +65,8 @@ def _html_titles(text: str) -> Iterator[str]:
         yield re.sub(r"<[^<>]*>", "", match[1])
 
 
-def _first_known(titles: Iterator[str], text: str) -> str | None:
-    for title in titles:
+def _first_known(titles: Iterable[str], text: str) -> str | None:
+    for title in filter(_IN_EVERY_TITLE.search, titles):
         found = title_id(html.unescape(re.sub(r"\]\([^()]*\)|\{#[^{}]*\}", "", title)))
         if found and re.search(_EVIDENCE.get(found, ""), text, re.IGNORECASE):
             return found
