@@ -96,3 +96,9 @@ def test_a_zip_has_a_limit_on_all_its_text(tmp_path, monkeypatch):
 def test_a_path_that_is_not_there_is_named(tmp_path):
     with pytest.raises(InputError, match="nowhere: there is no such file"):
         gather(tmp_path / "nowhere")
+
+
+def test_odd_files_are_passed_over_without_a_word(tmp_path, caplog):
+    (tmp_path / "empty").touch()
+    (tmp_path / "noise").write_bytes(bytes(range(128, 256)))
+    assert (gather(tmp_path).passed_over, caplog.text) == (2, "")

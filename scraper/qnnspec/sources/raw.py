@@ -35,7 +35,9 @@ def is_binary(head: bytes) -> bool:
 
 def decode(data: bytes) -> str:
     """The text, with no byte-order mark and with plain line ends."""
-    # Latin-1 takes any bytes, so the library never has to log that it replaced some.
+    # The library logs a warning for an empty file, and for one that no listed encoding takes.
+    if not data.removeprefix(codecs.BOM_UTF8):
+        return ""
     text = UnicodeDammit(_unwrapped(data), user_encodings=["utf-8", "windows-1252", "latin-1"])
     return (text.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
 
