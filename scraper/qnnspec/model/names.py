@@ -39,3 +39,8 @@ def member_name(op: str) -> str:
     """The op's name in enums and macros: `PoolAvg2d` gives `POOL_AVG_2D`."""
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[a-z])(?=\d[dD]$)", "_", op)
     return str(_table()["members"].get(op, re.sub(r"(\d)_D$", r"\1D", words).upper()))
+
+
+def enum_name(op: str, parameter: str) -> str:
+    """The class for a parameter's values: `PadScheme`."""
+    return op + "".join(word.capitalize() for word in parameter.split("_"))

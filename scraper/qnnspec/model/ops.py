@@ -1,10 +1,12 @@
 """The master op definition and the backends' supplements."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
+from qnnspec.model.datatypes import DATATYPES
 from qnnspec.model.names import IDENTIFIER, Identifier
 from qnnspec.model.page import Fact, Page
 
@@ -44,6 +46,9 @@ def slug(operand: str) -> str:
     return f"{span.side}{span.first}" if span else operand
 
 
+Datatype = Annotated[str, Meta(pattern=rf"\A({'|'.join(DATATYPES)})\Z")]
+
+
 class Statement(Fact, frozen=True):
     """One bullet, field or formula: rules, or a note, or neither, which is unread."""
 
@@ -62,7 +67,7 @@ class Operand(Fact, frozen=True):
 
     name: OperandName
     mandatory: bool
-    datatypes: tuple[Identifier, ...] = ()
+    datatypes: tuple[Datatype, ...] = ()
     backend_specific: bool = False  # a backend may take datatypes beyond `datatypes`
     scalar: bool = False  # a parameter that is one value, not a tensor
     rank: int | None = None  # where the master fixes it
@@ -98,6 +103,24 @@ class OpDefinition(Fact, frozen=True):
         return None
 
 
+def operand_order(name: str) -> tuple[int, int, str]:
+    """Inputs, then outputs, then parameters."""
+    span = span_of(name)
+    return (span.side == "out", span.first, name) if span else (2, 0, name)
+
+
+def stand_in(name: str, columns: Iterable[str]) -> OpDefinition:
+    """A definition for an op that the master lacks, from a supplement's column headings."""
+    named = sorted(set(filter(None, columns)), key=operand_order)
+    operands = [Operand(column, False, backend_specific=True) for column in named]
+    return OpDefinition(
+        name,
+        tuple(operand for operand in operands if operand.name.startswith("in[")),
+        tuple(operand for operand in operands if not span_of(operand.name)),
+        tuple(operand for operand in operands if operand.name.startswith("out[")),
+    )
+
+
 class MasterPage(Page, frozen=True, tag="master"):
     grammar: int
     ops: tuple[OpDefinition, ...]
@@ -107,11 +130,14 @@ class DatatypeRow(Fact, frozen=True):
     """One combination that a backend accepts: each operand may take any of its datatypes."""
 
     configuration: Label
-    operands: dict[OperandName, tuple[Identifier, ...]]  # empty cells are left out
+    operands: dict[OperandName, tuple[Datatype, ...]]  # empty cells are left out
+
+
+TableKind = Literal["constraints", "quantization", "support"]
 
 
 class ConstraintRow(Fact, frozen=True):
-    table: Literal["constraints", "quantization", "support"]
+    table: TableKind | Literal["correction"]  # the last is never stored
     configuration: Label
     statements: tuple[Statement, ...]
 
@@ -124,6 +150,15 @@ class OpSupplement(Fact, frozen=True):
     @property
     def statements(self) -> tuple[Statement, ...]:
         return tuple(statement for row in self.constraints for statement in row.statements)
+
+    @property
+    def columns(self) -> list[str]:
+        """The operands that its tables name, those that must be at their defaults too."""
+        named = {operand for row in self.datatypes for operand in row.operands}
+        for statement in self.statements:
+            named.add(statement.operand)
+            named.update(re.findall(r"is_default\((\w+)\)", " ".join(statement.rules)))
+        return sorted(filter(None, named))
 
 
 class SupplementPage(Page, frozen=True, tag="supplement"):

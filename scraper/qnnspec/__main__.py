@@ -1,0 +1,3 @@
+from qnnspec.cli.main import main
+
+main()

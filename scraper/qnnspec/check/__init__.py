@@ -1,0 +1,1 @@
+"""A graph file becomes verdicts, through the generated validators."""

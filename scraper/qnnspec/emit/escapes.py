@@ -1,0 +1,31 @@
+"""One escaping filter for each target language. Text reaches generated code through these alone."""
+
+import json
+from typing import Any
+
+
+def python_literal(value: Any) -> str:
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=True) if value.isascii() else ascii(value)
+    if isinstance(value, dict):
+        return (
+            "{"
+            + ", ".join(f"{python_literal(k)}: {python_literal(v)}" for k, v in value.items())
+            + "}"
+        )
+    if isinstance(value, list):
+        return "[" + ", ".join(map(python_literal, value)) + "]"
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(python_literal, value)) + ("," if len(value) == 1 else "") + ")"
+    if value is None or isinstance(value, int | float):
+        return repr(value)
+    raise TypeError(f"{value!r} has no Python literal")
+
+
+def c_literal(text: str) -> str:
+    """A C string. `?` could start a trigraph, and `*/` could end a comment that holds it."""
+    plain = {*range(0x20, 0x7F)} - {*b'"\\?'}
+    escaped = "".join(
+        chr(byte) if byte in plain else f"\\{byte:03o}" for byte in text.encode(errors="replace")
+    )
+    return '"' + escaped.replace("*/", "*\\057").replace("/*", "\\057*") + '"'

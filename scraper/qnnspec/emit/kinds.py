@@ -1,0 +1,32 @@
+"""What Python and C validators both need to know of an op's operands."""
+
+from typing import NamedTuple
+
+from qnnspec.model.datatypes import width
+from qnnspec.model.ops import Operand, span_of
+
+
+class Kind(NamedTuple):
+    """The values that a parameter can hold."""
+
+    name: str
+    low: int = 0
+    high: int = 0
+
+
+def kind_of(parameter: Operand) -> Kind:
+    families = {name.partition("_")[0] for name in parameter.datatypes}
+    if parameter.backend_specific:
+        return Kind("number")
+    if families <= {"INT", "UINT"}:
+        bits = [(name.startswith("INT"), min(width(name), 53)) for name in parameter.datatypes]
+        low = min(-(2 ** (size - 1)) if signed else 0 for signed, size in bits)
+        return Kind("integer", low, max(2 ** (size - signed) - 1 for signed, size in bits))
+    kinds = {"BOOL": Kind("boolean", 0, 255), "FLOAT": Kind("float"), "STRING": Kind("string")}
+    return kinds.get(families.pop(), Kind("number")) if len(families) == 1 else Kind("number")
+
+
+def places(operands: tuple[Operand, ...]) -> int:
+    """How many tensors an op's operands name by number."""
+    spans = filter(None, (span_of(operand.name) for operand in operands))
+    return max((max(span.first, span.last or 0) + 1 for span in spans), default=0)

@@ -1,0 +1,1 @@
+"""A graph file becomes op configs."""

@@ -1,0 +1,1 @@
+"""How much of each page is read, and where the pages contradict each other."""

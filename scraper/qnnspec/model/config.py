@@ -1,0 +1,36 @@
+"""An op config as plain data, so that the validators of any release can be given it."""
+
+from typing import Any, NamedTuple
+
+
+class QuantizationConfig(NamedTuple):
+    """The fields of `qnn_ops.Quantization`."""
+
+    encoding: int
+    scale: float | tuple[float, ...] | None = None
+    offset: float | tuple[float, ...] | None = None
+    axis: int | None = None
+    bitwidth: int | None = None
+
+
+class TensorConfig(NamedTuple):
+    """The fields of `qnn_ops.Tensor`."""
+
+    dtype: int
+    shape: tuple[int | None, ...] | None = None
+    static: bool | None = None
+    quantization: QuantizationConfig | None = None
+    dynamic: tuple[int, ...] = ()
+    sparse: bool = False
+
+
+class ParamConfig(NamedTuple):
+    value: Any
+    dtype: int | None = None  # None for whichever fits
+
+
+class Config(NamedTuple):
+    op: str
+    inputs: tuple[TensorConfig | None, ...]
+    outputs: tuple[TensorConfig | None, ...]
+    params: dict[str, ParamConfig]

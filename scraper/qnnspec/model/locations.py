@@ -1,0 +1,56 @@
+"""Where generated trees are, and which release each holds."""
+
+import json
+from pathlib import Path
+
+from qnnspec.model.errors import InputError, did_you_mean
+from qnnspec.model.versions import release_number, version_key
+
+PACKAGE = "qnn_ops"
+SETTINGS = "qnnspec.toml"
+STAGING = ".staging"
+MANIFEST = f"{PACKAGE}/manifest.json"
+
+
+def shipped() -> Path:
+    """The folder that holds the `qnn_ops` that came with this program."""
+    home = Path(__file__).resolve().parents[2]
+    return home if (home / PACKAGE).is_dir() else home.parent / "generated"
+
+
+def read_manifest(directory: Path) -> tuple[str | None, list[str]]:
+    """The release that a tree holds, and the files that were written for it."""
+    try:
+        manifest = json.loads((directory / MANIFEST).read_bytes())
+        return release_number(manifest["release"]), [str(name) for name in manifest["files"]]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, InputError):
+        return None, []  # `regen` writes a damaged manifest anew, like any generated file
+
+
+def stored_files(directory: Path) -> dict[str, dict[str, Path]]:
+    """Each stored page's file, by release and page id. A tree's lie over the shipped ones."""
+    found: dict[str, dict[str, Path]] = {}
+    for root in (shipped(), directory):
+        for path in sorted((root / PACKAGE / "releases").glob("*/[!.]*.json")):
+            try:
+                if release_number(path.parent.name) != path.parent.name:
+                    raise InputError("a release's folder has three numbers, such as 2.39.0")
+            except InputError as error:
+                raise InputError(f"{path.parent}: {error}") from None
+            found.setdefault(path.parent.name, {})[path.stem] = path
+    return {version: found[version] for version in sorted(found, key=version_key)}
+
+
+def choose_release(directory: Path, asked: str | None, stored: list[str]) -> str:
+    """The release asked for, else the one that the tree holds, else the newest."""
+    if asked is not None:
+        if (version := release_number(asked)) in stored:
+            return version
+        listing = ", ".join(stored) or "none"
+        raise InputError(
+            f"release {version} is not stored (stored: {listing}){did_you_mean(version, stored)}"
+        )
+    if not stored:
+        raise InputError("no release is stored yet; give the vendor's pages to `qnnspec regen`")
+    held = read_manifest(directory)[0]
+    return held if held in stored else stored[-1]

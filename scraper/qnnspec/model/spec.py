@@ -1,0 +1,75 @@
+"""One release as the validators see it: its own and its inherited pages, with corrections."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from qnnspec.model.expression import Expr
+from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition, operand_order, slug
+from qnnspec.model.page import Page
+
+# `signature` comes from the master's operand lists; `support` says that the op itself is not on
+# the page; `unread` and `newer` can only give `unknown`.
+Origin = Literal["grammar", "correction", "signature", "support", "unread", "newer"]
+
+
+# The statements that corrections made, by page, op and fingerprint.
+Corrected = dict[tuple[str, str, str], Literal["replaced", "added"]]
+
+
+class Rule(Struct, frozen=True):
+    page: str
+    op: str
+    operand: str  # empty where the rule is on the op as a whole
+    kind: str
+    expr: Expr
+    configuration: str = ALL
+    origin: Origin = "grammar"
+    fingerprints: tuple[str, ...] = ()  # of the statements that it came from
+    says: str = ""  # its message, where the expression does not explain it
+
+    @property
+    def id(self) -> str:
+        return "/".join(filter(None, (self.page, self.op, slug(self.operand), self.kind)))
+
+
+class Support(Struct, frozen=True):
+    """What one backend takes for one op. `listed` is None where its page is too old to say."""
+
+    listed: bool | None
+    rows: tuple[DatatypeRow, ...]
+    rules: tuple[Rule, ...]
+
+    @property
+    def configurations(self) -> tuple[str, ...]:
+        return tuple(sorted({row.configuration for row in self.rows}))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(
+            sorted({name for row in self.rows for name in row.operands}, key=operand_order)
+        )
+
+
+class OpSpec(Struct, frozen=True):
+    name: str
+    member: str  # its name in enums and macros
+    defined: bool  # by the master; else `definition` has only what other pages name
+    definition: OpDefinition
+    rules: tuple[Rule, ...]  # the master's
+    backends: dict[str, Support]
+    enums: dict[str, dict[str, int]]  # by parameter, with the values that older releases had
+
+
+class Spec(Struct, frozen=True):
+    release: str
+    pages: dict[str, Page]  # by id, with corrections applied and ops' names spelt one way
+    sources: dict[str, str]  # the release that each page is from
+    ops: dict[str, OpSpec]  # every op of every stored release
+    corrections: dict[str, str]  # the reasons of those that apply, by a key that names each
+    corrected: Corrected
+
+    @property
+    def inherited(self) -> dict[str, str]:
+        """The pages that an earlier release stands in for."""
+        return {page: source for page, source in self.sources.items() if source != self.release}

@@ -1,0 +1,1 @@
+"""`regen`: scrapes pages, renders a tree, and writes it without losing anything."""

@@ -1,0 +1,167 @@
+"""Applies corrections to one op's definition and supplements, as a release is loaded."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from qnnspec.model.datatypes import datatype_named
+from qnnspec.model.errors import InputError
+from qnnspec.model.expression import Name, rewrite
+from qnnspec.model.fingerprint import fingerprint
+from qnnspec.model.names import name_key
+from qnnspec.model.ops import (
+    ALL,
+    ConstraintRow,
+    DatatypeRow,
+    OpDefinition,
+    Operand,
+    OpSupplement,
+    Statement,
+)
+from qnnspec.model.spec import Corrected
+from qnnspec.release.settings import (
+    CorrectionsFile,
+    DatatypesEntry,
+    Entry,
+    ParameterEntry,
+    RuleEntry,
+    StatementEntry,
+)
+from qnnspec.rules.lowering import Lowering, violation
+from qnnspec.rules.notation import RuleError, parse, show
+from qnnspec.rules.scope import Scope
+
+E = TypeVar("E", bound=Entry)
+
+
+def entries(file: CorrectionsFile) -> Iterator[tuple[str, Entry]]:
+    """Each entry of a file, with a name such as `master.toml, rule 3`."""
+    for table in ("statement", "rule", "datatypes", "parameter"):
+        for number, entry in enumerate(getattr(file.corrections, table), 1):
+            yield f"{file.path.name}, {table} {number}", entry
+
+
+class Corrector:
+    """The corrections for one release. It keeps a record of those that applied."""
+
+    def __init__(self, files: Sequence[CorrectionsFile], release: str) -> None:
+        self._entries: dict[tuple[str, str], list[tuple[CorrectionsFile, str, Entry]]] = {}
+        self.applied: dict[str, str] = {}
+        self.corrected: Corrected = {}
+        for file in files:
+            for name, entry in entries(file):
+                for op in entry.ops if entry.covers(release) else ():
+                    self._entries.setdefault((entry.page, name_key(op)), []).append(
+                        (file, name, entry)
+                    )
+
+    def _of(self, kind: type[E], page: str, op: str) -> list[tuple[CorrectionsFile, str, E]]:
+        found = self._entries.get((page, name_key(op)), [])
+        return [(file, name, entry) for file, name, entry in found if isinstance(entry, kind)]
+
+    def _record(self, name: str, entry: Entry, op: str) -> None:
+        self.applied[f"{entry.page}/{op}: {name}"] = entry.reason
+
+    def added_parameters(self, op: str) -> list[ParameterEntry]:
+        return [entry for _, _, entry in self._of(ParameterEntry, "master", op)]
+
+    def with_parameters(self, op: OpDefinition) -> OpDefinition:
+        added = {}
+        for file, name, entry in self._of(ParameterEntry, "master", op.name):
+            if not op.operand(entry.name):
+                datatypes = _datatypes(file, name, [entry.datatype])
+                added[entry.name] = Operand(
+                    entry.name, False, datatypes, scalar=True, rank=0, default=entry.default
+                )
+                try:
+                    Lowering(op).default(added[entry.name])
+                except RuleError as error:
+                    raise InputError(f"{file.path}: {name}: {error}") from None
+                self._record(name, entry, op.name)
+        return replace(op, parameters=op.parameters + tuple(added.values()))
+
+    def definition(self, op: OpDefinition) -> OpDefinition:
+        added = [statement for _, statement in self._added("master", op)]
+        return replace(op, statements=(*self._replaced("master", op, op.statements), *added))
+
+    def supplement(self, page: str, op: OpDefinition, listed: OpSupplement) -> OpSupplement:
+        rows = [
+            replace(row, statements=self._replaced(page, op, row.statements))
+            for row in listed.constraints
+        ]
+        rows += [
+            ConstraintRow("correction", label, (added,)) for label, added in self._added(page, op)
+        ]
+        datatypes = list(listed.datatypes)
+        for file, name, entry in self._of(DatatypesEntry, page, op.name):
+            operands = {
+                key: _datatypes(file, name, entry.operands[key]) for key in sorted(entry.operands)
+            }
+            if (row := DatatypeRow(_label(entry.configuration), operands)) not in datatypes:
+                datatypes.append(row)
+                self._record(name, entry, op.name)
+        return OpSupplement(listed.name, tuple(datatypes), tuple(rows))
+
+    def adds_op(self, page: str, op: str) -> bool:
+        """Whether a datatype row puts an op on a page that lacks it."""
+        return bool(self._of(DatatypesEntry, page, op))
+
+    def _replaced(
+        self, page: str, op: OpDefinition, statements: Iterable[Statement]
+    ) -> tuple[Statement, ...]:
+        candidates = self._of(StatementEntry, page, op.name)[::-1]
+        found = []
+        for statement in statements:
+            for file, name, entry in candidates:
+                if statement.fingerprint in entry.fingerprints:
+                    rules = _checked(file, name, entry.rules, op, statement.operand)
+                    if rules is not None:
+                        statement = replace(
+                            statement, rules=rules, note="" if rules else entry.reason
+                        )
+                        self._record(name, entry, op.name)
+                        self.corrected[page, op.name, statement.fingerprint] = "replaced"
+                        break
+            found.append(statement)
+        return tuple(found)
+
+    def _added(self, page: str, op: OpDefinition) -> Iterator[tuple[str, Statement]]:
+        for file, name, entry in self._of(RuleEntry, page, op.name):
+            if rules := _checked(file, name, entry.rules, op, entry.operand):
+                statement = Statement(entry.operand, fingerprint(" ".join(rules)), rules)
+                self._record(name, entry, op.name)
+                self.corrected[page, op.name, statement.fingerprint] = "added"
+                yield _label(entry.configuration), statement
+
+
+def _label(text: str) -> str:
+    return ALL if text.upper() == ALL.upper() else text.upper()
+
+
+def _datatypes(file: CorrectionsFile, name: str, words: Sequence[str]) -> tuple[str, ...]:
+    for word in words:
+        if not datatype_named(word):
+            raise InputError(f"{file.path}: {name}: {word} is not a datatype")
+    return tuple(sorted({datatype_named(word) or "" for word in words}))
+
+
+def _checked(
+    file: CorrectionsFile, name: str, texts: Sequence[str], op: OpDefinition, operand: str
+) -> tuple[str, ...] | None:
+    """An entry's rules for one op. One of ours that no longer fits the op stops applying."""
+    scope = Scope(op, operand)
+    try:
+        rules = [
+            scope.for_each(
+                rewrite(parse(text), lambda node: scope.subject if node == Name("self") else None)
+            )
+            for text in texts
+        ]
+        for rule in rules:
+            violation(rule, op)
+    except RuleError as error:
+        if file.ours:
+            return None
+        raise InputError(f"{file.path}: {name}, for {op.name}: {error}") from None
+    return tuple(map(show, rules))

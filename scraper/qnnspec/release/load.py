@@ -1,0 +1,177 @@
+"""Builds the specification of one release from the stored pages."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec.structs import replace
+
+from qnnspec.model.expression import FALSE, UNSEEN, Name, any_of, call, tensor
+from qnnspec.model.history import ApiHistoryPage
+from qnnspec.model.names import BACKENDS, member_name, name_key
+from qnnspec.model.ops import (
+    MasterPage,
+    OpDefinition,
+    OpSupplement,
+    SupplementPage,
+    span_of,
+    stand_in,
+)
+from qnnspec.model.page import Page
+from qnnspec.model.spec import OpSpec, Rule, Spec, Support
+from qnnspec.model.versions import version_key
+from qnnspec.release import rulebook
+from qnnspec.release.ages import Ages
+from qnnspec.release.corrections import Corrector
+from qnnspec.release.dating import date_api_history
+from qnnspec.release.roster import Roster
+from qnnspec.release.settings import read_corrections
+from qnnspec.release.store import Store
+
+
+def load_spec(store: Store, release: str, only: Collection[str] | None = None) -> Spec:
+    """`only` names the ops to build, for a caller that needs few."""
+    return _Loader(store, release).spec(only)
+
+
+class _Loader:
+    def __init__(self, store: Store, release: str) -> None:
+        self.release = release
+        self.sources = store.sources(release)
+        self.pages = {name: page for name in self.sources if (page := _page(store, release, name))}
+        self.roster = Roster(store)
+        self.ages = Ages(self.pages, self.sources, release)
+        self.corrector = Corrector(read_corrections(store.directory), release)
+        master = self.pages.get("master")
+        self.master = (
+            {name_key(op.name): op for op in master.ops} if isinstance(master, MasterPage) else {}
+        )
+        self.supplements = {
+            backend: {name_key(op.name): op for op in page.ops}
+            for backend in BACKENDS
+            if isinstance(page := self.pages.get(backend), SupplementPage)
+        }
+
+    def spec(self, only: Collection[str] | None) -> Spec:
+        keys = self.roster.names.keys() if only is None else set(map(name_key, only))
+        ops = {name: self.op(name) for key, name in self.roster.names.items() if key in keys}
+        pages = dict(self.pages)
+        for name, page in self.pages.items():
+            if isinstance(page, MasterPage):
+                pages[name] = replace(page, ops=tuple(self.master.values()))
+            elif isinstance(page, SupplementPage):
+                pages[name] = replace(page, ops=tuple(self.supplements[name].values()))
+        corrector = self.corrector
+        return Spec(self.release, pages, self.sources, ops, corrector.applied, corrector.corrected)
+
+    def op(self, name: str) -> OpSpec:
+        key = name_key(name)
+        if defined := key in self.master:
+            own = self.corrector.with_parameters(replace(self.master[key], name=name))
+            self.master[key] = own = self.corrector.definition(own)
+            newer = [
+                operand for operand in self.newer_than_master(name) if not own.operand(operand)
+            ]
+            extra = stand_in(name, newer)
+            definition = replace(
+                own,
+                inputs=own.inputs + extra.inputs,
+                parameters=own.parameters + extra.parameters,
+                outputs=own.outputs + extra.outputs,
+            )
+            rules = [
+                *rulebook.signature_rules(definition),
+                *rulebook.statement_rules(
+                    "master", definition, own.statements, self.corrector.corrected
+                ),
+                *(self.too_new("master", definition, operand.name) for operand in extra.operands),
+            ]
+        else:
+            listings = (ops[key] for ops in self.supplements.values() if key in ops)
+            definition = stand_in(
+                name, (column for listed in listings for column in listed.columns)
+            )
+            rules = [self.unlisted("master", name)]
+        backends = {backend: self.support(backend, definition) for backend in BACKENDS}
+        enums = dict(self.roster.enums.get(key, {}))
+        for parameter in definition.parameters:
+            if parameter.values:
+                enums[parameter.name] = enums[parameter.name] | parameter.values
+        return OpSpec(
+            name,
+            member_name(name),
+            defined,
+            definition,
+            rulebook.compact(definition, rules),
+            backends,
+            enums,
+        )
+
+    def parameters_after(self, op: str, page: str) -> list[str]:
+        """The parameters that a history or a correction dates after a page."""
+        entries = self.corrector.added_parameters(op)
+        names = set(self.ages.parameters_added_after(op, page)) - {
+            entry.misspelt for entry in entries
+        }
+        return sorted(
+            names | {entry.name for entry in entries if self.ages.after(entry.since, page)}
+        )
+
+    def newer_than_master(self, op: str) -> Iterator[str]:
+        yield from self.parameters_after(op, "master")
+        for backend, ops in self.supplements.items():
+            if name_key(op) in ops and self.ages.after(self.sources[backend], "master"):
+                yield from ops[name_key(op)].columns
+
+    def too_new(self, page: str, op: OpDefinition, operand: str) -> Rule:
+        """An optional operand is always supported at its default, where that is known."""
+        span = span_of(operand)
+        subject = tensor(span.side, span.first) if span else Name(operand)
+        says = f"is newer than the {page} page, which is as of {self.sources[page]}"
+        expr = any_of(call("is_default", subject), UNSEEN)
+        return Rule(page, op.name, operand, "newer", expr, origin="newer", says=says)
+
+    def unlisted(self, page: str, op: str) -> Rule:
+        """Only a backend's page that is new enough shows that the backend lacks an op."""
+        source = self.sources.get(page)
+        if source is None:
+            says = f"no {page} page is stored for release {self.release} or an earlier one"
+        elif added := self.ages.op_added_after(op, page):
+            says = f"the op came with {added}, and the {page} page is as of {source}"
+        elif page == "master":
+            says = f"the master definition, as of {source}, does not have the op"
+        else:
+            says = f"{page.upper()} does not have this op, as of {source}"
+            return Rule(page, op, "", "support", FALSE, origin="support", says=says)
+        return Rule(page, op, "", "support", UNSEEN, origin="support", says=says)
+
+    def support(self, backend: str, op: OpDefinition) -> Support:
+        ops, key = self.supplements.get(backend, {}), name_key(op.name)
+        if key not in ops and not (ops and self.corrector.adds_op(backend, op.name)):
+            rule = self.unlisted(backend, op.name)
+            return Support(False if rule.expr == FALSE else None, (), (rule,))
+        listed = replace(ops.get(key, OpSupplement(op.name)), name=op.name)
+        ops[key] = listed = self.corrector.supplement(backend, op, listed)
+        rows, rules = rulebook.master_datatypes(op, listed.datatypes)
+        rules += rulebook.supplement_rules(
+            backend, op, listed.constraints, self.corrector.corrected
+        )
+        own = self.master.get(key)
+        for name in self.parameters_after(op.name, backend):
+            if own and own.operand(name):
+                rules.append(self.too_new(backend, op, name))
+        if not rows:
+            says = f"the {backend} page lists the op without datatypes"
+            rules.append(
+                Rule(backend, op.name, "", "datatype", UNSEEN, origin="support", says=says)
+            )
+        return Support(True, rows, rulebook.compact(op, rules))
+
+
+def _page(store: Store, release: str, page_id: str) -> Page | None:
+    page = store.nearest(release, page_id)
+    if not isinstance(page, ApiHistoryPage):
+        return page
+    source = version_key(store.sources(release)[page_id])
+    earlier = (
+        store.page(version, page_id) for version in store.versions if version_key(version) < source
+    )
+    return date_api_history(page, [other for other in earlier if isinstance(other, ApiHistoryPage)])

@@ -1,0 +1,116 @@
+"""A tree's `qnnspec.toml`, and the corrections files that it and the package hold."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from qnnspec.model.errors import InputError
+from qnnspec.model.locations import SETTINGS
+from qnnspec.model.names import Identifier, Version
+from qnnspec.model.ops import ALL, Label, OperandName
+from qnnspec.model.versions import version_key
+
+CORRECTIONS_FORMAT = 1
+
+T = TypeVar("T")
+
+
+class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What every correction has. It holds from release `since` up to and with `until`."""
+
+    page: Annotated[str, Meta(pattern=r"\A(master|cpu|gpu|htp|dsp|hta|lpai)\Z")]
+    ops: Annotated[tuple[Identifier, ...], Meta(min_length=1)]
+    reason: Annotated[str, Meta(min_length=1)]
+    since: Version | None = None
+    until: Version | None = None
+
+    def covers(self, release: str) -> bool:
+        first, last = (version_key(bound or release) for bound in (self.since, self.until))
+        return first <= version_key(release) <= last
+
+
+class StatementEntry(Entry, frozen=True, kw_only=True):
+    """Replaces statements' readings. With no rules they become notes, for the reason given."""
+
+    fingerprints: Annotated[tuple[str, ...], Meta(min_length=1)]
+    rules: tuple[str, ...] = ()
+
+
+class RuleEntry(Entry, frozen=True, kw_only=True):
+    rules: Annotated[tuple[str, ...], Meta(min_length=1)]
+    operand: OperandName = ""
+    configuration: Label = ALL
+
+
+class DatatypesEntry(Entry, frozen=True, kw_only=True):
+    operands: Annotated[dict[OperandName, tuple[Identifier, ...]], Meta(min_length=1)]
+    configuration: Label = ALL
+
+
+class ParameterEntry(Entry, frozen=True, kw_only=True):
+    """Adds an optional scalar parameter that the master lacks."""
+
+    name: Identifier
+    datatype: Identifier
+    default: str | None = None
+    misspelt: Identifier | None = None  # how a history writes it
+
+
+class Corrections(Struct, frozen=True, forbid_unknown_fields=True):
+    format: int = CORRECTIONS_FORMAT
+    statement: tuple[StatementEntry, ...] = ()
+    rule: tuple[RuleEntry, ...] = ()
+    datatypes: tuple[DatatypesEntry, ...] = ()
+    parameter: tuple[ParameterEntry, ...] = ()
+
+
+class CorrectionsFile(Struct, frozen=True):
+    path: Path
+    ours: bool
+    corrections: Corrections
+
+
+class UserTemplate(Struct, frozen=True, forbid_unknown_fields=True):
+    source: str
+    output: str
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Paths are relative to the folder that holds the file."""
+
+    corrections: tuple[str, ...] = ()
+    templates: tuple[UserTemplate, ...] = ()
+
+
+def _read(path: Path, kind: type[T], what: str) -> T:
+    try:
+        fields: dict[str, Any] = tomllib.loads(path.read_text("utf-8-sig"))
+        version = fields.get("format")
+        if isinstance(version, int) and version > CORRECTIONS_FORMAT:
+            raise InputError(
+                f"{path}: this {what} has format {version}, which is newer than this qnnspec"
+                f" reads ({CORRECTIONS_FORMAT}); upgrade qnnspec"
+            )
+        return msgspec.convert(fields, kind)
+    except OSError as error:
+        raise InputError(f"{path}: this {what} cannot be read ({error.strerror})") from None
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise InputError(f"{path}: this {what} is damaged ({error})") from None
+
+
+def read_settings(directory: Path) -> Settings:
+    path = directory / SETTINGS
+    return _read(path, Settings, "settings file") if path.exists() else Settings()
+
+
+def read_corrections(directory: Path) -> list[CorrectionsFile]:
+    """Ours, then the user's, which win."""
+    ours = sorted((Path(__file__).parent.parent / "data/corrections").glob("*.toml"))
+    theirs = [directory / name for name in read_settings(directory).corrections]
+    return [
+        CorrectionsFile(path, path in ours, _read(path, Corrections, "corrections file"))
+        for path in ours + theirs
+    ]

@@ -1,0 +1,136 @@
+"""Phrases that name things: tensors, parameters, numbers, datatypes, encodings and enum values."""
+
+import re
+
+from qnnspec.model import datatypes
+from qnnspec.model.expression import Expr, Name, among, call, dimension, tensor
+from qnnspec.model.names import name_key
+from qnnspec.model.ops import Operand, span_of
+from qnnspec.rules.grammar.kinds import (
+    CHOICE,
+    DATATYPES,
+    ENCODINGS,
+    PARAMETER,
+    TENSOR,
+    TERM,
+    THE,
+    listed,
+    require,
+)
+from qnnspec.rules.notation import RuleError
+from qnnspec.rules.scope import Scope
+
+
+@TENSOR(r"(?P<name>(?:in|out)\[[\w.]+\])")
+def _by_index(s: Scope, name: str) -> Expr:
+    return s.term(name)
+
+
+@TENSOR(THE + r"(?:this )?(?P<side>in|out)puts?(?: tensors?| activations?)?")
+def _by_side(s: Scope, side: str) -> Expr:
+    span = span_of(s.operand)
+    return s.subject if span and span.side == side.lower() else tensor(side.lower(), 0)
+
+
+@TENSOR(THE + r"(?P<nth>first|second|third) (?P<side>in|out)put(?: tensor)?")
+def _by_ordinal(s: Scope, nth: str, side: str) -> Expr:
+    return tensor(side.lower(), ["first", "second", "third"].index(nth.lower()))
+
+
+@TENSOR(THE + r"(?:\w+-quant )?(?:weights?|filters?|gamma|alpha|index|indices)(?: tensor)?")
+def _second_input(s: Scope) -> Expr:
+    span = span_of(s.operand)
+    return s.subject if span and span.side == "in" and span.first else tensor("in", 1)
+
+
+@TENSOR(THE + r"(?:this )?tensor")
+def _itself(s: Scope) -> Expr:
+    require(s.on_tensor)
+    return s.subject
+
+
+@PARAMETER(THE + r"(?:param(?:[ae]ter)? )?(?P<word>\w+)(?: param(?:eter)?)?")
+def _parameter(s: Scope, word: str) -> Name:
+    return Name(s.parameter(word).name)
+
+
+@TERM(THE + "{tensor}(?:'s)? rank", THE + "rank of {tensor}")
+def _rank(s: Scope, operand: Expr) -> Expr:
+    return call("rank", operand)
+
+
+@TERM(THE + r"rank (?P<symbol>[a-z])")
+def _named_rank(s: Scope, symbol: str) -> Expr:
+    require(s.term(symbol) == call("rank", s.own_tensor) or s.on_tensor)
+    return call("rank", s.own_tensor)
+
+
+@TERM(THE + "(?P<which>outermost|innermost|first|last|final) dimension")
+def _end_dimension(s: Scope, which: str) -> Expr:
+    return dimension(s.own_tensor, 0 if which.lower() in ("outermost", "first") else -1)
+
+
+@TERM(THE + r"(?:dim of |value of )?(?P<text>[-+*/.,\w\[\]() ]+?)(?: param(?:eter)?)?")
+def _arithmetic(s: Scope, text: str) -> Expr:
+    require(not re.search(r"[\w\])] (?!x )(?<! x )\w", text))  # spares the parser plain prose
+    return s.term(text)
+
+
+@TERM(r"(?:each |all |every |the )?(?:tensor |valid )?(?:index )?(?P<word>\w+)")
+def _own_values(s: Scope, word: str) -> Expr:
+    """The statement's own operand: "Elements", "each value", or "Strides" under `stride`."""
+    word = word.lower()
+    require(word.rstrip("s") in ("value", "element", "indice", s.operand.lower()))
+    return s.subject
+
+
+@DATATYPES(r"(?:data ?types? )?(?P<names>[\w ,]+?)(?: data ?types?| data| cases| tensors?)?")
+def _datatypes(s: Scope, names: str) -> tuple[str, ...]:
+    if re.fullmatch(r"(?i)floating[ -]point", names):
+        return datatypes.datatypes_of("FLOAT", "BFLOAT")
+    spelt = (re.sub(r"^([SU])F(?=\d)", r"\1FIXED_POINT_", name) for name in listed(names))
+    found = [datatypes.datatype_named(name) for name in spelt]
+    require(all(found))
+    return tuple(filter(None, found))
+
+
+@ENCODINGS(r"(?P<names>[\w ,]+?)(?: based)?(?: quantization)?(?: encodings?(?: type)?)?")
+def _encodings(s: Scope, names: str) -> tuple[str, ...]:
+    known = {name_key(name): name for name in datatypes.ENCODINGS}
+    bare = (re.sub(r"(?i)^\w*QUANTIZATION_ENCODING_(TYPE_)?", "", name) for name in listed(names))
+    found = [known.get(name_key(name), "") for name in bare]
+    require(all(found))
+    return tuple(found)
+
+
+def chosen(s: Scope, parameter: Operand, text: str) -> Expr:
+    """That the parameter is one of a list of its values, each perhaps with its number."""
+    names: list[str] = []
+    for item in listed(text):
+        match = re.fullmatch(r"(\d+) \(([\w ]+)\)()|()([\w ]+?)(?: ?= ?(\d+))?", item)
+        if not match:
+            raise RuleError(f"{item} names no value")
+        members = s.members(match[2] or match[5], parameter)
+        digits = match[1] or match[6]
+        require(members and (not digits or parameter.values[members[0]] == int(digits)))
+        names += members
+    return among(Name(parameter.name), names)
+
+
+@CHOICE(r"(?P<text>[\w ,=()]+)")
+def _values(s: Scope, text: str) -> Expr:
+    """Values of the statement's own parameter, or else of the only one that has them all."""
+    found = {}
+    for parameter in s.op.parameters:
+        # The list may carry the parameter's name, or a word of it: "schemes A, B", "Fast mode".
+        words = "|".join([parameter.name.replace("_", "[_ ]"), *parameter.name.split("_"), "mode"])
+        noun = rf"(?:{words}|{s.op.name}|cases|padding schemes|type padding)s?"
+        bare = re.sub(rf"(?i)^{noun} | (?:for )?{noun}$", "", text)
+        for candidate in (text, bare) if parameter.values else ():
+            try:
+                found[parameter.name] = chosen(s, parameter, candidate)
+                break
+            except RuleError:
+                continue
+    require(s.operand in found or len(found) == 1)
+    return found.get(s.operand) or next(iter(found.values()))

@@ -1,0 +1,165 @@
+"""How clauses join into conditions, requirements and sentences."""
+
+from qnnspec.model.expression import TRUE, Expr, all_of, equal, implies, negate, parts
+from qnnspec.rules.algebra import either, membership
+from qnnspec.rules.grammar.clauses import holds
+from qnnspec.rules.grammar.kinds import (
+    CANNOT,
+    CONDITION,
+    FEATURE,
+    MUST,
+    ONLY,
+    REQUIREMENT,
+    SENTENCE,
+    SUPPORTED,
+    UNSUPPORTED,
+    WHEN,
+    Predicate,
+    note,
+    require,
+)
+from qnnspec.rules.scope import Scope
+from qnnspec.rules.subjects import subject_of
+
+
+@CONDITION("(?:using )?{feature}")
+@FEATURE("{clause}", "{choice}")
+@REQUIREMENT("(?:note that )?{clause}")
+@SENTENCE("{requirement}")
+def _same(s: Scope, inner: Expr) -> Expr:
+    return inner
+
+
+@CONDITION("{condition},? or (?:if )?{condition}")
+def _either(s: Scope, first: Expr, second: Expr) -> Expr:
+    return either([first, second])
+
+
+@CONDITION("(?:both )?{condition},? and {condition}")
+def _both_hold(s: Scope, first: Expr, second: Expr) -> Expr:
+    """ "For INT_32 and rank 5" is a conjunction; "for rank 4 and rank 5" is none."""
+    terms = [
+        found[0] for part in parts(all_of(first, second), "and") if (found := membership(part))
+    ]
+    require(len(terms) == len(set(terms)))
+    return all_of(first, second)
+
+
+@CONDITION("(?P<truth>true|false)")
+def _own_truth(s: Scope, truth: str) -> Expr:
+    require(not s.on_tensor)
+    return equal(s.subject, s.term(truth))
+
+
+@REQUIREMENT(
+    f"{ONLY} {{feature}}",
+    f"only {{feature}} {SUPPORTED}",
+    "{feature} (?:is |are )?supported only",
+    "supports? {feature} only",
+)
+def _only(s: Scope, feature: Expr) -> Expr:
+    return feature
+
+
+@REQUIREMENT("supports? {clause}")
+def _supports(s: Scope, clause: Expr) -> Expr:
+    """Under a condition, "supports rank 5" allows that rank, and does not ask for it."""
+    require(not membership(clause))
+    return clause
+
+
+SENTENCE("supports? {clause}")(_same)
+
+
+@REQUIREMENT(
+    f"{{feature}} {UNSUPPORTED}",
+    "(?:does not|doesn't|do not) support {feature}",
+    "no support for {feature}",
+)
+def _unsupported(s: Scope, feature: Expr) -> Expr:
+    return negate(feature)
+
+
+@REQUIREMENT(
+    f"{MUST} be {{predicate}}",
+    f"{MUST} (?=equal|match){{predicate}}",
+    f"{ONLY} (?:a |the )?(?:index )?(?:values? )?{{predicate}}",
+    "(?=in |between |[<>]){predicate}",
+)
+def _of_own_operand(s: Scope, predicate: Predicate) -> Expr:
+    return holds(s, s.subject, predicate)
+
+
+@REQUIREMENT(f"{CANNOT} (?:be )?{{predicate}}", "does not support {predicate} values")
+def _not_of_own_operand(s: Scope, predicate: Predicate) -> Expr:
+    return holds(s, s.subject, lambda term: negate(predicate(term)))
+
+
+@SENTENCE(
+    f"{{feature}} (?:is |are )?only (?:supported|allowed|valid) {WHEN} {{condition}}",
+    f"{{feature}} {SUPPORTED} only {WHEN} {{condition}}",
+    f"{{feature}} can only be used {WHEN} {{condition}}",
+)
+def _only_when(s: Scope, feature: Expr, condition: Expr) -> Expr:
+    return implies(feature, condition)
+
+
+@SENTENCE(
+    r"{requirement} (?:if|when) {condition},? and {requirement} otherwise",
+    r"{requirement} (?:if|when) {condition}\. otherwise,? {requirement}",
+)
+def _otherwise(s: Scope, first: Expr, condition: Expr, second: Expr) -> Expr:
+    return all_of(implies(condition, first), implies(negate(condition), second))
+
+
+@SENTENCE(r"(?:if|when) {condition}(?:,? then|,) {requirement}\. otherwise,? {sentence}")
+def _if_otherwise(s: Scope, condition: Expr, first: Expr, second: Expr) -> Expr:
+    return _otherwise(s, first, condition, second)
+
+
+@SENTENCE(
+    f"{WHEN} {{condition}}(?:,? then|[,:])? {{requirement}}",
+    f"{WHEN} {{condition}}(?:,? then|[,:]) {{requirement}},? and {{requirement}}",
+)
+def _condition_first(s: Scope, condition: Expr, *requirements: Expr) -> Expr:
+    return implies(condition, all_of(*requirements))
+
+
+@SENTENCE(f"{{requirement}},? {WHEN} {{condition}}")
+def _condition_last(s: Scope, requirement: Expr, condition: Expr) -> Expr:
+    return implies(condition, requirement)
+
+
+@SENTENCE(
+    "{sentence},? (?:unless|except (?:for |when |if )?|with the exception of) ?{condition}",
+    r"{sentence} \((?:unless|except (?:for |when |if )?) ?{condition}\)",
+)
+def _unless(s: Scope, sentence: Expr, exception: Expr) -> Expr:
+    """ "Rank in [1,5] except rank 3" takes a value out, and is no condition."""
+    require(subject_of(sentence) != subject_of(exception))
+    return implies(negate(exception), sentence)
+
+
+@SENTENCE(
+    r"{requirement}[.,]? except for (?:when )?{condition},? which {requirement}",
+    r"{requirement}\.? \(except (?:for )?{condition} (?:which )?(?=supports? ){requirement}\)",
+)
+def _except_which(s: Scope, usual: Expr, exception: Expr, instead: Expr) -> Expr:
+    return _otherwise(s, instead, exception, usual)
+
+
+@SENTENCE("{requirement} in this case", "in this case,? {requirement}")
+def _in_this_case(s: Scope, requirement: Expr) -> Expr:
+    return implies(s.case, requirement)
+
+
+@SENTENCE("{requirement}(?:,? and|[,;]) {requirement}")
+def _two_requirements(s: Scope, first: Expr, second: Expr) -> Expr:
+    return all_of(first, second)
+
+
+@SENTENCE("{sentence},? where {sentence}")
+def _where(s: Scope, sentence: Expr, gloss: Expr) -> Expr:
+    """A gloss such as "where N is the rank of the input" may only repeat what is bound."""
+    require(gloss in (TRUE, note("glossary")))
+    return sentence

@@ -1,0 +1,128 @@
+"""Reads one statement, whole or not at all."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from qnnspec.model.expression import (
+    FALSE,
+    TRUE,
+    Call,
+    Expr,
+    Name,
+    all_of,
+    calls,
+    implies,
+    negate,
+    parts,
+    split_condition,
+)
+from qnnspec.model.ops import OpDefinition
+from qnnspec.rules.grammar.kinds import SENTENCE, TABLE, note
+from qnnspec.rules.grammar.notes import REASONS
+from qnnspec.rules.lowering import violation
+from qnnspec.rules.notation import RuleError, parse, show
+from qnnspec.rules.scope import Scope
+from qnnspec.rules.subjects import range_of
+
+GRAMMAR = 1  # goes up whenever a statement would be read otherwise
+
+MAX_STATEMENT = 6000
+MAX_SENTENCE = 600
+
+_HEADING = re.compile(r"(?i)(dynamic shape|shape|value|data ?type|number|rank)s? ?: ?")
+_CONTINUES = r"\(?except|otherwise|it is '|the quantization axis is determined"
+
+
+class Reading(NamedTuple):
+    """Rules in notation, or the reason for a note. With neither, the statement is unread."""
+
+    rules: tuple[str, ...] = ()
+    note: str = ""
+
+
+UNREAD = Reading()
+
+
+def sentences(text: str) -> list[str]:
+    """A sentence that only goes on with the one before it stays joined to it."""
+    boundary = rf"(?i)(?<!\be\.g)(?<!\bi\.e)(?<![.,\[ ])\. +(?!{_CONTINUES})"
+    return [sentence for part in re.split(boundary, text) if (sentence := part.strip(" ."))]
+
+
+def read_statement(op: OpDefinition, operand: str, text: str) -> Reading:
+    try:
+        return conclude(op, operand, read_prose(op, operand, text))
+    except (RuleError, RecursionError):
+        return UNREAD
+
+
+def read_prose(op: OpDefinition, operand: str, text: str, extra: Mapping[str, Expr] = {}) -> Expr:
+    """Everything that the text asks. Raises RuleError where any of it is not understood."""
+    if len(text) > MAX_STATEMENT:
+        raise RuleError("the statement is too long")
+    heading = ""
+    while match := _HEADING.match(text):
+        heading, text = match[1].lower().replace("data type", "datatype"), text[match.end() :]
+    text = text.strip(" .")
+    if not text:
+        return note("empty")
+
+    def scope(topic: Expr | None) -> Scope:
+        return Scope(op, operand, extra, heading, topic)
+
+    try:
+        return TABLE.read(scope(None), text)
+    except RuleError:
+        pass
+    found: list[Expr] = []
+    topic = None
+    for sentence in sentences(text):
+        if len(sentence) > MAX_SENTENCE:
+            raise RuleError("the sentence is too long")
+        found.append(SENTENCE.read(scope(topic), sentence))
+        condition = split_condition(found[-1])[0]
+        topic = topic if condition == TRUE else condition
+    return all_of(*found)
+
+
+def conclude(op: OpDefinition, operand: str, reading: Expr) -> Reading:
+    """Splits a reading into rules that each have one subject, and checks their types."""
+    rules, reasons = [], []
+    for condition, demand in _demands(reading, TRUE):
+        match demand:
+            case Call("note", (Name(reason),)) if not calls(condition, "note"):
+                reasons.append(REASONS[reason])
+            case _:
+                rule = negate(condition) if demand == FALSE else implies(condition, demand)
+                rule = Scope(op, operand).for_each(rule)
+                _check(rule, op)
+                rules.append(show(rule))
+    if rules:
+        return Reading(tuple(dict.fromkeys(rules)))
+    return Reading(note=reasons[0] if reasons else REASONS["names"])
+
+
+def _demands(expr: Expr, outer: Expr) -> Iterator[tuple[Expr, Expr]]:
+    condition, demand = split_condition(expr)
+    condition = all_of(outer, condition)
+    pending = list(parts(demand, "and"))
+    if len(pending) == 1:
+        if demand != TRUE:
+            yield condition, demand
+        return
+    while pending:
+        if range_of(pair := all_of(*pending[:2])):
+            yield condition, pair
+            del pending[:2]
+        else:
+            yield from _demands(pending.pop(0), condition)
+
+
+def _check(rule: Expr, op: OpDefinition) -> None:
+    match rule:
+        case Call("is_default", (Name(),)):
+            return  # of a parameter that may be newer than the master
+    if rule == FALSE:
+        raise RuleError("nothing would pass")
+    violation(parse(show(rule)), op)

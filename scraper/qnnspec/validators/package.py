@@ -1,0 +1,67 @@
+"""A copy of the generated package, imported under a name of its own."""
+
+import importlib.util
+import itertools
+import sys
+from functools import lru_cache
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from qnnspec.model.config import Config, TensorConfig
+
+if TYPE_CHECKING:
+    from qnn_ops import Result
+
+_numbers = itertools.count()
+
+
+class Validators:
+    """The validators of one release. Compare their verdicts by value, as each copy has its own."""
+
+    def __init__(self, spec: ModuleSpec) -> None:
+        assert spec.loader
+        self.package: ModuleType = importlib.util.module_from_spec(spec)
+        sys.modules[spec.name] = self.package
+        spec.loader.exec_module(self.package)
+        self.release: str = self.package.RELEASE
+        self.sources: dict[str, str] = self.package.SOURCES
+        self._tensor = lru_cache(maxsize=4096)(self._new_tensor)
+
+    def _new_tensor(self, tensor: TensorConfig) -> Any:
+        return self.package.Tensor(
+            tensor.dtype,
+            tensor.shape,
+            static=tensor.static,
+            quantization=tensor.quantization and self.package.Quantization(*tensor.quantization),
+            dynamic=tensor.dynamic,
+            sparse=tensor.sparse,
+        )
+
+    def arguments(self, config: Config) -> dict[str, Any]:
+        """The config as keyword arguments of `validate`."""
+        typed = self.package.Param
+        return {
+            "inputs": [tensor and self._tensor(tensor) for tensor in config.inputs],
+            "outputs": [tensor and self._tensor(tensor) for tensor in config.outputs],
+            "params": {
+                name: p.value if p.dtype is None else typed(*p) for name, p in config.params.items()
+            },
+        }
+
+    def validate(self, config: Config, backend: str, arch: int | None = None) -> "Result":
+        result: Result = self.package.validate(
+            config.op, backend, arch=arch, **self.arguments(config)
+        )
+        return result
+
+
+def fresh_name() -> str:
+    return f"_qnn_ops_{next(_numbers)}"
+
+
+def from_folder(package: Path) -> Validators:
+    spec = importlib.util.spec_from_file_location(fresh_name(), package / "__init__.py")
+    assert spec
+    return Validators(spec)
