@@ -3,14 +3,15 @@
 import contextlib
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from qnnspec.model.errors import InputError, did_you_mean
 from qnnspec.model.names import BACKENDS
+from qnnspec.model.names import backend_named as backend_named
+from qnnspec.release.quotes import read_quotes
 
 Directory = Annotated[
     Path, typer.Option("--dir", metavar="DIR", help="The folder that holds qnn_ops/.")
@@ -40,6 +41,12 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
+def say_lines(lines: Iterable[str]) -> None:
+    """A line break in a name stays text, so that it cannot forge a line."""
+    for line in lines:
+        say(line.replace("\n", "\\n"))
+
+
 def notice(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
@@ -57,13 +64,12 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: status.update(Text(printable(step)))
 
 
-def backend_named(text: str, *extra: str) -> str:
-    known = (*BACKENDS, *extra)
-    if text.lower() not in known:
-        raise InputError(
-            f"{text!r} is not a backend ({', '.join(known)}){did_you_mean(text, known)}"
-        )
-    return text.lower()
+def kept_quotes(directory: Path) -> dict[str, str]:
+    """The vendor's sentences, for --quote."""
+    quotes = read_quotes(directory)
+    if not quotes:
+        notice(f"{directory} keeps no quotes; `qnnspec regen DOCS` keeps those of the pages given.")
+    return quotes
 
 
 def as_of(release: str, sources: Mapping[str, str], *pages: str) -> str:

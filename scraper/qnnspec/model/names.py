@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from qnnspec.model.errors import InputError, did_you_mean
+
 BACKENDS = ("cpu", "gpu", "htp", "dsp", "hta", "lpai")
 
 # Stored names reach generated code, so their form is checked when a page is opened too.
@@ -19,6 +21,15 @@ Version = Annotated[str, Meta(pattern=r"\A[0-9]{1,4}(\.[0-9]{1,4}){0,2}\Z")]
 @cache
 def _table() -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent.parent / "data/names.toml").read_text("utf-8"))
+
+
+def backend_named(text: str, *extra: str) -> str:
+    known = (*BACKENDS, *extra)
+    if text.lower() not in known:
+        raise InputError(
+            f"{text!r} is not a backend ({', '.join(known)}){did_you_mean(text, known)}"
+        )
+    return text.lower()
 
 
 def is_identifier(text: str) -> bool:
