@@ -22,7 +22,9 @@ class OpConfig(ctypes.Structure):
 class Structs:
     """Builds the SDK's structs, and keeps alive what they point at."""
 
-    def __init__(self):
+    def __init__(self, tensor_version=2, package="qti.aisw"):
+        self.tensor_version = tensor_version
+        self.package = package
         self.kept = []
 
     def address(self, data):
@@ -52,7 +54,7 @@ class Structs:
     def tensor(self, role, dtype, shape, quantization=None, data=b"", dynamic=()):
         block = bytearray(144)
         name = self.address(f"t{len(self.kept)}".encode())
-        struct.pack_into("I4xI4xQIII", block, 0, 2, len(self.kept), name, role, 0, dtype)
+        struct.pack_into("I4xI4xQIII", block, 0, self.tensor_version, len(self.kept), name, role, 0, dtype)
         packed = self.quantization(quantization)
         block[40 : 40 + len(packed)] = packed
         struct.pack_into("IQ", block, 80, len(shape), self.array("I", shape))
@@ -90,7 +92,7 @@ class Structs:
         )
 
     def op_config(self, config):
-        names = [self.address(text.encode()) for text in ("node", "qti.aisw", config.op)]
+        names = [self.address(text.encode()) for text in ("node", self.package, config.op)]
         groups = (
             [self.parameter(name, *param) for name, param in config.params.items()],
             [self.operand(tensor, 0) for tensor in config.inputs],

@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from qnnspec.release.load import load_spec
+from qnnspec.release.store import Store
+from qnnspec.validators.choose import open_validators
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -29,3 +33,15 @@ def shared():
 def program():
     """Finds a program on PATH."""
     return lambda name: shutil.which(name) or lacking(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def spec():
+    """The release that generated/ holds."""
+    store = Store(ROOT / "generated")
+    return load_spec(store, store.choose(None))
+
+
+@pytest.fixture(scope="session")
+def validators():
+    return open_validators(ROOT / "generated", None)

@@ -92,8 +92,9 @@ def validate(
 ) -> Result:
     """Checks one op config against the master definition and the backend's supplement.
 
-    `None` stands for an optional operand that is left out. `arch` is the Hexagon architecture,
-    75 or "v75". An op that no release has is `unknown`; an unknown backend raises ValueError.
+    `None` stands for an optional operand that is left out, and `...` for a parameter's value that
+    is not known. `arch` is the Hexagon architecture, 75 or "v75".
+    An op that no release has is `unknown`; an unknown backend raises ValueError.
     """
     validator = _found.get((op, backend))
     if validator is None:

@@ -11,6 +11,8 @@ from .config import Param, Tensor
 
 MAX_RANK = 32  # of a parameter
 
+_SEQUENCES = (list, tuple, range)
+
 
 class Kind(NamedTuple):
     """The values that a parameter's datatype can hold."""
@@ -52,7 +54,7 @@ def _number(value: Any, kind: Kind) -> Any:
     if type(value) is not float:
         if hasattr(value, "item"):  # a NumPy scalar
             value = value.item()
-        if not isinstance(value, int | Real) or not abs(value) < 1e300:
+        if not isinstance(value, (int, Real)) or not abs(value) < 1e300:
             return None
     if value != value:
         return None
@@ -69,10 +71,10 @@ def _number(value: Any, kind: Kind) -> Any:
 def _flatten(value: Any, kind: Kind) -> tuple[Any, tuple[int, ...]] | None:
     """A nested sequence's elements and shape, or None where it is ragged or mistyped."""
     level, shape = [value.tolist() if hasattr(value, "tolist") else value], []
-    while level and isinstance(level[0], list | tuple | range) and len(shape) < MAX_RANK:
+    while level and isinstance(level[0], _SEQUENCES) and len(shape) < MAX_RANK:
         size, inner = len(level[0]), []
         for row in level:
-            if not isinstance(row, list | tuple | range) or len(row) != size:
+            if not isinstance(row, _SEQUENCES) or len(row) != size:
                 return None
             inner += row
         level = inner
@@ -89,26 +91,11 @@ def _flatten(value: Any, kind: Kind) -> tuple[Any, tuple[int, ...]] | None:
     return careful(items) if any(item is UNKNOWN for item in items) else items, tuple(shape)
 
 
-def _operands(tensors: Sequence[Tensor | None], least: int) -> tuple[list[Facts], int]:
-    """The tensors' facts, padded, and how many were given before the last that is left out."""
-    facts = []
-    try:
-        for tensor in tensors:
-            facts.append(ABSENT if tensor is None else tensor._facts)
-    except AttributeError:
-        raise TypeError(f"an operand is a Tensor or None, not {tensor!r}") from None
-    count = len(facts)
-    while count and facts[count - 1] is ABSENT:
-        count -= 1
-    if len(facts) < least:
-        facts += [ABSENT] * (least - len(facts))
-    return facts, count
-
-
 class Check:
     """What a validator function reads, and where it records the rules that fail."""
 
     __slots__ = (
+        "any_dynamic",
         "arch",
         "configuration",
         "dtypes",
@@ -130,8 +117,9 @@ class Check:
         params: Mapping[str, Any] | None,
         arch: Any,
     ) -> None:
-        self.inputs, self.input_count = _operands(inputs, definition.inputs)
-        self.outputs, self.output_count = _operands(outputs, definition.outputs)
+        self.any_dynamic = False
+        self.inputs, self.input_count = self._operands(inputs, definition.inputs)
+        self.outputs, self.output_count = self._operands(outputs, definition.outputs)
         self.arch = arch
         self.configuration = ""
         self.failures: dict[str, tuple[Any, ...]] = {}
@@ -142,6 +130,24 @@ class Check:
         if params:
             self._bind(definition, params)
 
+    def _operands(self, tensors: Sequence[Tensor | None], least: int) -> tuple[list[Facts], int]:
+        """The tensors' facts, padded, and how many there are up to the last that is given."""
+        found, count = [], 0
+        for tensor in tensors:
+            if tensor is None:
+                found.append(ABSENT)
+                continue
+            try:
+                found.append(facts := tensor._facts)
+            except AttributeError:
+                raise TypeError(f"an operand is a Tensor or None, not {tensor!r}") from None
+            count = len(found)
+            if facts.has_dynamic:
+                self.any_dynamic = True
+        if count < least:
+            found += [ABSENT] * (least - len(found))
+        return found, count
+
     def _bind(self, definition: Definition, params: Mapping[str, Any]) -> None:
         for name, given in params.items():
             value = given
@@ -149,6 +155,8 @@ class Check:
                 value, self.dtypes[name] = given
             if value is None:
                 self.dtypes.pop(name, None)
+            elif value is ... and (name in definition.scalars or name in definition.tensors):
+                self.params[name] = UNKNOWN
             elif kind := definition.scalars.get(name):
                 if (
                     type(value) is not int
@@ -168,9 +176,13 @@ class Check:
                 self.malformed.append((name, given))
 
     def input(self, index: Any) -> Facts:
+        if type(index) is int and 0 <= index < self.input_count:
+            return self.inputs[index]
         return _at(self.inputs, index)
 
     def output(self, index: Any) -> Facts:
+        if type(index) is int and 0 <= index < self.output_count:
+            return self.outputs[index]
         return _at(self.outputs, index)
 
     def scalar(self, name: str, default: Any = UNKNOWN) -> Any:
@@ -185,12 +197,6 @@ class Check:
 
     def dtype_of(self, name: str) -> Any:
         return self.dtypes.get(name, UNKNOWN)
-
-    def any_dynamic(self) -> bool:
-        for tensor in self.inputs + self.outputs:  # noqa: SIM110 (a generator is slower)
-            if tensor.has_dynamic:
-                return True
-        return False
 
     def fail(self, key: str, *values: Any) -> None:
         self.failures[key] = values

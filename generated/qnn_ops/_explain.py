@@ -3,12 +3,13 @@
 
 import reprlib
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 from ._check import Check, Definition
 from ._facts import Facts
-from ._logic import UNKNOWN, Partial
+from ._logic import UNKNOWN, Partial, Unknown
 from ._table import Table, misfits
 from ._validator import Outcome
 from .config import Param
@@ -48,6 +49,13 @@ def _did_you_mean(word: object, known: list[str]) -> str:
     return f"; did you mean {close[0]}?" if close else ""
 
 
+@cache
+def _rules(page: str) -> dict[str, tuple[str, ...]]:
+    rules: dict[str, tuple[str, ...]] = import_module(f"._rules.{page}", __package__).RULES
+    return rules
+
+
+@cache
 def _source(page: str) -> str:
     package = import_module(__package__ or "")
     return str(package.SOURCES.get(page, package.RELEASE))
@@ -95,8 +103,7 @@ def _either(names: list[str]) -> str:
 def _failed(c: Check, op: str, page: str, outcome: Outcome) -> Iterator[Finding]:
     for verdict, failures in zip((Verdict.UNSUPPORTED, Verdict.UNKNOWN), outcome, strict=True):
         for key, values in failures.items():
-            entry = import_module(f"._rules.{page}", __package__).RULES[f"{op} {key}"]
-            rule, operand, notation, message, template, reads = entry
+            rule, operand, notation, message, template, reads = _rules(page)[f"{op} {key}"]
             facts = [tuple(read.split(":")) for read in reads.split()]
             needs: tuple[str, ...] = ()
             if verdict is Verdict.UNKNOWN:
@@ -125,7 +132,7 @@ def _tensors(c: Check, operand: str) -> list[tuple[str, Facts]]:
 def _lacking(c: Check, fact: str, operand: str, _enum: str = "") -> Iterator[str]:
     if fact == "arch" and c.arch is UNKNOWN:
         yield fact
-    elif fact == "value" and isinstance(c.params.get(operand), Partial):
+    elif fact == "value" and isinstance(c.params.get(operand), Partial | Unknown):
         yield f"value of {operand}"
     elif fields := {
         "shape": ("shape",),

@@ -15,7 +15,6 @@ from ._logic import (
     negated,
     occurrences,
     ones,
-    pick,
     product,
     some,
     total,
@@ -23,11 +22,17 @@ from ._logic import (
 
 
 def extended(t: Any, back: Any) -> Any:
-    return pick(back <= t.rank, t.shape[0 - back], 1)
+    return (
+        t.shape[0 - back] if (known := back <= t.rank) is True else 1 if known is False else known
+    )
 
 
 def bit(mask: Any, place: Any) -> Any:
-    return ones(mask, place + 1) - ones(mask, place)
+    return (
+        0
+        if (known := mask == 0) is True
+        else ones(mask, place + 1) - ones(mask, place) if known is False else known
+    )
 
 
 def clamp(x: Any, low: Any, high: Any) -> Any:
@@ -143,22 +148,54 @@ def not_same_quantization(a: Any, b: Any) -> Any:
 
 
 def slice_length(size: Any, begin: Any, end: Any, step: Any) -> Any:
-    return pick(
-        step > 0,
+    return (
         ceil(
             divide(
-                clamp(pick(end < 0, end + size, end), 0, size)
-                - clamp(pick(begin < 0, begin + size, begin), 0, size),
+                clamp(
+                    end + size if (known := end < 0) is True else end if known is False else known,
+                    0,
+                    size,
+                )
+                - clamp(
+                    (
+                        begin + size
+                        if (known := begin < 0) is True
+                        else begin if known is False else known
+                    ),
+                    0,
+                    size,
+                ),
                 step,
             )
-        ),
-        ceil(
-            divide(
-                clamp(pick(end < -1, end + size, end), -1, size - 1)
-                - clamp(pick(begin < 0, begin + size, begin), 0, size - 1),
-                step,
+        )
+        if (known := step > 0) is True
+        else (
+            ceil(
+                divide(
+                    clamp(
+                        (
+                            end + size
+                            if (known := end < -1) is True
+                            else end if known is False else known
+                        ),
+                        -1,
+                        size - 1,
+                    )
+                    - clamp(
+                        (
+                            begin + size
+                            if (known := begin < 0) is True
+                            else begin if known is False else known
+                        ),
+                        0,
+                        size - 1,
+                    ),
+                    step,
+                )
             )
-        ),
+            if known is False
+            else known
+        )
     )
 
 
@@ -185,20 +222,32 @@ def windows(size: Any, kernel: Any, dilation: Any, stride: Any) -> Any:
 
 
 def ones_but(mask: Any, other: Any, place: Any) -> Any:
-    return pick(
-        other == 0, ones(mask, place), total(0, place, lambda i: bit(mask, i) * (1 - bit(other, i)))
+    return (
+        ones(mask, place)
+        if (known := other == 0) is True
+        else (
+            total(0, place, lambda i: bit(mask, i) * (1 - bit(other, i)))
+            if known is False
+            else known
+        )
     )
 
 
 def without_axis(small: Any, large: Any, axis: Any) -> Any:
     return every(
-        0, large.rank - 1, lambda i: small.shape[i] == large.shape[pick(i < axis, i, i + 1)]
+        0,
+        large.rank - 1,
+        lambda i: small.shape[i]
+        == large.shape[i if (known := i < axis) is True else i + 1 if known is False else known],
     )
 
 
 def not_without_axis(small: Any, large: Any, axis: Any) -> Any:
     return some(
-        0, large.rank - 1, lambda i: small.shape[i] != large.shape[pick(i < axis, i, i + 1)]
+        0,
+        large.rank - 1,
+        lambda i: small.shape[i]
+        != large.shape[i if (known := i < axis) is True else i + 1 if known is False else known],
     )
 
 
@@ -208,7 +257,14 @@ def reduced(result: Any, source: Any, axes: Any, keep: Any) -> Any:
         source.rank,
         lambda i: (
             occurrences(axes, i) != 0
-            or result.shape[pick(keep == 1, i, i - below(axes, i))] == source.shape[i]
+            or result.shape[
+                (
+                    i
+                    if (known := keep == 1) is True
+                    else i - below(axes, i) if known is False else known
+                )
+            ]
+            == source.shape[i]
         )
         and (keep != 1 or occurrences(axes, i) <= 0 or result.shape[i] == 1),
     ) and (keep != 0 or length(axes) != source.rank or product(result.shape) == 1)
@@ -220,7 +276,14 @@ def not_reduced(result: Any, source: Any, axes: Any, keep: Any) -> Any:
             0,
             source.rank,
             lambda i: occurrences(axes, i) == 0
-            and result.shape[pick(keep == 1, i, i - below(axes, i))] != source.shape[i]
+            and result.shape[
+                (
+                    i
+                    if (known := keep == 1) is True
+                    else i - below(axes, i) if known is False else known
+                )
+            ]
+            != source.shape[i]
             or keep == 1
             and occurrences(axes, i) > 0
             and result.shape[i] != 1,
@@ -239,26 +302,46 @@ def sliced(
         length(ranges) / 3,
         lambda i: bit(shrink, i) > bit(new, i)
         or result.shape[i - ones_but(shrink, new, i)]
-        == pick(
-            bit(new, i) == 1,
-            1,
-            most(
-                1,
-                slice_length(
-                    source.shape[i - ones(new, i)],
-                    pick(
-                        bit(begin, i) == 0,
-                        ranges[3 * i],
-                        pick(ranges[3 * i + 2] > 0, 0, 4294967296),
+        == (
+            1
+            if (known := bit(new, i) == 1) is True
+            else (
+                most(
+                    1,
+                    slice_length(
+                        source.shape[i - ones(new, i)],
+                        (
+                            ranges[3 * i]
+                            if (known := bit(begin, i) == 0) is True
+                            else (
+                                (
+                                    0
+                                    if (known := ranges[3 * i + 2] > 0) is True
+                                    else 4294967296 if known is False else known
+                                )
+                                if known is False
+                                else known
+                            )
+                        ),
+                        (
+                            ranges[3 * i + 1]
+                            if (known := bit(end, i) == 0) is True
+                            else (
+                                (
+                                    4294967296
+                                    if (known := ranges[3 * i + 2] > 0) is True
+                                    else -1 if known is False else known
+                                )
+                                if known is False
+                                else known
+                            )
+                        ),
+                        ranges[3 * i + 2],
                     ),
-                    pick(
-                        bit(end, i) == 0,
-                        ranges[3 * i + 1],
-                        pick(ranges[3 * i + 2] > 0, 4294967296, -1),
-                    ),
-                    ranges[3 * i + 2],
-                ),
-            ),
+                )
+                if known is False
+                else known
+            )
         ),
     )
 
@@ -271,25 +354,45 @@ def not_sliced(
         length(ranges) / 3,
         lambda i: bit(shrink, i) <= bit(new, i)
         and result.shape[i - ones_but(shrink, new, i)]
-        != pick(
-            bit(new, i) == 1,
-            1,
-            most(
-                1,
-                slice_length(
-                    source.shape[i - ones(new, i)],
-                    pick(
-                        bit(begin, i) == 0,
-                        ranges[3 * i],
-                        pick(ranges[3 * i + 2] > 0, 0, 4294967296),
+        != (
+            1
+            if (known := bit(new, i) == 1) is True
+            else (
+                most(
+                    1,
+                    slice_length(
+                        source.shape[i - ones(new, i)],
+                        (
+                            ranges[3 * i]
+                            if (known := bit(begin, i) == 0) is True
+                            else (
+                                (
+                                    0
+                                    if (known := ranges[3 * i + 2] > 0) is True
+                                    else 4294967296 if known is False else known
+                                )
+                                if known is False
+                                else known
+                            )
+                        ),
+                        (
+                            ranges[3 * i + 1]
+                            if (known := bit(end, i) == 0) is True
+                            else (
+                                (
+                                    4294967296
+                                    if (known := ranges[3 * i + 2] > 0) is True
+                                    else -1 if known is False else known
+                                )
+                                if known is False
+                                else known
+                            )
+                        ),
+                        ranges[3 * i + 2],
                     ),
-                    pick(
-                        bit(end, i) == 0,
-                        ranges[3 * i + 1],
-                        pick(ranges[3 * i + 2] > 0, 4294967296, -1),
-                    ),
-                    ranges[3 * i + 2],
-                ),
-            ),
+                )
+                if known is False
+                else known
+            )
         ),
     )

@@ -85,7 +85,7 @@ def whole(value: Any) -> int | None:
 
 
 def _has_unknown(values: Any) -> bool:
-    return values is UNKNOWN or (type(values) is not tuple and any(v is UNKNOWN for v in values))
+    return values is UNKNOWN or any(value is UNKNOWN for value in values)
 
 
 def negated(truth: Any) -> Any:
@@ -110,7 +110,12 @@ def _span(start: Any, stop: Any) -> range | None:
 
 def some(start: Any, stop: Any, test: Callable[[int], Any]) -> Any:
     span = _span(start, stop)
-    return UNKNOWN if span is None else any(map(test, span))
+    if span is None:
+        return UNKNOWN
+    for index in span:  # noqa: SIM110 (`any` takes twice as long)
+        if test(index):
+            return True
+    return False
 
 
 def every(start: Any, stop: Any, test: Callable[[int], Any]) -> Any:
@@ -132,19 +137,21 @@ def product(values: Any) -> Any:
 
 
 def occurrences(values: Any, value: Any) -> Any:
-    if value is UNKNOWN or _has_unknown(values):
+    if value is UNKNOWN or (type(values) is not tuple and _has_unknown(values)):
         return UNKNOWN
     return tuple(values).count(value)
 
 
 def below(values: Any, limit: Any) -> Any:
-    if limit is UNKNOWN or _has_unknown(values):
+    if limit is UNKNOWN or (type(values) is not tuple and _has_unknown(values)):
         return UNKNOWN
     return len([value for value in values if value < limit])
 
 
 def ones(mask: Any, places: Any) -> Any:
     """How many of a mask's lowest bits are set."""
+    if type(mask) is type(places) is int and not mask:
+        return 0
     bits, count = whole(mask), whole(places)
     if bits is None or count is None or not 0 <= bits < 1 << 32:
         return UNKNOWN

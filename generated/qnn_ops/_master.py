@@ -51,7 +51,6 @@ ARGB = 0
 ASIN = 1
 ASYMMETRIC = 3
 ATAN = 2
-BFLOAT_16 = 550
 BGR = 1
 BILINEAR = 0
 BLOCKING = 0
@@ -72,12 +71,9 @@ ELU = 0
 EQUAL = 3
 EXP = 5
 FAST = 0
-FLOAT_16 = 534
 FLOAT_32 = 562
 FLOAT_32_VALUES = Kind("float")
-FLOAT_4 = 516
-FLOAT_64 = 612
-FLOAT_8 = 520
+FLOAT_4_8_16_OR_BFLOAT_16_OR_FLOAT_32_64 = (0x0204, 0x0208, 0x0216, 0x0226, 0x0232, 0x0264)
 FLOOR = 6
 FLOOR_0 = 0
 FLOOR_2 = 2
@@ -165,6 +161,8 @@ def op_argb_to_rgb(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -205,6 +203,8 @@ def op_argmax(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -241,6 +241,8 @@ def op_argmin(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -280,6 +282,8 @@ def op_axis_aligned_bbox_transform(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2:
@@ -338,6 +342,8 @@ def op_batchnorm(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -373,6 +379,8 @@ def op_batch_permutation(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -403,6 +411,8 @@ def op_batch_to_space(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -463,6 +473,8 @@ def op_bbox_transform(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2:
@@ -560,6 +572,8 @@ def op_box_with_nms_limit(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 7:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2:
@@ -669,6 +683,8 @@ def op_buffer(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in1.given and in1.rank != 0:
@@ -723,7 +739,7 @@ def op_cast(c: Check) -> None:
         c.fail("in0/rank", in0.rank)
     if not out0.given:
         c.fail("out0/missing")
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.shape != in0.shape:
         c.fail("out0/shape", out0.shape, in0.shape)
@@ -739,6 +755,8 @@ def op_channel_shuffle(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -788,6 +806,8 @@ def op_col2_im(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -891,6 +911,8 @@ def op_collect_rpn_proposals(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2:
@@ -1013,6 +1035,8 @@ def op_combined_nms(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 4:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -1128,7 +1152,7 @@ def op_concat(c: Check) -> None:
         c.fail("in0/missing 2")
     if c.input_count < 1:
         c.fail("in0/count", c.input_count)
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         c.input_count,
         lambda i: some(
@@ -1157,12 +1181,12 @@ def op_concat(c: Check) -> None:
     if not out0.given:
         c.fail("out0/missing")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and some(0, c.input_count, lambda i: c.input(i).dynamic(axis))
         and negated(out0.dynamic(axis))
     ):
         c.fail("out0/dynamic")
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         in0.rank,
         lambda i: in0.dynamic(i)
@@ -1190,6 +1214,8 @@ def op_constant_of_shape(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 1:
@@ -1224,6 +1250,8 @@ def op_conv_1d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -1322,7 +1350,7 @@ def op_conv_2d(c: Check) -> None:
     if not in1.given:
         c.fail("in1/missing")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and (negated(in0.dynamic(3)) or negated(in1.dynamic(2)))
         and (in0.dynamic(3) or in1.dynamic(2))
     ):
@@ -1334,7 +1362,7 @@ def op_conv_2d(c: Check) -> None:
     if in1.shape[2] != divide(in0.shape[3], group):
         c.fail("in1/shape 2", in1.shape[2], divide(in0.shape[3], group))
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in2.given
         and (negated(in1.dynamic(3)) or negated(in2.dynamic(0)))
         and (in1.dynamic(3) or in2.dynamic(0))
@@ -1378,14 +1406,14 @@ def op_conv_2d(c: Check) -> None:
         c.fail("reuse_sparse_indices/datatype", c.dtype_of("reuse_sparse_indices"))
     if not out0.given:
         c.fail("out0/missing")
-    if c.any_dynamic() and in0.dynamic(0) and negated(out0.dynamic(0)):
+    if c.any_dynamic and in0.dynamic(0) and negated(out0.dynamic(0)):
         c.fail("out0/dynamic")
-    if c.any_dynamic() and (in0.dynamic(1) or in1.dynamic(0)) and negated(out0.dynamic(1)):
+    if c.any_dynamic and (in0.dynamic(1) or in1.dynamic(0)) and negated(out0.dynamic(1)):
         c.fail("out0/dynamic 2")
-    if c.any_dynamic() and (in0.dynamic(2) or in1.dynamic(1)) and negated(out0.dynamic(2)):
+    if c.any_dynamic and (in0.dynamic(2) or in1.dynamic(1)) and negated(out0.dynamic(2)):
         c.fail("out0/dynamic 3")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and (not in2.given and in1.dynamic(3) or in2.given and in1.dynamic(3) and in2.dynamic(0))
         and negated(out0.dynamic(3))
     ):
@@ -1460,6 +1488,8 @@ def op_conv_3d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 5:
@@ -1613,7 +1643,7 @@ def op_convert(c: Check) -> None:
         c.fail("dynamic_output_data/static")
     if not out0.given:
         c.fail("out0/missing")
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.shape != in0.shape:
         c.fail("out0/shape", out0.shape, in0.shape)
@@ -1629,6 +1659,8 @@ def op_correlation_1d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -1720,6 +1752,8 @@ def op_crop_and_resize(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -1777,6 +1811,8 @@ def op_cumulative_sum(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -1809,6 +1845,8 @@ def op_depth_to_space(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -1864,6 +1902,8 @@ def op_depth_wise_conv_1d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -1956,14 +1996,14 @@ def op_depth_wise_conv_2d(c: Check) -> None:
         c.fail("in0/rank", in0.rank)
     if not in1.given:
         c.fail("in1/missing")
-    if c.any_dynamic() and in1.dynamic(2):
+    if c.any_dynamic and in1.dynamic(2):
         c.fail("in1/dynamic")
     if in1.rank != 4:
         c.fail("in1/rank", in1.rank)
     if in1.shape[2] != 1:
         c.fail("in1/shape", in1.shape[2])
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in2.given
         and (negated(in1.dynamic(3)) or negated(in2.dynamic(0)))
         and (in1.dynamic(3) or in2.dynamic(0))
@@ -2005,14 +2045,14 @@ def op_depth_wise_conv_2d(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and in0.dynamic(0) and negated(out0.dynamic(0)):
+    if c.any_dynamic and in0.dynamic(0) and negated(out0.dynamic(0)):
         c.fail("out0/dynamic")
-    if c.any_dynamic() and (in0.dynamic(1) or in1.dynamic(0)) and negated(out0.dynamic(1)):
+    if c.any_dynamic and (in0.dynamic(1) or in1.dynamic(0)) and negated(out0.dynamic(1)):
         c.fail("out0/dynamic 2")
-    if c.any_dynamic() and (in0.dynamic(2) or in1.dynamic(1)) and negated(out0.dynamic(2)):
+    if c.any_dynamic and (in0.dynamic(2) or in1.dynamic(1)) and negated(out0.dynamic(2)):
         c.fail("out0/dynamic 3")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and (not in2.given and in1.dynamic(3) or in2.given and in1.dynamic(3) and in2.dynamic(0))
         and negated(out0.dynamic(3))
     ):
@@ -2075,6 +2115,8 @@ def op_dequantize(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2117,6 +2159,8 @@ def op_detection_output(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 4:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -2232,6 +2276,8 @@ def op_distribute_fpn_proposals(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 5:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if (in0.rank != 2 or in0.shape[1] != 5) and (in0.rank != 2 or in0.shape[1] != 4):
@@ -2302,6 +2348,8 @@ def op_element_wise_abs(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2325,13 +2373,13 @@ def op_element_wise_add(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in0, in1):
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:
         c.fail("in1/missing")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype", in1.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_broadcast(in1, in0):
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
         c.fail("in1/dynamic")
     if (not in1.sparse or not in0.sparse) and (in1.sparse or in0.sparse):
         c.fail("in1/format")
@@ -2343,7 +2391,7 @@ def op_element_wise_add(c: Check) -> None:
         c.fail("out0/broadcast")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_result(out0, in0, in1, 0):
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
         c.fail("out0/dynamic")
     if (not out0.sparse or not in0.sparse) and (out0.sparse or in0.sparse):
         c.fail("out0/format")
@@ -2362,6 +2410,8 @@ def op_element_wise_and(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2386,6 +2436,8 @@ def op_element_wise_asin(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not out0.given:
@@ -2406,6 +2458,8 @@ def op_element_wise_atan(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2432,7 +2486,7 @@ def op_element_wise_binary(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in0, in1):
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:
         c.fail("in1/missing")
@@ -2461,7 +2515,7 @@ def op_element_wise_binary(c: Check) -> None:
         and in1.dtype != in0.dtype
     ):
         c.fail("in1/datatype", in1.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_broadcast(in1, in0):
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
         c.fail("in1/dynamic")
     if "operation" in c.dtypes and c.dtype_of("operation") != UINT_32:
         c.fail("operation/datatype", c.dtype_of("operation"))
@@ -2515,7 +2569,7 @@ def op_element_wise_binary(c: Check) -> None:
         and out0.dtype != in0.dtype
     ):
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_result(out0, in0, in1, 0):
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
         c.fail("out0/dynamic")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank", out0.rank, most(in0.rank, in1.rank))
@@ -2531,6 +2585,8 @@ def op_element_wise_ceil(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2551,6 +2607,8 @@ def op_element_wise_cos(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2574,13 +2632,13 @@ def op_element_wise_divide(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in0, in1):
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:
         c.fail("in1/missing")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype", in1.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_broadcast(in1, in0):
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
         c.fail("in1/dynamic")
     if not out0.given:
         c.fail("out0/missing")
@@ -2588,7 +2646,7 @@ def op_element_wise_divide(c: Check) -> None:
         c.fail("out0/broadcast")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_result(out0, in0, in1, 0):
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
         c.fail("out0/dynamic")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank", out0.rank, most(in0.rank, in1.rank))
@@ -2605,6 +2663,8 @@ def op_element_wise_equal(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2629,6 +2689,8 @@ def op_element_wise_exp(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2649,6 +2711,8 @@ def op_element_wise_floor(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2670,6 +2734,8 @@ def op_element_wise_floor_div(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2697,6 +2763,8 @@ def op_element_wise_fmod(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2724,6 +2792,8 @@ def op_element_wise_greater(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2749,6 +2819,8 @@ def op_element_wise_greater_equal(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2774,6 +2846,8 @@ def op_element_wise_less(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2799,6 +2873,8 @@ def op_element_wise_less_equal(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not_compatible(in0, in1, 0):
@@ -2825,6 +2901,8 @@ def op_element_wise_log(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -2846,6 +2924,8 @@ def op_element_wise_maximum(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2873,6 +2953,8 @@ def op_element_wise_minimum(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -2900,9 +2982,11 @@ def op_element_wise_mod(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
-    if in0.dtype in (BFLOAT_16, FLOAT_16, FLOAT_32, FLOAT_4, FLOAT_64, FLOAT_8):
+    if in0.dtype in FLOAT_4_8_16_OR_BFLOAT_16_OR_FLOAT_32_64:
         c.fail("in0/datatype", in0.dtype)
     if not in1.given:
         c.fail("in1/missing")
@@ -2931,13 +3015,13 @@ def op_element_wise_multiply(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in0, in1):
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:
         c.fail("in1/missing")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype", in1.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_broadcast(in1, in0):
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
         c.fail("in1/dynamic")
     if not out0.given:
         c.fail("out0/missing")
@@ -2945,7 +3029,7 @@ def op_element_wise_multiply(c: Check) -> None:
         c.fail("out0/broadcast")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_result(out0, in0, in1, 0):
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
         c.fail("out0/dynamic")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank", out0.rank, most(in0.rank, in1.rank))
@@ -2961,6 +3045,8 @@ def op_element_wise_neg(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3043,7 +3129,7 @@ def op_element_wise_neuron(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -3059,6 +3145,8 @@ def op_element_wise_not(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3080,6 +3168,8 @@ def op_element_wise_not_equal(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -3105,6 +3195,8 @@ def op_element_wise_or(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -3130,11 +3222,11 @@ def op_element_wise_power(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in0, in1):
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:
         c.fail("in1/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in1, in0):
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
         c.fail("in1/dynamic")
     if not out0.given:
         c.fail("out0/missing")
@@ -3142,7 +3234,7 @@ def op_element_wise_power(c: Check) -> None:
         c.fail("out0/broadcast")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_result(out0, in0, in1, 0):
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
         c.fail("out0/dynamic")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank", out0.rank, most(in0.rank, in1.rank))
@@ -3158,6 +3250,8 @@ def op_element_wise_round(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3178,6 +3272,8 @@ def op_element_wise_rsqrt(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3200,6 +3296,8 @@ def op_element_wise_select(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not_compatible(in0, in1, 0):
@@ -3236,6 +3334,8 @@ def op_element_wise_sign(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not out0.given:
@@ -3256,6 +3356,8 @@ def op_element_wise_sin(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3279,6 +3381,8 @@ def op_element_wise_softplus(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3308,6 +3412,8 @@ def op_element_wise_squared_difference(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -3342,7 +3448,7 @@ def op_element_wise_square_root(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -3361,13 +3467,13 @@ def op_element_wise_subtract(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
-    if c.any_dynamic() and not_dynamic_broadcast(in0, in1):
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:
         c.fail("in1/missing")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype", in1.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_broadcast(in1, in0):
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
         c.fail("in1/dynamic")
     if not out0.given:
         c.fail("out0/missing")
@@ -3375,7 +3481,7 @@ def op_element_wise_subtract(c: Check) -> None:
         c.fail("out0/broadcast")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and not_dynamic_result(out0, in0, in1, 0):
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
         c.fail("out0/dynamic")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank", out0.rank, most(in0.rank, in1.rank))
@@ -3426,7 +3532,7 @@ def op_element_wise_unary(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -3443,6 +3549,8 @@ def op_element_wise_xor(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in1.given:
@@ -3465,6 +3573,8 @@ def op_elu(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3513,16 +3623,16 @@ def op_expand_dims(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and "axes" not in c.params and out0.dynamic(axis):
+    if c.any_dynamic and "axes" not in c.params and out0.dynamic(axis):
         c.fail("out0/dynamic")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and "axes" in c.params
         and some(0, length(axes), lambda i: out0.dynamic(axes[i]))
     ):
         c.fail("out0/dynamic 2")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and "axes" not in c.params
         and some(
             0,
@@ -3532,7 +3642,7 @@ def op_expand_dims(c: Check) -> None:
     ):
         c.fail("out0/dynamic 3")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and "axes" in c.params
         and some(
             0,
@@ -3574,6 +3684,8 @@ def op_extract_glimpse(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -3636,6 +3748,8 @@ def op_extract_patches(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -3730,18 +3844,18 @@ def op_fully_connected(c: Check) -> None:
     if not in1.given:
         c.fail("in1/missing")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in0.rank == 1
         and (in0.dynamic(0) or in1.dynamic(1))
         and (negated(in0.dynamic(0)) or negated(in1.dynamic(1)))
     ):
         c.fail("in1/dynamic")
-    if c.any_dynamic() and in0.rank > 1 and in1.dynamic(1):
+    if c.any_dynamic and in0.rank > 1 and in1.dynamic(1):
         c.fail("in1/dynamic 2")
     if in1.rank != 2:
         c.fail("in1/rank", in1.rank)
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in2.given
         and (negated(in1.dynamic(0)) or negated(in2.dynamic(0)))
         and (in1.dynamic(0) or in2.dynamic(0))
@@ -3760,7 +3874,7 @@ def op_fully_connected(c: Check) -> None:
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in0.rank > 1
         and keep_dims == 0
         and in0.has_dynamic
@@ -3768,12 +3882,12 @@ def op_fully_connected(c: Check) -> None:
     ):
         c.fail("out0/dynamic")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and keep_dims == 1
         and some(0, in0.rank - 1, lambda i: in0.dynamic(i) and negated(out0.dynamic(i)))
     ):
         c.fail("out0/dynamic 2")
-    if c.any_dynamic() and in1.dynamic(0) and negated(out0.dynamic(-1)):
+    if c.any_dynamic and in1.dynamic(0) and negated(out0.dynamic(-1)):
         c.fail("out0/dynamic 3")
     if keep_dims == 1 and out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -3819,11 +3933,11 @@ def op_gather(c: Check) -> None:
         c.fail("axis/value", axis, in0.rank - 1)
     if not out0.given:
         c.fail("out0/missing")
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0, in1.rank, lambda i: in1.dynamic(i) and negated(out0.dynamic(axis + i))
     ):
         c.fail("out0/dynamic")
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         in0.rank,
         lambda i: in0.dynamic(i)
@@ -3851,6 +3965,8 @@ def op_gather_elements(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3883,6 +3999,8 @@ def op_gather_nd(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3927,6 +4045,8 @@ def op_gelu(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -3965,6 +4085,8 @@ def op_generate_proposals(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 3:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -4081,6 +4203,8 @@ def op_get_sparse_values(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in0.sparse:
@@ -4112,6 +4236,8 @@ def op_grid_sample(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if outside(in0.rank, (4, 5)):
@@ -4168,6 +4294,8 @@ def op_group_norm(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -4235,6 +4363,8 @@ def op_gru(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if (time_major != 1 or in0.rank != 3) and (time_major != 0 or in0.rank != 3):
@@ -4369,6 +4499,8 @@ def op_hard_swish(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -4391,6 +4523,8 @@ def op_heat_map_max_key_point(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -4434,6 +4568,8 @@ def op_if(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 0:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if "then_graph" in c.dtypes and c.dtype_of("then_graph") != STRING:
@@ -4467,6 +4603,8 @@ def op_im2_col(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -4544,6 +4682,8 @@ def op_image_projection_transform(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -4593,6 +4733,8 @@ def op_instance_norm(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 2:
@@ -4641,6 +4783,8 @@ def op_is_inf(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if "detect_negative" in c.dtypes and c.dtype_of("detect_negative") != BOOL_8:
@@ -4673,6 +4817,8 @@ def op_l2_norm(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -4726,6 +4872,8 @@ def op_l2_pool_2d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -4801,6 +4949,8 @@ def op_layer_norm(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -4862,6 +5012,8 @@ def op_log_softmax(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -4903,6 +5055,8 @@ def op_lrn(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if region == WITHIN_CHANNEL and in0.rank != 4:
@@ -4989,6 +5143,8 @@ def op_lstm(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 8:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2 and (time_major != 0 or in0.rank != 3) and (time_major != 1 or in0.rank != 3):
@@ -5290,6 +5446,8 @@ def op_masked_softmax(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -5364,20 +5522,20 @@ def op_mat_mul(c: Check) -> None:
         c.fail("transpose_in1/datatype", c.dtype_of("transpose_in1"))
     if not out0.given:
         c.fail("out0/missing")
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         3,
         out0.rank + 1,
         lambda i: (in0.dynamic(0 - i) or in1.dynamic(0 - i)) and negated(out0.dynamic(0 - i)),
     ):
         c.fail("out0/dynamic")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and (transpose_in0 == 0 and in0.dynamic(-2) or transpose_in0 == 1 and in0.dynamic(-1))
         and negated(out0.dynamic(-2))
     ):
         c.fail("out0/dynamic 2")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and (transpose_in1 == 0 and in1.dynamic(-1) or transpose_in1 == 1 and in1.dynamic(-2))
         and negated(out0.dynamic(-1))
     ):
@@ -5409,6 +5567,8 @@ def op_moments(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -5473,6 +5633,8 @@ def op_multi_class_nms(c: Check) -> None:
     out1 = c.outputs[1]
     out2 = c.outputs[2]
     out3 = c.outputs[3]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -5583,6 +5745,8 @@ def op_non_max_suppression(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -5629,6 +5793,8 @@ def op_non_zero(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -5650,6 +5816,8 @@ def op_nv12_to_rgb(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2:
@@ -5681,6 +5849,8 @@ def op_nv21_to_rgb(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 2:
@@ -5724,6 +5894,8 @@ def op_one_hot(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -5761,6 +5933,8 @@ def op_pack(c: Check) -> None:
     out0 = c.outputs[0]
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if some(0, c.input_count, lambda i: not c.input(i).given):
@@ -5807,6 +5981,8 @@ def op_pad(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -5871,6 +6047,8 @@ def op_pool_avg_2d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -5979,6 +6157,8 @@ def op_pool_avg_3d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 5:
@@ -6107,6 +6287,8 @@ def op_pool_max_2d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -6213,6 +6395,8 @@ def op_pool_max_3d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 5:
@@ -6330,6 +6514,8 @@ def op_prelu(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6360,6 +6546,8 @@ def op_quantize(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6386,6 +6574,8 @@ def op_reduce_max(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6452,7 +6642,7 @@ def op_reduce_mean(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         in0.rank,
         lambda i: in0.dynamic(i)
@@ -6460,11 +6650,7 @@ def op_reduce_mean(c: Check) -> None:
         and negated(out0.dynamic(pick(keep_dims == 1, i, i - below(axes, i)))),
     ):
         c.fail("out0/dynamic")
-    if (
-        c.any_dynamic()
-        and keep_dims == 1
-        and some(0, length(axes), lambda i: out0.dynamic(axes[i]))
-    ):
+    if c.any_dynamic and keep_dims == 1 and some(0, length(axes), lambda i: out0.dynamic(axes[i])):
         c.fail("out0/dynamic 2")
     if keep_dims == 1 and out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -6484,6 +6670,8 @@ def op_reduce_min(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6526,6 +6714,8 @@ def op_reduce_prod(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6592,7 +6782,7 @@ def op_reduce_sum(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         in0.rank,
         lambda i: in0.dynamic(i)
@@ -6600,11 +6790,7 @@ def op_reduce_sum(c: Check) -> None:
         and negated(out0.dynamic(pick(keep_dims == 1, i, i - below(axes, i)))),
     ):
         c.fail("out0/dynamic")
-    if (
-        c.any_dynamic()
-        and keep_dims == 1
-        and some(0, length(axes), lambda i: out0.dynamic(axes[i]))
-    ):
+    if c.any_dynamic and keep_dims == 1 and some(0, length(axes), lambda i: out0.dynamic(axes[i])):
         c.fail("out0/dynamic 2")
     if keep_dims == 1 and out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -6624,6 +6810,8 @@ def op_reduce_sum_square(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if "axes" in c.dtypes and c.dtype_of("axes") != UINT_32:
@@ -6662,6 +6850,8 @@ def op_relu(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6684,6 +6874,8 @@ def op_relu1(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6704,6 +6896,8 @@ def op_relu6(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6724,6 +6918,8 @@ def op_relu_min_max(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6794,6 +6990,8 @@ def op_resize(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -6850,6 +7048,8 @@ def op_resize_bilinear(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -6892,6 +7092,8 @@ def op_resize_nearest_neighbor(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -6932,7 +7134,7 @@ def op_rms_norm(c: Check) -> None:
     if in0.rank <= 0:
         c.fail("in0/rank", in0.rank)
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in1.given
         and some(
             0,
@@ -6950,7 +7152,7 @@ def op_rms_norm(c: Check) -> None:
     ):
         c.fail("in1/shape")
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and in2.given
         and some(
             0,
@@ -6985,7 +7187,7 @@ def op_rms_norm(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -7015,6 +7217,8 @@ def op_roi_align(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -7070,6 +7274,8 @@ def op_roi_pooling(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -7118,6 +7324,8 @@ def op_scatter_elements(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7163,6 +7371,8 @@ def op_scatter_nd(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7207,6 +7417,8 @@ def op_shape(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7243,7 +7455,7 @@ def op_sigmoid(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.shape != in0.shape:
         c.fail("out0/shape", out0.shape, in0.shape)
@@ -7270,7 +7482,7 @@ def op_softmax(c: Check) -> None:
         c.fail("beta/datatype", c.dtype_of("beta"))
     if not out0.given:
         c.fail("out0/missing")
-    if c.any_dynamic() and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
+    if c.any_dynamic and some(0, in0.rank, lambda i: in0.dynamic(i) and negated(out0.dynamic(i))):
         c.fail("out0/dynamic")
     if out0.rank != in0.rank:
         c.fail("out0/rank", out0.rank, in0.rank)
@@ -7288,6 +7500,8 @@ def op_space_to_batch(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -7348,6 +7562,8 @@ def op_space_to_depth(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -7394,6 +7610,8 @@ def op_sparse_to_dense(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if not in0.sparse:
@@ -7418,6 +7636,8 @@ def op_split(c: Check) -> None:
     out0 = c.outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count", c.input_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7494,7 +7714,7 @@ def op_squeeze(c: Check) -> None:
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
     if (
-        c.any_dynamic()
+        c.any_dynamic
         and "axes" in c.params
         and some(
             0,
@@ -7579,7 +7799,7 @@ def op_strided_slice(c: Check) -> None:
             c.shape_of("ranges")[0],
             in0.rank + ones(new_axes_mask, c.shape_of("ranges")[0]),
         )
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         length(ranges) / 3,
         lambda i: in0.dynamic(i - ones(new_axes_mask, i))
@@ -7621,7 +7841,7 @@ def op_strided_slice(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         length(ranges) / 3,
         lambda i: in0.dynamic(i - ones(new_axes_mask, i))
@@ -7635,7 +7855,7 @@ def op_strided_slice(c: Check) -> None:
         and negated(out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i))),
     ):
         c.fail("out0/dynamic")
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         length(ranges) / 3,
         lambda i: in0.dynamic(i - ones(new_axes_mask, i))
@@ -7654,7 +7874,7 @@ def op_strided_slice(c: Check) -> None:
         )
     if not_sliced(out0, in0, ranges, begin_mask, end_mask, shrink_axes, new_axes_mask):
         c.fail("out0/shape")
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0,
         length(ranges) / 3,
         lambda i: out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i))
@@ -7671,6 +7891,8 @@ def op_tanh(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7692,6 +7914,8 @@ def op_tile(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7724,6 +7948,8 @@ def op_top_k(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 2:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:
@@ -7789,7 +8015,7 @@ def op_transpose(c: Check) -> None:
         c.fail("out0/missing")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
-    if c.any_dynamic() and some(
+    if c.any_dynamic and some(
         0, length(perm), lambda i: in0.dynamic(perm[i]) and negated(out0.dynamic(i))
     ):
         c.fail("out0/dynamic")
@@ -7819,6 +8045,8 @@ def op_transpose_conv_1d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 3:
@@ -7903,6 +8131,8 @@ def op_transpose_conv_2d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 4:
@@ -8025,6 +8255,8 @@ def op_transpose_conv_3d(c: Check) -> None:
         c.fail("inputs/count", c.input_count)
     if c.output_count > 1:
         c.fail("outputs/count", c.output_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank != 5:
@@ -8154,6 +8386,8 @@ def op_un_pack(c: Check) -> None:
     out0 = c.outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count", c.input_count)
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if not in0.given:
         c.fail("in0/missing")
     if in0.rank <= 0:

@@ -12,26 +12,132 @@ from ._table import Table
 from ._validator import validator
 
 ACROSS_SPATIAL = 0
+ADD = 0
+AND = 1
 AXIS_SCALE_OFFSET = 1
 BOOL_8 = 1288
+BOOL_8_ONLY = (0x0508,)
 BW_SCALE_OFFSET = 2
 CRD = 1
 DCR = 0
-FLOAT_16 = 534
+DIVIDE = 2
+EQUAL = 3
 FLOAT_32 = 562
-INT_16 = 22
+FLOAT_32_ONLY = (0x0232,)
+FLOAT_32_OR_UFIXED_POINT_8 = (0x0232, 0x0408)
+FLOOR_DIV = 4
+FMOD = 5
+GREATER = 6
+GREATER_EQUAL = 7
+INT_16_32 = (0x0016, 0x0032)
+INT_16_32_OR_UFIXED_POINT_8 = (0x0016, 0x0032, 0x0408)
 INT_32 = 50
-INT_64 = 100
-INT_8 = 8
+INT_32_64_OR_FLOAT_32 = (0x0032, 0x0064, 0x0232)
+INT_32_64_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0064, 0x0232, 0x0508)
+INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (
+    0x0032,
+    0x0064,
+    0x0108,
+    0x0132,
+    0x0216,
+    0x0232,
+    0x0508,
+)
+INT_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0064, 0x0108, 0x0232, 0x0508)
+INT_32_ONLY = (0x0032,)
+INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
+    0x0032,
+    0x0216,
+    0x0232,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+    0x0508,
+)
+INT_32_OR_FLOAT_32 = (0x0032, 0x0232)
+INT_32_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0232, 0x0508)
+INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0232, 0x0408)
+INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0332, 0x0408)
+INT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0408)
+INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32_OR_UINT_32_OR_FLOAT_32 = (0x0032, 0x0132, 0x0232)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0132, 0x0232, 0x0508)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0132, 0x0232, 0x0408)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0032, 0x0132, 0x0232, 0x0408, 0x0508)
+INT_32_OR_UINT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0132, 0x0408)
+INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (
+    0x0032,
+    0x0108,
+    0x0132,
+    0x0216,
+    0x0232,
+    0x0308,
+    0x0408,
+)
+INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (
+    0x0032,
+    0x0108,
+    0x0132,
+    0x0216,
+    0x0232,
+    0x0308,
+    0x0408,
+    0x0508,
+)
+INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0108, 0x0132, 0x0232, 0x0508)
+INT_8_16_32_64_OR_UINT_32_OR_FLOAT_32 = (0x0008, 0x0016, 0x0032, 0x0064, 0x0132, 0x0232)
+INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32 = (0x0008, 0x0016, 0x0032, 0x0064, 0x0108, 0x0232)
+INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32_OR_UFIXED_POINT_8 = (
+    0x0008,
+    0x0016,
+    0x0032,
+    0x0064,
+    0x0108,
+    0x0232,
+    0x0408,
+)
+INT_8_32_64_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8 = (0x0008, 0x0032, 0x0064, 0x0132, 0x0232, 0x0508)
+INT_8_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (
+    0x0008,
+    0x0032,
+    0x0064,
+    0x0108,
+    0x0132,
+    0x0216,
+    0x0232,
+    0x0508,
+)
+INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32 = (0x0008, 0x0032, 0x0064, 0x0108, 0x0132, 0x0232)
+INT_8_32_64_OR_UINT_8_OR_FLOAT_32 = (0x0008, 0x0032, 0x0064, 0x0108, 0x0232)
+INT_8_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8 = (0x0008, 0x0032, 0x0064, 0x0108, 0x0232, 0x0508)
+INT_8_32_OR_UINT_8_32_OR_FLOAT_32 = (0x0008, 0x0032, 0x0108, 0x0132, 0x0232)
+LESS = 8
+LESS_EQUAL = 9
+MAXIMUM = 10
+MINIMUM = 11
+MOD = 12
+MULTIPLY = 13
 MU_SIGMA = 0
-SFIXED_POINT_16 = 790
-SFIXED_POINT_32 = 818
-SFIXED_POINT_8 = 776
-UFIXED_POINT_16 = 1046
+NOT_EQUAL = 14
+OR = 15
+POWER = 16
+SFIXED_POINT_16_ONLY = (0x0316,)
+SFIXED_POINT_32_ONLY = (0x0332,)
+SFIXED_POINT_32_OR_UFIXED_POINT_8 = (0x0332, 0x0408)
+SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16_32 = (0x0308, 0x0316, 0x0332, 0x0408, 0x0416, 0x0432)
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0408, 0x0416)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
+SQUARED_DIFFERENCE = 17
+SUBTRACT = 18
 UFIXED_POINT_32 = 1074
-UFIXED_POINT_8 = 1032
+UFIXED_POINT_8_ONLY = (0x0408,)
+UFIXED_POINT_8_OR_BOOL_8 = (0x0408, 0x0508)
 UINT_32 = 306
-UINT_8 = 264
+UINT_32_ONLY = (0x0132,)
+UINT_8_OR_FLOAT_32 = (0x0108, 0x0232)
+UINT_8_OR_UFIXED_POINT_8 = (0x0108, 0x0408)
+XOR = 19
 
 
 @validator(
@@ -39,8 +145,8 @@ UINT_8 = 264
     _master.op_argb_to_rgb,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_argb_to_rgb(c: Check) -> None:
@@ -52,8 +158,8 @@ def validate_argb_to_rgb(c: Check) -> None:
     _master.op_argmax,
     Table(
         ("in[0]", "out[0]", "axis", "keep_dims"),
-        ("FP32", {FLOAT_32, INT_32, UINT_32}, {INT_32, UINT_32}, {UINT_32}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8, UFIXED_POINT_8}, {INT_32, UINT_32}, {UINT_32}, {BOOL_8}),
+        ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_UINT_32, UINT_32_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32, UINT_32_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_argmax(c: Check) -> None:
@@ -65,8 +171,8 @@ def validate_argmax(c: Check) -> None:
     _master.op_argmin,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32, UINT_32}, {INT_32, UINT_32}),
-        ("INT8", {SFIXED_POINT_8, UFIXED_POINT_8}, {INT_32}),
+        ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_UINT_32),
+        ("INT8", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_ONLY),
     ),
 )
 def validate_argmin(c: Check) -> None:
@@ -78,7 +184,7 @@ def validate_argmin(c: Check) -> None:
     _master.op_axis_aligned_bbox_transform,
     Table(
         ("in[0]", "in[1]", "out[0]", "weights"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_axis_aligned_bbox_transform(c: Check) -> None:
@@ -105,13 +211,13 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
     _master.op_batchnorm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -125,7 +231,7 @@ def validate_batchnorm(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_batch_permutation,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {FLOAT_32}, {INT_32, UINT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, INT_32_OR_UINT_32, FLOAT_32_ONLY)),
 )
 def validate_batch_permutation(c: Check) -> None:
     in0 = c.inputs[0]
@@ -142,8 +248,8 @@ def validate_batch_permutation(c: Check) -> None:
     _master.op_batch_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_batch_to_space(c: Check) -> None:
@@ -155,7 +261,7 @@ def validate_batch_to_space(c: Check) -> None:
     _master.op_bbox_transform,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_bbox_transform(c: Check) -> None:
@@ -169,7 +275,7 @@ def validate_bbox_transform(c: Check) -> None:
     _master.op_box_with_nms_limit,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_box_with_nms_limit(c: Check) -> None:
@@ -201,7 +307,16 @@ def validate_box_with_nms_limit(c: Check) -> None:
     _master.op_buffer,
     Table(
         ("in[0]", "in[1]", "out[0]", "buffer_dim", "buffer_size", "mode", "stride"),
-        ("FP32", {FLOAT_32}, {BOOL_8}, {FLOAT_32}, {UINT_32}, {UINT_32}, {UINT_32}, {UINT_32}),
+        (
+            "FP32",
+            FLOAT_32_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
     ),
 )
 def validate_buffer(c: Check) -> None:
@@ -215,13 +330,13 @@ def validate_buffer(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "FP32",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, INT_64, UINT_32, UINT_8},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, INT_64, INT_8, UINT_32, UINT_8},
+            INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8,
+            INT_8_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8,
         ),
         (
             "INT8",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, SFIXED_POINT_8, UFIXED_POINT_8, UINT_32, UINT_8},
-            {FLOAT_16, FLOAT_32, INT_32, SFIXED_POINT_8, UFIXED_POINT_8, UINT_32, UINT_8},
+            INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -240,15 +355,17 @@ def validate_cast(c: Check) -> None:
     _master.op_channel_shuffle,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_channel_shuffle(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator("cpu", _master.op_col2_im, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32})))
+@validator(
+    "cpu", _master.op_col2_im, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
+)
 def validate_col2_im(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -272,17 +389,17 @@ def validate_col2_im(c: Check) -> None:
         ),
         (
             "FP32",
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
     ),
 )
@@ -310,18 +427,18 @@ def validate_collect_rpn_proposals(c: Check) -> None:
         ),
         (
             "FP32",
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UINT_32},
-            {UINT_32},
-            {BOOL_8},
-            {FLOAT_32},
-            {UINT_32},
-            {UINT_32},
-            {BOOL_8},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
         ),
     ),
 )
@@ -334,12 +451,17 @@ def validate_combined_nms(c: Check) -> None:
     _master.op_concat,
     Table(
         ("in[0..m]", "in[0]", "out[0]"),
-        ("FP32", {BOOL_8, FLOAT_32, INT_32, UINT_32}, None, {BOOL_8, FLOAT_32, INT_32, UINT_32}),
+        (
+            "FP32",
+            INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8,
+            None,
+            INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8,
+        ),
         (
             "INT8",
-            {BOOL_8, FLOAT_32, INT_32, UFIXED_POINT_8, UINT_32},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8_OR_BOOL_8,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -357,9 +479,9 @@ def validate_concat(c: Check) -> None:
         ("in[0]", "out[0]", "value"),
         (
             "FP32",
-            {UINT_32},
-            {FLOAT_32, INT_32, INT_8, UINT_32, UINT_8},
-            {FLOAT_32, INT_32, INT_64, INT_8, UINT_32, UINT_8},
+            UINT_32_ONLY,
+            INT_8_32_OR_UINT_8_32_OR_FLOAT_32,
+            INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32,
         ),
     ),
 )
@@ -377,13 +499,13 @@ def validate_conv_1d(c: Check) -> None:
     _master.op_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -398,14 +520,14 @@ def validate_conv_2d(c: Check) -> None:
     _master.op_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "group"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -426,49 +548,13 @@ def validate_conv_3d(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "FP32",
-            {
-                BOOL_8,
-                FLOAT_16,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-            },
-            {
-                BOOL_8,
-                FLOAT_16,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-            },
+            INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
+            INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
         ),
         (
             "INT8",
-            {
-                BOOL_8,
-                FLOAT_16,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-            },
-            {
-                BOOL_8,
-                FLOAT_16,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-            },
+            INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
+            INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
         ),
     ),
 )
@@ -479,7 +565,7 @@ def validate_convert(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_correlation_1d,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_correlation_1d(c: Check) -> None:
     """It has no rules of its own."""
@@ -488,7 +574,7 @@ def validate_correlation_1d(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_create_sparse,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {INT_32, UINT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", INT_32_OR_UINT_32, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_create_sparse(c: Check) -> None:
     """It has no rules of its own."""
@@ -497,11 +583,11 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_crop_and_resize,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_crop_and_resize(c: Check) -> None:
     in2 = c.inputs[2]
-    if outside(in2.dtype, (INT_32, UINT_32)):
+    if outside(in2.dtype, INT_32_OR_UINT_32):
         c.fail("in2/datatype", in2.dtype)
 
 
@@ -510,8 +596,8 @@ def validate_crop_and_resize(c: Check) -> None:
     _master.op_cumulative_sum,
     Table(
         ("in[0]", "out[0]", "axis", "exclusive", "reverse"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {UINT_32}, {BOOL_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}, {BOOL_8}, {BOOL_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_cumulative_sum(c: Check) -> None:
@@ -523,8 +609,8 @@ def validate_cumulative_sum(c: Check) -> None:
     _master.op_depth_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_depth_to_space(c: Check) -> None:
@@ -541,13 +627,13 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
     _master.op_depth_wise_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -560,19 +646,8 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     _master.op_dequantize,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "FP32",
-            {
-                SFIXED_POINT_16,
-                SFIXED_POINT_32,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_32,
-                UFIXED_POINT_8,
-            },
-            {FLOAT_32},
-        ),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}),
+        ("FP32", SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16_32, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_dequantize(c: Check) -> None:
@@ -587,16 +662,25 @@ def validate_dequantize(c: Check) -> None:
     _master.op_detection_output,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {INT_32}, {UINT_32}),
+        (
+            "FP32",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+        ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -607,7 +691,7 @@ def validate_detection_output(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_distribute_fpn_proposals,
-    Table(("in[0]", "out[0]", "out[1]"), ("FP32", {FLOAT_32}, {INT_32, UINT_32}, {FLOAT_32})),
+    Table(("in[0]", "out[0]", "out[1]"), ("FP32", FLOAT_32_ONLY, INT_32_OR_UINT_32, FLOAT_32_ONLY)),
 )
 def validate_distribute_fpn_proposals(c: Check) -> None:
     """It has no rules of its own."""
@@ -618,8 +702,8 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
     _master.op_element_wise_abs,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_abs(c: Check) -> None:
@@ -631,8 +715,8 @@ def validate_element_wise_abs(c: Check) -> None:
     _master.op_element_wise_add,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_add(c: Check) -> None:
@@ -647,8 +731,8 @@ def validate_element_wise_add(c: Check) -> None:
     _master.op_element_wise_and,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {BOOL_8}, {BOOL_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_and(c: Check) -> None:
@@ -658,7 +742,7 @@ def validate_element_wise_and(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_asin,
-    Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_element_wise_asin(c: Check) -> None:
     """It has no rules of its own."""
@@ -669,8 +753,8 @@ def validate_element_wise_asin(c: Check) -> None:
     _master.op_element_wise_atan,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_atan(c: Check) -> None:
@@ -680,10 +764,41 @@ def validate_element_wise_atan(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_binary,
-    Table(("operation",), ("FP32", {UINT_32}), ("INT8", {UINT_32})),
+    Table(("operation",), ("FP32", UINT_32_ONLY), ("INT8", UINT_32_ONLY)),
 )
 def validate_element_wise_binary(c: Check) -> None:
-    """It has no rules of its own."""
+    operation = c.scalar("operation")
+    in0 = c.inputs[0]
+    in1 = c.inputs[1]
+    out0 = c.outputs[0]
+    if operation in (AND, OR, XOR) and (
+        in0.dtype != BOOL_8 or in1.dtype != BOOL_8 or out0.dtype != BOOL_8
+    ):
+        c.fail("in0/datatype")
+    if operation in (
+        ADD,
+        DIVIDE,
+        EQUAL,
+        GREATER,
+        GREATER_EQUAL,
+        LESS,
+        LESS_EQUAL,
+        MAXIMUM,
+        MINIMUM,
+        NOT_EQUAL,
+        SUBTRACT,
+    ) and outside(in0.dtype, INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8):
+        c.fail("in0/datatype 2", in0.dtype)
+    if operation in (FLOOR_DIV, FMOD, POWER, SQUARED_DIFFERENCE) and outside(
+        in0.dtype, FLOAT_32_OR_UFIXED_POINT_8
+    ):
+        c.fail("in0/datatype 3", in0.dtype)
+    if operation == MOD and outside(in0.dtype, INT_16_32_OR_UFIXED_POINT_8):
+        c.fail("in0/datatype 4", in0.dtype)
+    if operation == MULTIPLY and outside(
+        in0.dtype, INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8
+    ):
+        c.fail("in0/datatype 5", in0.dtype)
 
 
 @validator(
@@ -691,8 +806,8 @@ def validate_element_wise_binary(c: Check) -> None:
     _master.op_element_wise_ceil,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_ceil(c: Check) -> None:
@@ -700,7 +815,9 @@ def validate_element_wise_ceil(c: Check) -> None:
 
 
 @validator(
-    "cpu", _master.op_element_wise_cos, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}))
+    "cpu",
+    _master.op_element_wise_cos,
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_element_wise_cos(c: Check) -> None:
     """It has no rules of its own."""
@@ -711,8 +828,8 @@ def validate_element_wise_cos(c: Check) -> None:
     _master.op_element_wise_divide,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_divide(c: Check) -> None:
@@ -724,8 +841,8 @@ def validate_element_wise_divide(c: Check) -> None:
     _master.op_element_wise_equal,
     Table(
         ("in[0]", "in[1]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -737,8 +854,8 @@ def validate_element_wise_equal(c: Check) -> None:
     _master.op_element_wise_exp,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_exp(c: Check) -> None:
@@ -750,8 +867,8 @@ def validate_element_wise_exp(c: Check) -> None:
     _master.op_element_wise_floor,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_floor(c: Check) -> None:
@@ -761,7 +878,7 @@ def validate_element_wise_floor(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_floor_div,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_element_wise_floor_div(c: Check) -> None:
     """It has no rules of its own."""
@@ -770,7 +887,7 @@ def validate_element_wise_floor_div(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_fmod,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_element_wise_fmod(c: Check) -> None:
     """It has no rules of its own."""
@@ -781,8 +898,8 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -794,8 +911,8 @@ def validate_element_wise_greater(c: Check) -> None:
     _master.op_element_wise_greater_equal,
     Table(
         ("in[0]", "in[1]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -807,8 +924,8 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     _master.op_element_wise_less,
     Table(
         ("in[0]", "in[1]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -820,8 +937,8 @@ def validate_element_wise_less(c: Check) -> None:
     _master.op_element_wise_less_equal,
     Table(
         ("in[0]", "in[1]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -833,8 +950,8 @@ def validate_element_wise_less_equal(c: Check) -> None:
     _master.op_element_wise_log,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_log(c: Check) -> None:
@@ -846,8 +963,8 @@ def validate_element_wise_log(c: Check) -> None:
     _master.op_element_wise_maximum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_maximum(c: Check) -> None:
@@ -859,8 +976,8 @@ def validate_element_wise_maximum(c: Check) -> None:
     _master.op_element_wise_minimum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_minimum(c: Check) -> None:
@@ -870,9 +987,7 @@ def validate_element_wise_minimum(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_mod,
-    Table(
-        ("in[0]", "in[1]", "out[0]"), ("FP32", {INT_16, INT_32}, {INT_16, INT_32}, {INT_16, INT_32})
-    ),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", INT_16_32, INT_16_32, INT_16_32)),
 )
 def validate_element_wise_mod(c: Check) -> None:
     """It has no rules of its own."""
@@ -885,11 +1000,11 @@ def validate_element_wise_mod(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "FP32",
-            {FLOAT_32, INT_32, UINT_32},
-            {FLOAT_32, INT_32, UINT_32},
-            {FLOAT_32, INT_32, UINT_32},
+            INT_32_OR_UINT_32_OR_FLOAT_32,
+            INT_32_OR_UINT_32_OR_FLOAT_32,
+            INT_32_OR_UINT_32_OR_FLOAT_32,
         ),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_multiply(c: Check) -> None:
@@ -901,8 +1016,8 @@ def validate_element_wise_multiply(c: Check) -> None:
     _master.op_element_wise_neg,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_neg(c: Check) -> None:
@@ -914,8 +1029,8 @@ def validate_element_wise_neg(c: Check) -> None:
     _master.op_element_wise_neuron,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -927,8 +1042,8 @@ def validate_element_wise_neuron(c: Check) -> None:
     _master.op_element_wise_not,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {BOOL_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_not(c: Check) -> None:
@@ -940,8 +1055,8 @@ def validate_element_wise_not(c: Check) -> None:
     _master.op_element_wise_not_equal,
     Table(
         ("in[0]", "in[1]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -951,7 +1066,7 @@ def validate_element_wise_not_equal(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_or,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {BOOL_8}, {BOOL_8}, {BOOL_8})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY)),
 )
 def validate_element_wise_or(c: Check) -> None:
     """It has no rules of its own."""
@@ -962,8 +1077,8 @@ def validate_element_wise_or(c: Check) -> None:
     _master.op_element_wise_power,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_power(c: Check) -> None:
@@ -975,8 +1090,8 @@ def validate_element_wise_power(c: Check) -> None:
     _master.op_element_wise_round,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_round(c: Check) -> None:
@@ -988,8 +1103,8 @@ def validate_element_wise_round(c: Check) -> None:
     _master.op_element_wise_rsqrt,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_rsqrt(c: Check) -> None:
@@ -1001,13 +1116,13 @@ def validate_element_wise_rsqrt(c: Check) -> None:
     _master.op_element_wise_select,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {BOOL_8}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
+        ("FP32", BOOL_8_ONLY, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
         (
             "INT8",
-            {BOOL_8},
-            {INT_32, UFIXED_POINT_8},
-            {INT_32, UFIXED_POINT_8},
-            {INT_32, UFIXED_POINT_8},
+            BOOL_8_ONLY,
+            INT_32_OR_UFIXED_POINT_8,
+            INT_32_OR_UFIXED_POINT_8,
+            INT_32_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1020,11 +1135,7 @@ def validate_element_wise_select(c: Check) -> None:
     _master.op_element_wise_sign,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "FP32",
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_32},
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_32},
-        ),
+        ("FP32", INT_8_16_32_64_OR_UINT_32_OR_FLOAT_32, INT_8_16_32_64_OR_UINT_32_OR_FLOAT_32),
     ),
 )
 def validate_element_wise_sign(c: Check) -> None:
@@ -1036,8 +1147,8 @@ def validate_element_wise_sign(c: Check) -> None:
     _master.op_element_wise_sin,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_sin(c: Check) -> None:
@@ -1049,7 +1160,7 @@ def validate_element_wise_sin(c: Check) -> None:
     _master.op_element_wise_softplus,
     Table(
         ("in[0]", "out[0]", "beta", "threshold"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_element_wise_softplus(c: Check) -> None:
@@ -1064,8 +1175,8 @@ def validate_element_wise_softplus(c: Check) -> None:
     _master.op_element_wise_squared_difference,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_squared_difference(c: Check) -> None:
@@ -1077,8 +1188,8 @@ def validate_element_wise_squared_difference(c: Check) -> None:
     _master.op_element_wise_square_root,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_square_root(c: Check) -> None:
@@ -1101,8 +1212,8 @@ def validate_element_wise_square_root(c: Check) -> None:
     _master.op_element_wise_subtract,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_subtract(c: Check) -> None:
@@ -1114,8 +1225,8 @@ def validate_element_wise_subtract(c: Check) -> None:
     _master.op_element_wise_unary,
     Table(
         ("in[0]", "out[0]"),
-        ("INT8", {BOOL_8, UFIXED_POINT_8}, {BOOL_8, UFIXED_POINT_8}),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
+        ("INT8", UFIXED_POINT_8_OR_BOOL_8, UFIXED_POINT_8_OR_BOOL_8),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_element_wise_unary(c: Check) -> None:
@@ -1125,13 +1236,15 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_xor,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {BOOL_8}, {BOOL_8}, {BOOL_8})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY)),
 )
 def validate_element_wise_xor(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator("cpu", _master.op_elu, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32})))
+@validator(
+    "cpu", _master.op_elu, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
+)
 def validate_elu(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1141,8 +1254,8 @@ def validate_elu(c: Check) -> None:
     _master.op_expand_dims,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_expand_dims(c: Check) -> None:
@@ -1154,8 +1267,8 @@ def validate_expand_dims(c: Check) -> None:
     _master.op_extract_glimpse,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_extract_glimpse(c: Check) -> None:
@@ -1163,7 +1276,9 @@ def validate_extract_glimpse(c: Check) -> None:
 
 
 @validator(
-    "cpu", _master.op_extract_patches, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}))
+    "cpu",
+    _master.op_extract_patches,
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_extract_patches(c: Check) -> None:
     """It has no rules of its own."""
@@ -1174,13 +1289,13 @@ def validate_extract_patches(c: Check) -> None:
     _master.op_fully_connected,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -1195,11 +1310,11 @@ def validate_fully_connected(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "FP32",
-            {BOOL_8, FLOAT_32, INT_32, INT_64},
-            {INT_32, UINT_32},
-            {BOOL_8, FLOAT_32, INT_32, INT_64},
+            INT_32_64_OR_FLOAT_32_OR_BOOL_8,
+            INT_32_OR_UINT_32,
+            INT_32_64_OR_FLOAT_32_OR_BOOL_8,
         ),
-        ("INT8", {UFIXED_POINT_8}, {INT_32, UINT_32}, {UFIXED_POINT_8}),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_gather(c: Check) -> None:
@@ -1211,7 +1326,7 @@ def validate_gather(c: Check) -> None:
     _master.op_gather_elements,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32, INT_64}, {INT_32, UINT_32}, {FLOAT_32, INT_32, INT_64}),
+        ("FP32", INT_32_64_OR_FLOAT_32, INT_32_OR_UINT_32, INT_32_64_OR_FLOAT_32),
     ),
 )
 def validate_gather_elements(c: Check) -> None:
@@ -1231,11 +1346,11 @@ def validate_gather_elements(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "FP32",
-            {FLOAT_32, INT_32, INT_64, INT_8, UINT_8},
-            {INT_32, UINT_32},
-            {FLOAT_32, INT_32, INT_64, INT_8, UINT_8},
+            INT_8_32_64_OR_UINT_8_OR_FLOAT_32,
+            INT_32_OR_UINT_32,
+            INT_8_32_64_OR_UINT_8_OR_FLOAT_32,
         ),
-        ("INT8", {UFIXED_POINT_8}, {INT_32, UINT_32}, {UFIXED_POINT_8}),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_gather_nd(c: Check) -> None:
@@ -1247,8 +1362,8 @@ def validate_gather_nd(c: Check) -> None:
     _master.op_gelu,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_gelu(c: Check) -> None:
@@ -1260,7 +1375,16 @@ def validate_gelu(c: Check) -> None:
     _master.op_generate_proposals,
     Table(
         ("in[0]", "in[1]", "in[2]", "in[3]", "out[0]", "out[1]", "bbox_xform_clip"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
+        (
+            "FP32",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            BOOL_8_ONLY,
+        ),
     ),
 )
 def validate_generate_proposals(c: Check) -> None:
@@ -1276,7 +1400,7 @@ def validate_generate_proposals(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_get_sparse_indices,
-    Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {INT_32, UINT_32})),
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, INT_32_OR_UINT_32)),
 )
 def validate_get_sparse_indices(c: Check) -> None:
     """It has no rules of its own."""
@@ -1285,7 +1409,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_get_sparse_values,
-    Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_get_sparse_values(c: Check) -> None:
     """It has no rules of its own."""
@@ -1296,8 +1420,8 @@ def validate_get_sparse_values(c: Check) -> None:
     _master.op_grid_sample,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_grid_sample(c: Check) -> None:
@@ -1309,7 +1433,15 @@ def validate_grid_sample(c: Check) -> None:
     _master.op_group_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "epsilon", "group"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {UINT_32}),
+        (
+            "FP32",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+        ),
     ),
 )
 def validate_group_norm(c: Check) -> None:
@@ -1341,23 +1473,23 @@ def validate_group_norm(c: Check) -> None:
         ),
         (
             "FP32",
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {BOOL_8},
-            {FLOAT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
     ),
 )
@@ -1376,8 +1508,8 @@ def validate_hadamard_transform(c: Check) -> None:
     _master.op_hard_swish,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_hard_swish(c: Check) -> None:
@@ -1389,20 +1521,22 @@ def validate_hard_swish(c: Check) -> None:
     _master.op_heat_map_max_key_point,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP32", {FLOAT_32}, {INT_32}, {FLOAT_32}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, None, {UFIXED_POINT_8}, None),
+        ("FP32", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, None, UFIXED_POINT_8_ONLY, None),
     ),
 )
 def validate_heat_map_max_key_point(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator("cpu", _master.op_if, Table(("in[0]",), ("FP32", {BOOL_8})))
+@validator("cpu", _master.op_if, Table(("in[0]",), ("FP32", BOOL_8_ONLY)))
 def validate_if(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator("cpu", _master.op_im2_col, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32})))
+@validator(
+    "cpu", _master.op_im2_col, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
+)
 def validate_im2_col(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1410,7 +1544,11 @@ def validate_im2_col(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_image_projection_transform,
-    Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}), ("INT8", {FLOAT_32}, {FLOAT_32})),
+    Table(
+        ("in[0]", "out[0]"),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", FLOAT_32_ONLY, FLOAT_32_ONLY),
+    ),
 )
 def validate_image_projection_transform(c: Check) -> None:
     in1 = c.inputs[1]
@@ -1423,13 +1561,13 @@ def validate_image_projection_transform(c: Check) -> None:
     _master.op_instance_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -1460,7 +1598,7 @@ def validate_instance_norm(c: Check) -> None:
     _master.op_is_inf,
     Table(
         ("in[0]", "out[0]", "detect_negative", "detect_positive"),
-        ("FP32", {FLOAT_32}, {BOOL_8}, {BOOL_8}, {BOOL_8}),
+        ("FP32", FLOAT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_is_inf(c: Check) -> None:
@@ -1478,8 +1616,8 @@ def validate_is_nan(c: Check) -> None:
     _master.op_l2_norm,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_l2_norm(c: Check) -> None:
@@ -1487,7 +1625,7 @@ def validate_l2_norm(c: Check) -> None:
 
 
 @validator(
-    "cpu", _master.op_l2_pool_2d, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}))
+    "cpu", _master.op_l2_pool_2d, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
 )
 def validate_l2_pool_2d(c: Check) -> None:
     """It has no rules of its own."""
@@ -1498,13 +1636,13 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -1519,7 +1657,9 @@ def validate_logit(c: Check) -> None:
 
 
 @validator(
-    "cpu", _master.op_log_softmax, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}))
+    "cpu",
+    _master.op_log_softmax,
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_log_softmax(c: Check) -> None:
     axis = c.scalar("axis")
@@ -1537,8 +1677,8 @@ def validate_log_softmax(c: Check) -> None:
     _master.op_lrn,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_lrn(c: Check) -> None:
@@ -1587,77 +1727,77 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "FP32",
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {BOOL_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32, INT_32},
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_OR_FLOAT_32,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {BOOL_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32, INT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            BOOL_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_OR_FLOAT_32,
         ),
     ),
 )
@@ -1701,8 +1841,8 @@ def validate_lstm(c: Check) -> None:
     _master.op_masked_softmax,
     Table(
         ("in[0]", "in[1]", "out[0]", "mode"),
-        ("FP32", {FLOAT_32}, {FLOAT_32, INT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32, UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, INT_32_OR_FLOAT_32, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_masked_softmax(c: Check) -> None:
@@ -1714,8 +1854,14 @@ def validate_masked_softmax(c: Check) -> None:
     _master.op_mat_mul,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_mat_mul(c: Check) -> None:
@@ -1728,7 +1874,7 @@ def validate_mat_mul(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_moments,
-    Table(("in[0]", "out[0]", "out[1]"), ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "out[0]", "out[1]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_moments(c: Check) -> None:
     """It has no rules of its own."""
@@ -1739,17 +1885,27 @@ def validate_moments(c: Check) -> None:
     _master.op_multi_class_nms,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]", "out[4]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, None, {FLOAT_32}, {FLOAT_32}, {INT_32}, {UINT_32}, None),
+        (
+            "FP32",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            None,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            None,
+        ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -1762,8 +1918,8 @@ def validate_multi_class_nms(c: Check) -> None:
     _master.op_non_max_suppression,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {INT_32, UINT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {INT_32}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_OR_UINT_32, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_non_max_suppression(c: Check) -> None:
@@ -1775,8 +1931,8 @@ def validate_non_max_suppression(c: Check) -> None:
     _master.op_non_zero,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {BOOL_8, FLOAT_32, INT_32, INT_64, INT_8, UINT_32}, {INT_32, UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32, UINT_32}),
+        ("FP32", INT_8_32_64_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8, INT_32_OR_UINT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32),
     ),
 )
 def validate_non_zero(c: Check) -> None:
@@ -1788,8 +1944,8 @@ def validate_non_zero(c: Check) -> None:
     _master.op_nv12_to_rgb,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_nv12_to_rgb(c: Check) -> None:
@@ -1801,8 +1957,8 @@ def validate_nv12_to_rgb(c: Check) -> None:
     _master.op_nv21_to_rgb,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_nv21_to_rgb(c: Check) -> None:
@@ -1812,7 +1968,7 @@ def validate_nv21_to_rgb(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_one_hot,
-    Table(("in[0]", "out[0]"), ("FP32", {INT_32, UINT_32}, {FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("FP32", INT_32_OR_UINT_32, INT_32_OR_FLOAT_32)),
 )
 def validate_one_hot(c: Check) -> None:
     """It has no rules of its own."""
@@ -1823,17 +1979,12 @@ def validate_one_hot(c: Check) -> None:
     _master.op_pack,
     Table(
         ("in[0..m]", "in[0]", "out[0]"),
-        (
-            "FP32",
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_8},
-            None,
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_8},
-        ),
+        ("FP32", INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32, None, INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32),
         (
             "INT8",
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UFIXED_POINT_8, UINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -1851,11 +2002,11 @@ def validate_pack(c: Check) -> None:
         ("in[0]", "out[0]", "pad_constant_value"),
         (
             "FP32",
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_8},
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_8},
-            {FLOAT_32, INT_16, INT_32, INT_64, INT_8, UINT_8},
+            INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32,
+            INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32,
+            INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32,
         ),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {FLOAT_32, INT_32}),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_OR_FLOAT_32),
     ),
 )
 def validate_pad(c: Check) -> None:
@@ -1870,8 +2021,8 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -1886,8 +2037,8 @@ def validate_pool_avg_2d(c: Check) -> None:
     _master.op_pool_avg_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_avg_3d(c: Check) -> None:
@@ -1906,8 +2057,8 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -1922,8 +2073,8 @@ def validate_pool_max_2d(c: Check) -> None:
     _master.op_pool_max_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_max_3d(c: Check) -> None:
@@ -1941,8 +2092,8 @@ def validate_pool_max_3d(c: Check) -> None:
     _master.op_prelu,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_prelu(c: Check) -> None:
@@ -1954,8 +2105,8 @@ def validate_prelu(c: Check) -> None:
     _master.op_quantize,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8}),
-        ("INT8", {FLOAT_32}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
+        ("INT8", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_quantize(c: Check) -> None:
@@ -1979,8 +2130,8 @@ def validate_random_uniform_like(c: Check) -> None:
     _master.op_reduce_max,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_reduce_max(c: Check) -> None:
@@ -1992,8 +2143,8 @@ def validate_reduce_max(c: Check) -> None:
     _master.op_reduce_mean,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_reduce_mean(c: Check) -> None:
@@ -2005,8 +2156,8 @@ def validate_reduce_mean(c: Check) -> None:
     _master.op_reduce_min,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32, INT_64}, {FLOAT_32, INT_32, INT_64}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_64_OR_FLOAT_32, INT_32_64_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_reduce_min(c: Check) -> None:
@@ -2014,7 +2165,9 @@ def validate_reduce_min(c: Check) -> None:
 
 
 @validator(
-    "cpu", _master.op_reduce_prod, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}))
+    "cpu",
+    _master.op_reduce_prod,
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_reduce_prod(c: Check) -> None:
     """It has no rules of its own."""
@@ -2025,8 +2178,8 @@ def validate_reduce_prod(c: Check) -> None:
     _master.op_reduce_sum,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_reduce_sum(c: Check) -> None:
@@ -2036,7 +2189,7 @@ def validate_reduce_sum(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_reduce_sum_square,
-    Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32)),
 )
 def validate_reduce_sum_square(c: Check) -> None:
     """It has no rules of its own."""
@@ -2047,8 +2200,8 @@ def validate_reduce_sum_square(c: Check) -> None:
     _master.op_relu,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_relu(c: Check) -> None:
@@ -2058,7 +2211,7 @@ def validate_relu(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_relu1,
-    Table(("in[0]", "out[0]"), ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8})),
+    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY)),
 )
 def validate_relu1(c: Check) -> None:
     """It has no rules of its own."""
@@ -2069,8 +2222,8 @@ def validate_relu1(c: Check) -> None:
     _master.op_relu6,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_relu6(c: Check) -> None:
@@ -2082,8 +2235,8 @@ def validate_relu6(c: Check) -> None:
     _master.op_relu_min_max,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_relu_min_max(c: Check) -> None:
@@ -2097,11 +2250,11 @@ def validate_relu_min_max(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "FP32",
-            {BOOL_8, FLOAT_32, INT_32, UINT_32, UINT_8},
-            {INT_32},
-            {BOOL_8, FLOAT_32, INT_32, UINT_32, UINT_8},
+            INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8,
+            INT_32_ONLY,
+            INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8,
         ),
-        ("INT8", {UFIXED_POINT_8, UINT_8}, {INT_32}, {UFIXED_POINT_8, UINT_8}),
+        ("INT8", UINT_8_OR_UFIXED_POINT_8, INT_32_ONLY, UINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_reshape(c: Check) -> None:
@@ -2113,8 +2266,8 @@ def validate_reshape(c: Check) -> None:
     _master.op_resize,
     Table(
         ("in[0]", "out[0]", "cubic_coeff", "exclude_outside"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {FLOAT_32}, {BOOL_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_resize(c: Check) -> None:
@@ -2132,8 +2285,8 @@ def validate_resize(c: Check) -> None:
     _master.op_resize_bilinear,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_resize_bilinear(c: Check) -> None:
@@ -2145,8 +2298,8 @@ def validate_resize_bilinear(c: Check) -> None:
     _master.op_resize_nearest_neighbor,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
@@ -2158,8 +2311,14 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
     _master.op_rms_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_rms_norm(c: Check) -> None:
@@ -2174,8 +2333,15 @@ def validate_rms_norm(c: Check) -> None:
     _master.op_roi_align,
     Table(
         ("in[0]", "in[1]", "out[0]", "aligned", "allow_invalid_roi"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {BOOL_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}, {BOOL_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
+        ),
     ),
 )
 def validate_roi_align(c: Check) -> None:
@@ -2191,7 +2357,7 @@ def validate_roi_align(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_roi_pooling,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_roi_pooling(c: Check) -> None:
     in2 = c.inputs[2]
@@ -2204,8 +2370,8 @@ def validate_roi_pooling(c: Check) -> None:
     _master.op_scatter_elements,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {INT_32, UINT_32}, {FLOAT_32, INT_32}, {FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32, UINT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_UINT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_scatter_elements(c: Check) -> None:
@@ -2225,17 +2391,17 @@ def validate_scatter_elements(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "FP32",
-            {BOOL_8, FLOAT_32, INT_32, INT_64, UINT_8},
-            {INT_32, UINT_32},
-            {BOOL_8, FLOAT_32, INT_32, INT_64, INT_8, UINT_8},
-            {BOOL_8, FLOAT_32, INT_32, INT_64, INT_8, UINT_8},
+            INT_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8,
+            INT_32_OR_UINT_32,
+            INT_8_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8,
+            INT_8_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8,
         ),
         (
             "INT8",
-            {BOOL_8, UFIXED_POINT_8},
-            {INT_32, UFIXED_POINT_8, UINT_32},
-            {BOOL_8, UFIXED_POINT_8},
-            {BOOL_8, UFIXED_POINT_8},
+            UFIXED_POINT_8_OR_BOOL_8,
+            INT_32_OR_UINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_OR_BOOL_8,
+            UFIXED_POINT_8_OR_BOOL_8,
         ),
     ),
 )
@@ -2248,13 +2414,7 @@ def validate_scatter_nd(c: Check) -> None:
     _master.op_shape,
     Table(
         ("in[0]", "out[0]", "end", "start"),
-        (
-            "FP32",
-            {FLOAT_32, INT_32, INT_64, INT_8, UINT_32, UINT_8},
-            {UINT_32},
-            {UINT_32},
-            {UINT_32},
-        ),
+        ("FP32", INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32, UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_shape(c: Check) -> None:
@@ -2266,8 +2426,8 @@ def validate_shape(c: Check) -> None:
     _master.op_sigmoid,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_sigmoid(c: Check) -> None:
@@ -2279,8 +2439,8 @@ def validate_sigmoid(c: Check) -> None:
     _master.op_softmax,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_softmax(c: Check) -> None:
@@ -2308,8 +2468,8 @@ def validate_softmax(c: Check) -> None:
     _master.op_space_to_batch,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_space_to_batch(c: Check) -> None:
@@ -2321,8 +2481,8 @@ def validate_space_to_batch(c: Check) -> None:
     _master.op_space_to_depth,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_space_to_depth(c: Check) -> None:
@@ -2343,7 +2503,9 @@ def validate_space_to_depth(c: Check) -> None:
 
 
 @validator(
-    "cpu", _master.op_sparse_to_dense, Table(("in[0]", "out[0]"), ("FP32", {FLOAT_32}, {FLOAT_32}))
+    "cpu",
+    _master.op_sparse_to_dense,
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_sparse_to_dense(c: Check) -> None:
     """It has no rules of its own."""
@@ -2354,8 +2516,8 @@ def validate_sparse_to_dense(c: Check) -> None:
     _master.op_split,
     Table(
         ("in[0]", "out[0..m]", "out[0]"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, None),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32, INT_32, UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, None),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_split(c: Check) -> None:
@@ -2367,8 +2529,8 @@ def validate_split(c: Check) -> None:
     _master.op_squeeze,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32, UINT_8}, {FLOAT_32, UINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", UINT_8_OR_FLOAT_32, UINT_8_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_squeeze(c: Check) -> None:
@@ -2386,12 +2548,8 @@ def validate_stft(c: Check) -> None:
     _master.op_strided_slice,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "FP32",
-            {FLOAT_32, INT_32, INT_64, INT_8, UINT_32, UINT_8},
-            {FLOAT_32, INT_32, INT_64, INT_8, UINT_32, UINT_8},
-        ),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32, INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -2403,8 +2561,8 @@ def validate_strided_slice(c: Check) -> None:
     _master.op_tanh,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_tanh(c: Check) -> None:
@@ -2416,8 +2574,8 @@ def validate_tanh(c: Check) -> None:
     _master.op_tile,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {BOOL_8, FLOAT_32, INT_32}, {BOOL_8, FLOAT_32, INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_FLOAT_32_OR_BOOL_8, INT_32_OR_FLOAT_32_OR_BOOL_8),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_tile(c: Check) -> None:
@@ -2429,14 +2587,14 @@ def validate_tile(c: Check) -> None:
     _master.op_top_k,
     Table(
         ("in[0]", "out[0]", "largest"),
-        ("FP32", {FLOAT_32, INT_32}, {FLOAT_32, INT_32}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_top_k(c: Check) -> None:
     out1 = c.outputs[1]
     largest = c.scalar("largest", 1)
-    if outside(out1.dtype, (INT_32, UINT_32)):
+    if outside(out1.dtype, INT_32_OR_UINT_32):
         c.fail("out1/datatype", out1.dtype)
     if c.configuration == "FP32":
         if "largest" in c.params and largest != 1:
@@ -2448,8 +2606,8 @@ def validate_top_k(c: Check) -> None:
     _master.op_transpose,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", {BOOL_8, FLOAT_32, INT_32, UINT_32}, {BOOL_8, FLOAT_32, INT_32, UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8, INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_transpose(c: Check) -> None:
@@ -2469,13 +2627,13 @@ def validate_transpose_conv_1d(c: Check) -> None:
     _master.op_transpose_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_ONLY,
         ),
     ),
 )
@@ -2488,8 +2646,14 @@ def validate_transpose_conv_2d(c: Check) -> None:
     _master.op_transpose_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_transpose_conv_3d(c: Check) -> None:
@@ -2501,8 +2665,8 @@ def validate_transpose_conv_3d(c: Check) -> None:
     _master.op_un_pack,
     Table(
         ("in[0]", "out[0..m]", "out[0]"),
-        ("FP32", {FLOAT_32}, {FLOAT_32}, None),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32, UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, None),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_un_pack(c: Check) -> None:

@@ -16,29 +16,90 @@ ACROSS_SPATIAL = 0
 ASIN = 1
 ATAN = 2
 AXIS_SCALE_OFFSET = 1
-BOOL_8 = 1288
+BOOL_8_ONLY = (0x0508,)
 BW_AXIS_SCALE_OFFSET = 3
 COS = 4
 DCR = 0
-FLOAT_32 = 562
+FLOAT_32_ONLY = (0x0232,)
+FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0232, 0x0308, 0x0316, 0x0408, 0x0416)
+FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
+    0x0232,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+    0x0508,
+)
+FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0232, 0x0308, 0x0408)
+FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0232, 0x0308, 0x0408, 0x0416)
+FLOAT_32_OR_UFIXED_POINT_8 = (0x0232, 0x0408)
 FMOD = 5
 GELU = 1
 INT_32 = 50
+INT_32_ONLY = (0x0032,)
+INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0032, 0x0232, 0x0308, 0x0408)
+INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (
+    0x0032,
+    0x0232,
+    0x0308,
+    0x0408,
+    0x0508,
+)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0032, 0x0308, 0x0408)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0032, 0x0308, 0x0408, 0x0508)
+INT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0408)
+INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_SFIXED_POINT_8_32_OR_UFIXED_POINT_8_OR_BOOL_8 = (
+    0x0032,
+    0x0108,
+    0x0132,
+    0x0232,
+    0x0308,
+    0x0332,
+    0x0408,
+    0x0508,
+)
+INT_32_OR_UINT_8_OR_FLOAT_32 = (0x0032, 0x0108, 0x0232)
+INT_32_OR_UINT_8_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
+    0x0032,
+    0x0108,
+    0x0232,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+)
+INT_32_OR_UINT_8_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (
+    0x0032,
+    0x0108,
+    0x0232,
+    0x0308,
+    0x0408,
+    0x0508,
+)
+INT_32_OR_UINT_8_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
+    0x0032,
+    0x0108,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+)
 MIRROR_REFLECT = 2
 MIRROR_SYMMETRIC = 1
 MOD = 12
 MU_SIGMA = 0
 RECIPROCAL = 10
-SFIXED_POINT_16 = 790
-SFIXED_POINT_32 = 818
-SFIXED_POINT_8 = 776
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8 = (0x0308, 0x0316, 0x0408)
+SFIXED_POINT_8_32_OR_UFIXED_POINT_8 = (0x0308, 0x0332, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0308, 0x0408, 0x0508)
 SIGN = 13
 SIN = 14
 SOFTPLUS = 7
-UFIXED_POINT_16 = 1046
 UFIXED_POINT_8 = 1032
-UINT_32 = 306
-UINT_8 = 264
+UFIXED_POINT_8_ONLY = (0x0408,)
+UINT_32_ONLY = (0x0132,)
 UNDEFINED = 2147483647
 
 
@@ -47,7 +108,7 @@ UNDEFINED = 2147483647
     _master.op_argb_to_rgb,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_argb_to_rgb(c: Check) -> None:
@@ -59,7 +120,7 @@ def validate_argb_to_rgb(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_argmax,
-    Table(("in[0]", "out[0]"), ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {INT_32, UINT_32})),
+    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32)),
 )
 def validate_argmax(c: Check) -> None:
     in0 = c.inputs[0]
@@ -76,7 +137,7 @@ def validate_argmax(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_argmin,
-    Table(("in[0]", "out[0]"), ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {INT_32, UINT_32})),
+    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32)),
 )
 def validate_argmin(c: Check) -> None:
     in0 = c.inputs[0]
@@ -102,10 +163,10 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -125,7 +186,7 @@ def validate_batch_permutation(c: Check) -> None:
     _master.op_batch_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_batch_to_space(c: Check) -> None:
@@ -158,17 +219,17 @@ def validate_bbox_transform(c: Check) -> None:
         ),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32},
-            {INT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32},
-            {INT_32},
-            {INT_32},
-            {INT_32},
-            {INT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_ONLY,
+            INT_32_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_ONLY,
+            INT_32_ONLY,
+            INT_32_ONLY,
+            INT_32_ONLY,
+            INT_32_ONLY,
         ),
     ),
 )
@@ -190,17 +251,8 @@ def validate_buffer(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {
-                BOOL_8,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_32,
-                SFIXED_POINT_8,
-                UFIXED_POINT_8,
-                UINT_32,
-                UINT_8,
-            },
-            {BOOL_8, FLOAT_32, INT_32, SFIXED_POINT_8, UFIXED_POINT_8, UINT_8},
+            INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_SFIXED_POINT_8_32_OR_UFIXED_POINT_8_OR_BOOL_8,
+            INT_32_OR_UINT_8_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
         ),
     ),
 )
@@ -215,7 +267,7 @@ def validate_cast(c: Check) -> None:
     _master.op_channel_shuffle,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_channel_shuffle(c: Check) -> None:
@@ -250,7 +302,11 @@ def validate_combined_nms(c: Check) -> None:
     _master.op_concat,
     Table(
         ("in[0..m]", "out[0]"),
-        ("All", {INT_32, SFIXED_POINT_8, UFIXED_POINT_8}, {INT_32, SFIXED_POINT_8, UFIXED_POINT_8}),
+        (
+            "All",
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+        ),
     ),
 )
 def validate_concat(c: Check) -> None:
@@ -277,10 +333,10 @@ def validate_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -300,10 +356,10 @@ def validate_conv_2d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -320,8 +376,8 @@ def validate_conv_3d(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {BOOL_8, FLOAT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {FLOAT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
+            FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -338,9 +394,9 @@ def validate_convert(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -370,7 +426,7 @@ def validate_cumulative_sum(c: Check) -> None:
     _master.op_depth_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_depth_to_space(c: Check) -> None:
@@ -391,10 +447,10 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -407,7 +463,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_dequantize,
-    Table(("in[0]", "out[0]"), ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, FLOAT_32_ONLY)),
 )
 def validate_dequantize(c: Check) -> None:
     in0 = c.inputs[0]
@@ -424,13 +480,13 @@ def validate_dequantize(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -454,7 +510,7 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
     _master.op_element_wise_abs,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_abs(c: Check) -> None:
@@ -470,9 +526,9 @@ def validate_element_wise_abs(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -518,10 +574,10 @@ def validate_element_wise_atan(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]", "operation"),
         (
             "All",
-            {BOOL_8, INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {BOOL_8, FLOAT_32, INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {BOOL_8, INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -545,7 +601,7 @@ def validate_element_wise_binary(c: Check) -> None:
     _master.op_element_wise_ceil,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_ceil(c: Check) -> None:
@@ -566,9 +622,9 @@ def validate_element_wise_cos(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -589,7 +645,7 @@ def validate_element_wise_divide(c: Check) -> None:
     _master.op_element_wise_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {BOOL_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -609,7 +665,7 @@ def validate_element_wise_equal(c: Check) -> None:
     _master.op_element_wise_exp,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_exp(c: Check) -> None:
@@ -623,7 +679,7 @@ def validate_element_wise_exp(c: Check) -> None:
     _master.op_element_wise_floor,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_floor(c: Check) -> None:
@@ -639,9 +695,9 @@ def validate_element_wise_floor(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -667,7 +723,7 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {BOOL_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -687,7 +743,7 @@ def validate_element_wise_greater(c: Check) -> None:
     _master.op_element_wise_greater_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {BOOL_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -707,7 +763,7 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     _master.op_element_wise_less,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {BOOL_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -727,7 +783,7 @@ def validate_element_wise_less(c: Check) -> None:
     _master.op_element_wise_less_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {BOOL_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -747,7 +803,7 @@ def validate_element_wise_less_equal(c: Check) -> None:
     _master.op_element_wise_log,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_log(c: Check) -> None:
@@ -763,9 +819,9 @@ def validate_element_wise_log(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -788,9 +844,9 @@ def validate_element_wise_maximum(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -818,9 +874,9 @@ def validate_element_wise_mod(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -841,7 +897,7 @@ def validate_element_wise_multiply(c: Check) -> None:
     _master.op_element_wise_neg,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_neg(c: Check) -> None:
@@ -855,7 +911,7 @@ def validate_element_wise_neg(c: Check) -> None:
     _master.op_element_wise_neuron,
     Table(
         ("in[0]", "out[0]", "operation"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {UINT_32}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -877,7 +933,7 @@ def validate_element_wise_not(c: Check) -> None:
     _master.op_element_wise_not_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {BOOL_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -898,9 +954,9 @@ def validate_element_wise_or(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {FLOAT_32, INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -917,7 +973,7 @@ def validate_element_wise_power(c: Check) -> None:
     _master.op_element_wise_round,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_round(c: Check) -> None:
@@ -931,7 +987,7 @@ def validate_element_wise_round(c: Check) -> None:
     _master.op_element_wise_rsqrt,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_rsqrt(c: Check) -> None:
@@ -947,10 +1003,10 @@ def validate_element_wise_rsqrt(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -982,9 +1038,9 @@ def validate_element_wise_softplus(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1005,7 +1061,7 @@ def validate_element_wise_squared_difference(c: Check) -> None:
     _master.op_element_wise_square_root,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_square_root(c: Check) -> None:
@@ -1021,9 +1077,9 @@ def validate_element_wise_square_root(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1046,9 +1102,9 @@ def validate_element_wise_subtract(c: Check) -> None:
         ("in[0]", "out[0]", "operation"),
         (
             "All",
-            {BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8},
-            {BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1064,7 +1120,7 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_element_wise_xor,
-    Table(("in[0]", "in[1]", "out[0]"), ("All", {BOOL_8}, {BOOL_8}, {BOOL_8})),
+    Table(("in[0]", "in[1]", "out[0]"), ("All", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY)),
 )
 def validate_element_wise_xor(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1080,7 +1136,7 @@ def validate_element_wise_xor(c: Check) -> None:
     _master.op_elu,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_elu(c: Check) -> None:
@@ -1101,9 +1157,9 @@ def validate_expand_dims(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1120,9 +1176,9 @@ def validate_extract_glimpse(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1137,10 +1193,10 @@ def validate_extract_patches(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1160,11 +1216,11 @@ def validate_fully_connected(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "in[3]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, UINT_32},
-            {INT_32},
-            {INT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_UINT_32,
+            INT_32_ONLY,
+            INT_32_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1181,10 +1237,10 @@ def validate_gather(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]", "axis"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, UINT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_UINT_32,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1201,9 +1257,9 @@ def validate_gather_elements(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, UINT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_UINT_32,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1225,14 +1281,14 @@ def validate_gelu(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "in[3]", "out[0]", "out[1]", "out[2]", "bbox_xform_clip"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1281,7 +1337,7 @@ def validate_hadamard_transform(c: Check) -> None:
     _master.op_hard_swish,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_hard_swish(c: Check) -> None:
@@ -1312,9 +1368,9 @@ def validate_im2_col(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1331,10 +1387,10 @@ def validate_image_projection_transform(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1366,7 +1422,7 @@ def validate_is_nan(c: Check) -> None:
     _master.op_l2_norm,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_l2_norm(c: Check) -> None:
@@ -1385,7 +1441,7 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("All", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("All", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_layer_norm(c: Check) -> None:
@@ -1410,7 +1466,7 @@ def validate_logit(c: Check) -> None:
     _master.op_log_softmax,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_log_softmax(c: Check) -> None:
@@ -1427,7 +1483,7 @@ def validate_log_softmax(c: Check) -> None:
     _master.op_lrn,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_lrn(c: Check) -> None:
@@ -1472,34 +1528,34 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {BOOL_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            BOOL_8_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1524,10 +1580,10 @@ def validate_masked_softmax(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1563,9 +1619,9 @@ def validate_mat_mul(c: Check) -> None:
         ("in[0]", "out[0]", "out[1]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1582,12 +1638,12 @@ def validate_moments(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]", "out[1]", "out[2]", "out[3]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {FLOAT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            FLOAT_32_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1610,7 +1666,7 @@ def validate_non_zero(c: Check) -> None:
     _master.op_nv12_to_rgb,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_nv12_to_rgb(c: Check) -> None:
@@ -1624,7 +1680,7 @@ def validate_nv12_to_rgb(c: Check) -> None:
     _master.op_nv21_to_rgb,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_nv21_to_rgb(c: Check) -> None:
@@ -1643,7 +1699,7 @@ def validate_one_hot(c: Check) -> None:
     _master.op_pack,
     Table(
         ("in[0..m]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_pack(c: Check) -> None:
@@ -1658,9 +1714,9 @@ def validate_pack(c: Check) -> None:
         ("in[0]", "out[0]", "pad_constant_value"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {FLOAT_32, INT_32, UINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_UINT_8_OR_FLOAT_32,
         ),
     ),
 )
@@ -1683,7 +1739,7 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {UINT_32}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -1707,7 +1763,7 @@ def validate_pool_avg_2d(c: Check) -> None:
     _master.op_pool_avg_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {UINT_32}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
     ),
 )
 def validate_pool_avg_3d(c: Check) -> None:
@@ -1731,7 +1787,7 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {UINT_32}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -1750,7 +1806,7 @@ def validate_pool_max_2d(c: Check) -> None:
     _master.op_pool_max_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {UINT_32}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
     ),
 )
 def validate_pool_max_3d(c: Check) -> None:
@@ -1771,9 +1827,9 @@ def validate_pool_max_3d(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -1793,7 +1849,7 @@ def validate_prelu(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_quantize,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_32}, {SFIXED_POINT_8, UFIXED_POINT_8})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_32_ONLY, SFIXED_POINT_8_OR_UFIXED_POINT_8)),
 )
 def validate_quantize(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1814,10 +1870,10 @@ def validate_random_uniform_like(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1835,7 +1891,7 @@ def validate_reduce_max(c: Check) -> None:
     _master.op_reduce_mean,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_reduce_mean(c: Check) -> None:
@@ -1854,10 +1910,10 @@ def validate_reduce_mean(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1882,10 +1938,10 @@ def validate_reduce_prod(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {INT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1910,7 +1966,7 @@ def validate_reduce_sum_square(c: Check) -> None:
     _master.op_relu,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_relu(c: Check) -> None:
@@ -1929,7 +1985,7 @@ def validate_relu1(c: Check) -> None:
     _master.op_relu6,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_relu6(c: Check) -> None:
@@ -1943,7 +1999,7 @@ def validate_relu6(c: Check) -> None:
     _master.op_relu_min_max,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_relu_min_max(c: Check) -> None:
@@ -1959,16 +2015,8 @@ def validate_relu_min_max(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-                UINT_8,
-            },
-            {INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_8},
+            INT_32_OR_UINT_8_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            INT_32_OR_UINT_8_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1997,7 +2045,7 @@ def validate_reshape(c: Check) -> None:
     _master.op_resize,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_resize(c: Check) -> None:
@@ -2014,7 +2062,7 @@ def validate_resize(c: Check) -> None:
     _master.op_resize_bilinear,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_resize_bilinear(c: Check) -> None:
@@ -2034,7 +2082,7 @@ def validate_resize_bilinear(c: Check) -> None:
     _master.op_resize_nearest_neighbor,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
@@ -2068,15 +2116,15 @@ def validate_rms_norm(c: Check) -> None:
         ),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {INT_32, UINT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {BOOL_8},
-            {BOOL_8},
-            {FLOAT_32},
-            {INT_32},
-            {INT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16,
+            INT_32_OR_UINT_32,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            INT_32_ONLY,
         ),
     ),
 )
@@ -2099,11 +2147,11 @@ def validate_roi_align(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]", "img_size_ratio"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {UINT_32},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {FLOAT_32},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            FLOAT_32_ONLY,
         ),
     ),
 )
@@ -2136,7 +2184,7 @@ def validate_shape(c: Check) -> None:
     _master.op_sigmoid,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_sigmoid(c: Check) -> None:
@@ -2150,7 +2198,7 @@ def validate_sigmoid(c: Check) -> None:
     _master.op_softmax,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_softmax(c: Check) -> None:
@@ -2167,7 +2215,7 @@ def validate_softmax(c: Check) -> None:
     _master.op_space_to_batch,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_space_to_batch(c: Check) -> None:
@@ -2181,7 +2229,7 @@ def validate_space_to_batch(c: Check) -> None:
     _master.op_space_to_depth,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_space_to_depth(c: Check) -> None:
@@ -2205,7 +2253,7 @@ def validate_sparse_to_dense(c: Check) -> None:
     _master.op_split,
     Table(
         ("in[0]", "out[0..m]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_split(c: Check) -> None:
@@ -2221,7 +2269,7 @@ def validate_split(c: Check) -> None:
     _master.op_squeeze,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_squeeze(c: Check) -> None:
@@ -2246,7 +2294,7 @@ def validate_stft(c: Check) -> None:
     _master.op_strided_slice,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -2260,7 +2308,7 @@ def validate_strided_slice(c: Check) -> None:
     _master.op_tanh,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_tanh(c: Check) -> None:
@@ -2274,7 +2322,7 @@ def validate_tanh(c: Check) -> None:
     _master.op_tile,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_tile(c: Check) -> None:
@@ -2288,7 +2336,7 @@ def validate_tile(c: Check) -> None:
     _master.op_top_k,
     Table(
         ("in[0]", "out[0]", "out[1]"),
-        ("All", {FLOAT_32, UFIXED_POINT_8}, {FLOAT_32, UFIXED_POINT_8}, {INT_32, UFIXED_POINT_8}),
+        ("All", FLOAT_32_OR_UFIXED_POINT_8, FLOAT_32_OR_UFIXED_POINT_8, INT_32_OR_UFIXED_POINT_8),
     ),
 )
 def validate_top_k(c: Check) -> None:
@@ -2305,7 +2353,7 @@ def validate_top_k(c: Check) -> None:
     _master.op_transpose,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_transpose(c: Check) -> None:
@@ -2329,10 +2377,10 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
 )
@@ -2355,7 +2403,7 @@ def validate_transpose_conv_3d(c: Check) -> None:
     _master.op_un_pack,
     Table(
         ("in[0]", "out[0..m]", "axis"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_8}, {SFIXED_POINT_8, UFIXED_POINT_8}, {UINT_32}),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
     ),
 )
 def validate_un_pack(c: Check) -> None:

@@ -17,19 +17,39 @@ ADD = 0
 AND = 1
 ASIN = 1
 ATAN = 2
-BOOL_8 = 1288
+BOOL_8_ONLY = (0x0508,)
 DIVIDE = 2
 EDGE = 3
 EQUAL = 3
 FAST = 0
-FLOAT_16 = 534
+FLOAT_16_32 = (0x0216, 0x0232)
+FLOAT_16_32_OR_BOOL_8 = (0x0216, 0x0232, 0x0508)
 FLOAT_32 = 562
+FLOAT_32_ONLY = (0x0232,)
 FLOOR_DIV = 4
 FMOD = 5
 GREATER = 6
 GREATER_EQUAL = 7
 INT_32 = 50
-INT_64 = 100
+INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (
+    0x0032,
+    0x0064,
+    0x0108,
+    0x0132,
+    0x0216,
+    0x0232,
+    0x0508,
+)
+INT_32_ONLY = (0x0032,)
+INT_32_OR_FLOAT_16_32 = (0x0032, 0x0216, 0x0232)
+INT_32_OR_FLOAT_16_32_OR_BOOL_8 = (0x0032, 0x0216, 0x0232, 0x0508)
+INT_32_OR_FLOAT_16_32_OR_UFIXED_POINT_4 = (0x0032, 0x0216, 0x0232, 0x0404)
+INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32_OR_UINT_32_OR_FLOAT_16_32 = (0x0032, 0x0132, 0x0216, 0x0232)
+INT_32_OR_UINT_32_OR_FLOAT_32 = (0x0032, 0x0132, 0x0232)
+INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (0x0032, 0x0108, 0x0132, 0x0216, 0x0232, 0x0508)
+INT_32_OR_UINT_8_OR_BOOL_8 = (0x0032, 0x0108, 0x0508)
+INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8 = (0x0032, 0x0108, 0x0216, 0x0232, 0x0508)
 LESS = 8
 LESS_EQUAL = 9
 MAXIMUM = 10
@@ -45,21 +65,19 @@ OR = 15
 POWER = 16
 RECIPROCAL = 10
 SCALE_OFFSET = 0
-SFIXED_POINT_8 = 776
+SFIXED_POINT_8_OR_UFIXED_POINT_4_8 = (0x0308, 0x0404, 0x0408)
 SIGN = 13
 SQUARED_DIFFERENCE = 17
 SUBTRACT = 18
 UFIXED_POINT_4 = 1028
-UFIXED_POINT_8 = 1032
 UINT_32 = 306
-UINT_8 = 264
+UINT_8_OR_BOOL_8 = (0x0108, 0x0508)
+UINT_8_OR_FLOAT_16_32_OR_BOOL_8 = (0x0108, 0x0216, 0x0232, 0x0508)
 XOR = 19
 
 
 @validator(
-    "gpu",
-    _master.op_argb_to_rgb,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_argb_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_argb_to_rgb(c: Check) -> None:
     """It has no rules of its own."""
@@ -70,7 +88,7 @@ def validate_argb_to_rgb(c: Check) -> None:
     _master.op_argmax,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {FLOAT_16, FLOAT_32, INT_32, UINT_32}, {FLOAT_16, FLOAT_32, INT_32, UINT_32}),
+        ("All", INT_32_OR_UINT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_argmax(c: Check) -> None:
@@ -87,7 +105,7 @@ def validate_argmax(c: Check) -> None:
     _master.op_argmin,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {FLOAT_16, FLOAT_32, INT_32, UINT_32}, {FLOAT_16, FLOAT_32, INT_32, UINT_32}),
+        ("All", INT_32_OR_UINT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_argmin(c: Check) -> None:
@@ -109,13 +127,7 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
     _master.op_batchnorm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_batchnorm(c: Check) -> None:
@@ -130,9 +142,7 @@ def validate_batch_permutation(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_batch_to_space,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_batch_to_space, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_batch_to_space(c: Check) -> None:
     crops = c.tensor("crops", (0, 0, 0, 0))
@@ -164,8 +174,8 @@ def validate_buffer(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, INT_64, UINT_32, UINT_8},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_32, UINT_8},
+            INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8,
+            INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8,
         ),
     ),
 )
@@ -174,9 +184,7 @@ def validate_cast(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_channel_shuffle,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_channel_shuffle, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_channel_shuffle(c: Check) -> None:
     in0 = c.inputs[0]
@@ -205,9 +213,7 @@ def validate_combined_nms(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_concat,
-    Table(
-        ("in[0..m]", "out[0]"), ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32})
-    ),
+    Table(("in[0..m]", "out[0]"), ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32)),
 )
 def validate_concat(c: Check) -> None:
     in0 = c.inputs[0]
@@ -243,13 +249,7 @@ def validate_conv_1d(c: Check) -> None:
     _master.op_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_conv_2d(c: Check) -> None:
@@ -286,7 +286,7 @@ def validate_crop_and_resize(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_cumulative_sum,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32)),
 )
 def validate_cumulative_sum(c: Check) -> None:
     axis = c.scalar("axis")
@@ -298,9 +298,7 @@ def validate_cumulative_sum(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_depth_to_space,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_depth_to_space, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_depth_to_space(c: Check) -> None:
     block_size = c.tensor("block_size")
@@ -318,13 +316,7 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
     _master.op_depth_wise_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_depth_wise_conv_2d(c: Check) -> None:
@@ -334,10 +326,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_dequantize,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {SFIXED_POINT_8, UFIXED_POINT_4, UFIXED_POINT_8}, {FLOAT_16, FLOAT_32}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_8_OR_UFIXED_POINT_4_8, FLOAT_16_32)),
 )
 def validate_dequantize(c: Check) -> None:
     in0 = c.inputs[0]
@@ -348,7 +337,7 @@ def validate_dequantize(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_detection_output,
-    Table(("in[0]", "in[1]", "in[2]"), ("All", {FLOAT_32}, {FLOAT_32}, {FLOAT_32})),
+    Table(("in[0]", "in[1]", "in[2]"), ("All", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
 )
 def validate_detection_output(c: Check) -> None:
     in0 = c.inputs[0]
@@ -387,7 +376,7 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_abs,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32)),
 )
 def validate_element_wise_abs(c: Check) -> None:
     """It has no rules of its own."""
@@ -398,12 +387,7 @@ def validate_element_wise_abs(c: Check) -> None:
     _master.op_element_wise_add,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_add(c: Check) -> None:
@@ -428,7 +412,7 @@ def validate_element_wise_add(c: Check) -> None:
     "gpu",
     _master.op_element_wise_and,
     Table(
-        ("in[0]", "in[1]", "out[0]"), ("All", {BOOL_8, UINT_8}, {BOOL_8, UINT_8}, {BOOL_8, UINT_8})
+        ("in[0]", "in[1]", "out[0]"), ("All", UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8)
     ),
 )
 def validate_element_wise_and(c: Check) -> None:
@@ -460,9 +444,9 @@ def validate_element_wise_atan(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8},
+            INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8,
+            INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8,
+            INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8,
         ),
     ),
 )
@@ -483,13 +467,13 @@ def validate_element_wise_binary(c: Check) -> None:
         POWER,
         SQUARED_DIFFERENCE,
         SUBTRACT,
-    ) and outside(in0.dtype, (FLOAT_16, FLOAT_32, INT_32)):
+    ) and outside(in0.dtype, INT_32_OR_FLOAT_16_32):
         c.fail("in0/datatype", in0.dtype)
     if operation in (EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL) and outside(
-        in0.dtype, (BOOL_8, FLOAT_16, FLOAT_32, INT_32)
+        in0.dtype, INT_32_OR_FLOAT_16_32_OR_BOOL_8
     ):
         c.fail("in0/datatype 2", in0.dtype)
-    if operation in (AND, OR, XOR) and outside(in0.dtype, (BOOL_8, UINT_8)):
+    if operation in (AND, OR, XOR) and outside(in0.dtype, UINT_8_OR_BOOL_8):
         c.fail("in0/datatype 3", in0.dtype)
     if in0.rank < 1:
         c.fail("in0/rank", in0.rank)
@@ -507,13 +491,13 @@ def validate_element_wise_binary(c: Check) -> None:
         POWER,
         SQUARED_DIFFERENCE,
         SUBTRACT,
-    ) and outside(in1.dtype, (FLOAT_16, FLOAT_32, INT_32)):
+    ) and outside(in1.dtype, INT_32_OR_FLOAT_16_32):
         c.fail("in1/datatype", in1.dtype)
     if operation in (EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL) and outside(
-        in1.dtype, (BOOL_8, FLOAT_16, FLOAT_32, INT_32)
+        in1.dtype, INT_32_OR_FLOAT_16_32_OR_BOOL_8
     ):
         c.fail("in1/datatype 2", in1.dtype)
-    if operation in (AND, OR, XOR) and outside(in1.dtype, (BOOL_8, UINT_8)):
+    if operation in (AND, OR, XOR) and outside(in1.dtype, UINT_8_OR_BOOL_8):
         c.fail("in1/datatype 3", in1.dtype)
     if in1.rank < 1:
         c.fail("in1/rank", in1.rank)
@@ -533,7 +517,7 @@ def validate_element_wise_binary(c: Check) -> None:
         POWER,
         SQUARED_DIFFERENCE,
         SUBTRACT,
-    ) and outside(out0.dtype, (FLOAT_16, FLOAT_32, INT_32)):
+    ) and outside(out0.dtype, INT_32_OR_FLOAT_16_32):
         c.fail("out0/datatype", out0.dtype)
     if operation in (
         AND,
@@ -545,7 +529,7 @@ def validate_element_wise_binary(c: Check) -> None:
         NOT_EQUAL,
         OR,
         XOR,
-    ) and outside(out0.dtype, (BOOL_8, UINT_8)):
+    ) and outside(out0.dtype, UINT_8_OR_BOOL_8):
         c.fail("out0/datatype 2", out0.dtype)
     if out0.rank < 1:
         c.fail("out0/rank", out0.rank)
@@ -559,7 +543,7 @@ def validate_element_wise_ceil(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_cos,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_cos(c: Check) -> None:
     """It has no rules of its own."""
@@ -570,12 +554,7 @@ def validate_element_wise_cos(c: Check) -> None:
     _master.op_element_wise_divide,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_divide(c: Check) -> None:
@@ -595,12 +574,7 @@ def validate_element_wise_divide(c: Check) -> None:
     _master.op_element_wise_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, UINT_8},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -618,7 +592,7 @@ def validate_element_wise_equal(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_exp,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_exp(c: Check) -> None:
     """It has no rules of its own."""
@@ -627,7 +601,7 @@ def validate_element_wise_exp(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_floor,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_floor(c: Check) -> None:
     """It has no rules of its own."""
@@ -638,12 +612,7 @@ def validate_element_wise_floor(c: Check) -> None:
     _master.op_element_wise_floor_div,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_floor_div(c: Check) -> None:
@@ -660,12 +629,7 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, UINT_8},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -685,12 +649,7 @@ def validate_element_wise_greater(c: Check) -> None:
     _master.op_element_wise_greater_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, UINT_8},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -710,12 +669,7 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     _master.op_element_wise_less,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, UINT_8},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -735,12 +689,7 @@ def validate_element_wise_less(c: Check) -> None:
     _master.op_element_wise_less_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, UINT_8},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -758,7 +707,7 @@ def validate_element_wise_less_equal(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_log,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_log(c: Check) -> None:
     """It has no rules of its own."""
@@ -769,12 +718,7 @@ def validate_element_wise_log(c: Check) -> None:
     _master.op_element_wise_maximum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_maximum(c: Check) -> None:
@@ -794,12 +738,7 @@ def validate_element_wise_maximum(c: Check) -> None:
     _master.op_element_wise_minimum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_minimum(c: Check) -> None:
@@ -824,12 +763,7 @@ def validate_element_wise_mod(c: Check) -> None:
     _master.op_element_wise_multiply,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_multiply(c: Check) -> None:
@@ -847,7 +781,7 @@ def validate_element_wise_multiply(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_neg,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32)),
 )
 def validate_element_wise_neg(c: Check) -> None:
     """It has no rules of its own."""
@@ -856,7 +790,7 @@ def validate_element_wise_neg(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_neuron,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_neuron(c: Check) -> None:
     """It has no rules of its own."""
@@ -865,7 +799,7 @@ def validate_element_wise_neuron(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_not,
-    Table(("in[0]", "out[0]"), ("All", {BOOL_8, UINT_8}, {BOOL_8, UINT_8})),
+    Table(("in[0]", "out[0]"), ("All", UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8)),
 )
 def validate_element_wise_not(c: Check) -> None:
     """It has no rules of its own."""
@@ -876,12 +810,7 @@ def validate_element_wise_not(c: Check) -> None:
     _master.op_element_wise_not_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32},
-            {BOOL_8, UINT_8},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -900,7 +829,7 @@ def validate_element_wise_not_equal(c: Check) -> None:
     "gpu",
     _master.op_element_wise_or,
     Table(
-        ("in[0]", "in[1]", "out[0]"), ("All", {BOOL_8, UINT_8}, {BOOL_8, UINT_8}, {BOOL_8, UINT_8})
+        ("in[0]", "in[1]", "out[0]"), ("All", UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8)
     ),
 )
 def validate_element_wise_or(c: Check) -> None:
@@ -920,12 +849,7 @@ def validate_element_wise_or(c: Check) -> None:
     _master.op_element_wise_power,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_power(c: Check) -> None:
@@ -943,7 +867,7 @@ def validate_element_wise_power(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_round,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_round(c: Check) -> None:
     """It has no rules of its own."""
@@ -952,7 +876,7 @@ def validate_element_wise_round(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_rsqrt,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_rsqrt(c: Check) -> None:
     """It has no rules of its own."""
@@ -965,10 +889,10 @@ def validate_element_wise_rsqrt(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {BOOL_8, INT_32, UINT_8},
-            {FLOAT_16, FLOAT_32, INT_32, UFIXED_POINT_4},
-            {FLOAT_16, FLOAT_32, INT_32, UFIXED_POINT_4},
-            {FLOAT_16, FLOAT_32, INT_32},
+            INT_32_OR_UINT_8_OR_BOOL_8,
+            INT_32_OR_FLOAT_16_32_OR_UFIXED_POINT_4,
+            INT_32_OR_FLOAT_16_32_OR_UFIXED_POINT_4,
+            INT_32_OR_FLOAT_16_32,
         ),
     ),
 )
@@ -989,7 +913,7 @@ def validate_element_wise_sign(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_sin,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_sin(c: Check) -> None:
     """It has no rules of its own."""
@@ -998,7 +922,7 @@ def validate_element_wise_sin(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_softplus,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_softplus(c: Check) -> None:
     """It has no rules of its own."""
@@ -1009,12 +933,7 @@ def validate_element_wise_softplus(c: Check) -> None:
     _master.op_element_wise_squared_difference,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_squared_difference(c: Check) -> None:
@@ -1032,7 +951,7 @@ def validate_element_wise_squared_difference(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_element_wise_square_root,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_element_wise_square_root(c: Check) -> None:
     """It has no rules of its own."""
@@ -1043,12 +962,7 @@ def validate_element_wise_square_root(c: Check) -> None:
     _master.op_element_wise_subtract,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_element_wise_subtract(c: Check) -> None:
@@ -1068,18 +982,18 @@ def validate_element_wise_subtract(c: Check) -> None:
     _master.op_element_wise_unary,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {BOOL_8, FLOAT_16, FLOAT_32, UINT_8}, {BOOL_8, FLOAT_16, FLOAT_32, UINT_8}),
+        ("All", UINT_8_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_FLOAT_16_32_OR_BOOL_8),
     ),
 )
 def validate_element_wise_unary(c: Check) -> None:
     operation = c.scalar("operation")
     in0 = c.inputs[0]
     out0 = c.outputs[0]
-    if in0.dtype in (BOOL_8, UINT_8) and operation != NOT:
+    if in0.dtype in UINT_8_OR_BOOL_8 and operation != NOT:
         c.fail("in0/value", operation)
     if operation in (ASIN, ATAN, RECIPROCAL, SIGN):
         c.fail("operation/value", operation)
-    if out0.dtype in (BOOL_8, UINT_8) and operation != NOT:
+    if out0.dtype in UINT_8_OR_BOOL_8 and operation != NOT:
         c.fail("out0/value", operation)
 
 
@@ -1088,11 +1002,7 @@ def validate_element_wise_xor(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "gpu",
-    _master.op_elu,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_elu, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_elu(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1100,7 +1010,7 @@ def validate_elu(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_expand_dims,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32)),
 )
 def validate_expand_dims(c: Check) -> None:
     """It has no rules of its own."""
@@ -1121,13 +1031,7 @@ def validate_extract_patches(c: Check) -> None:
     _master.op_fully_connected,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_fully_connected(c: Check) -> None:
@@ -1145,12 +1049,7 @@ def validate_fully_connected(c: Check) -> None:
     _master.op_gather,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_32, INT_32, UINT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_gather(c: Check) -> None:
@@ -1174,12 +1073,7 @@ def validate_gather_elements(c: Check) -> None:
     _master.op_gather_nd,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32, INT_32},
-            {FLOAT_32, INT_32, UINT_32},
-            {FLOAT_16, FLOAT_32, INT_32},
-        ),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_gather_nd(c: Check) -> None:
@@ -1198,11 +1092,7 @@ def validate_gather_nd(c: Check) -> None:
         c.fail("batch_dims/value", batch_dims, least(in0.rank, in1.rank))
 
 
-@validator(
-    "gpu",
-    _master.op_gelu,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_gelu, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_gelu(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1225,10 +1115,7 @@ def validate_get_sparse_values(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_grid_sample,
-    Table(
-        ("in[0]", "in[1]", "out[0]"),
-        ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32}),
-    ),
+    Table(("in[0]", "in[1]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_grid_sample(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1251,13 +1138,7 @@ def validate_grid_sample(c: Check) -> None:
     _master.op_group_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_group_norm(c: Check) -> None:
@@ -1277,9 +1158,7 @@ def validate_hadamard_transform(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_hard_swish,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_hard_swish, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_hard_swish(c: Check) -> None:
     """It has no rules of its own."""
@@ -1290,13 +1169,7 @@ def validate_hard_swish(c: Check) -> None:
     _master.op_heat_map_max_key_point,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_heat_map_max_key_point(c: Check) -> None:
@@ -1325,13 +1198,7 @@ def validate_image_projection_transform(c: Check) -> None:
     _master.op_instance_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_instance_norm(c: Check) -> None:
@@ -1359,20 +1226,14 @@ def validate_is_nan(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "gpu",
-    _master.op_l2_norm,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_l2_norm, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_l2_norm(c: Check) -> None:
     if "axes" in c.params:
         c.fail("axes/default")
 
 
 @validator(
-    "gpu",
-    _master.op_l2_pool_2d,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_l2_pool_2d, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_l2_pool_2d(c: Check) -> None:
     """It has no rules of its own."""
@@ -1383,13 +1244,7 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_layer_norm(c: Check) -> None:
@@ -1413,9 +1268,7 @@ def validate_logit(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_log_softmax,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_log_softmax, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_log_softmax(c: Check) -> None:
     axis = c.scalar("axis")
@@ -1424,11 +1277,7 @@ def validate_log_softmax(c: Check) -> None:
         c.fail("axis/value", axis, in0.rank - 1)
 
 
-@validator(
-    "gpu",
-    _master.op_lrn,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_lrn, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_lrn(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1466,31 +1315,31 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {BOOL_8},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            BOOL_8_ONLY,
+            FLOAT_16_32,
+            FLOAT_16_32,
+            FLOAT_16_32,
         ),
     ),
 )
@@ -1595,10 +1444,7 @@ def validate_masked_softmax(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_mat_mul,
-    Table(
-        ("in[0]", "in[1]", "out[0]"),
-        ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32}),
-    ),
+    Table(("in[0]", "in[1]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_mat_mul(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1645,14 +1491,14 @@ def validate_non_zero(c: Check) -> None:
 
 
 @validator(
-    "gpu", _master.op_nv12_to_rgb, Table(("in[0]", "out[0]"), ("All", {FLOAT_32}, {FLOAT_32}))
+    "gpu", _master.op_nv12_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_32_ONLY, FLOAT_32_ONLY))
 )
 def validate_nv12_to_rgb(c: Check) -> None:
     """It has no rules of its own."""
 
 
 @validator(
-    "gpu", _master.op_nv21_to_rgb, Table(("in[0]", "out[0]"), ("All", {FLOAT_32}, {FLOAT_32}))
+    "gpu", _master.op_nv21_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_32_ONLY, FLOAT_32_ONLY))
 )
 def validate_nv21_to_rgb(c: Check) -> None:
     """It has no rules of its own."""
@@ -1663,11 +1509,7 @@ def validate_one_hot(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "gpu",
-    _master.op_pack,
-    Table(("in[0..m]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_pack, Table(("in[0..m]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_pack(c: Check) -> None:
     in0 = c.inputs[0]
     axis = c.scalar("axis")
@@ -1679,11 +1521,7 @@ def validate_pack(c: Check) -> None:
         c.fail("axis/value 2", axis, most(0, in0.rank - 2), in0.rank - 1)
 
 
-@validator(
-    "gpu",
-    _master.op_pad,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_pad, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_pad(c: Check) -> None:
     in0 = c.inputs[0]
     scheme = c.scalar("scheme")
@@ -1703,9 +1541,7 @@ def validate_pad(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_pool_avg_2d,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_pool_avg_2d, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_pool_avg_2d(c: Check) -> None:
     rounding_mode = c.scalar("rounding_mode", 0)
@@ -1719,9 +1555,7 @@ def validate_pool_avg_3d(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_pool_max_2d,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_pool_max_2d, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_pool_max_2d(c: Check) -> None:
     rounding_mode = c.scalar("rounding_mode", 0)
@@ -1737,10 +1571,7 @@ def validate_pool_max_3d(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_prelu,
-    Table(
-        ("in[0]", "in[1]", "out[0]"),
-        ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32}),
-    ),
+    Table(("in[0]", "in[1]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_prelu(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1762,9 +1593,7 @@ def validate_random_uniform_like(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_reduce_max,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_reduce_max, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_reduce_max(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1776,9 +1605,7 @@ def validate_reduce_max(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_reduce_mean,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_reduce_mean, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_reduce_mean(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1790,9 +1617,7 @@ def validate_reduce_mean(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_reduce_min,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_reduce_min, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_reduce_min(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1804,9 +1629,7 @@ def validate_reduce_min(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_reduce_prod,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_reduce_prod, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_reduce_prod(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1818,9 +1641,7 @@ def validate_reduce_prod(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_reduce_sum,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_reduce_sum, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_reduce_sum(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1836,37 +1657,23 @@ def validate_reduce_sum_square(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "gpu",
-    _master.op_relu,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_relu, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_relu(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "gpu",
-    _master.op_relu1,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_relu1, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_relu1(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "gpu",
-    _master.op_relu6,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_relu6, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_relu6(c: Check) -> None:
     """It has no rules of its own."""
 
 
 @validator(
-    "gpu",
-    _master.op_relu_min_max,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_relu_min_max, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_relu_min_max(c: Check) -> None:
     """It has no rules of its own."""
@@ -1879,8 +1686,8 @@ def validate_relu_min_max(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8},
-            {BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8},
+            INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8,
+            INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8,
         ),
     ),
 )
@@ -1902,11 +1709,7 @@ def validate_reshape(c: Check) -> None:
         c.fail("out0/rank", out0.rank)
 
 
-@validator(
-    "gpu",
-    _master.op_resize,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_resize, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_resize(c: Check) -> None:
     out0 = c.outputs[0]
     if out0.shape[1] <= 1:
@@ -1916,9 +1719,7 @@ def validate_resize(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_resize_bilinear,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_resize_bilinear, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_resize_bilinear(c: Check) -> None:
     antialias = c.scalar("antialias", 0)
@@ -1934,7 +1735,7 @@ def validate_resize_bilinear(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_resize_nearest_neighbor,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
     out0 = c.outputs[0]
@@ -1949,13 +1750,7 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
     _master.op_rms_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_rms_norm(c: Check) -> None:
@@ -1982,7 +1777,7 @@ def validate_rms_norm(c: Check) -> None:
     _master.op_roi_align,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("All", {FLOAT_32}, {FLOAT_32}, {INT_32, UINT_32}, {FLOAT_32}),
+        ("All", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_OR_UINT_32, FLOAT_32_ONLY),
     ),
 )
 def validate_roi_align(c: Check) -> None:
@@ -2004,13 +1799,7 @@ def validate_roi_pooling(c: Check) -> None:
     _master.op_scatter_elements,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {BOOL_8, FLOAT_16, FLOAT_32},
-            {INT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32},
-            {BOOL_8, FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32_OR_BOOL_8, INT_32_ONLY, FLOAT_16_32_OR_BOOL_8, FLOAT_16_32_OR_BOOL_8),
     ),
 )
 def validate_scatter_elements(c: Check) -> None:
@@ -2032,20 +1821,12 @@ def validate_shape(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "gpu",
-    _master.op_sigmoid,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_sigmoid, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_sigmoid(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "gpu",
-    _master.op_softmax,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_softmax, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_softmax(c: Check) -> None:
     in0 = c.inputs[0]
     axis = c.scalar("axis", in0.rank - 1)
@@ -2054,9 +1835,7 @@ def validate_softmax(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_space_to_batch,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_space_to_batch, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_space_to_batch(c: Check) -> None:
     pad_amount = c.tensor("pad_amount", (0, 0, 0, 0))
@@ -2067,9 +1846,7 @@ def validate_space_to_batch(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_space_to_depth,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_space_to_depth, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_space_to_depth(c: Check) -> None:
     block_size = c.tensor("block_size")
@@ -2086,9 +1863,7 @@ def validate_sparse_to_dense(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_split,
-    Table(("in[0]", "out[0..m]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_split, Table(("in[0]", "out[0..m]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_split(c: Check) -> None:
     axis = c.scalar("axis")
@@ -2097,11 +1872,7 @@ def validate_split(c: Check) -> None:
         c.fail("axis/value", axis, in0.rank - 4)
 
 
-@validator(
-    "gpu",
-    _master.op_squeeze,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_squeeze, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_squeeze(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -2116,7 +1887,7 @@ def validate_stft(c: Check) -> None:
     _master.op_strided_slice,
     Table(
         ("in[0]", "out[0]"),
-        ("All", {FLOAT_16, FLOAT_32, INT_32, UINT_32}, {FLOAT_16, FLOAT_32, INT_32, UINT_32}),
+        ("All", INT_32_OR_UINT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_16_32),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -2134,20 +1905,12 @@ def validate_strided_slice(c: Check) -> None:
         c.fail("new_axes_mask/default", new_axes_mask, 0)
 
 
-@validator(
-    "gpu",
-    _master.op_tanh,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_tanh, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_tanh(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "gpu",
-    _master.op_tile,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
-)
+@validator("gpu", _master.op_tile, Table(("in[0]", "out[0]"), ("All", FLOAT_16_32, FLOAT_16_32)))
 def validate_tile(c: Check) -> None:
     in0 = c.inputs[0]
     multiples = c.tensor("multiples")
@@ -2160,7 +1923,7 @@ def validate_tile(c: Check) -> None:
     _master.op_top_k,
     Table(
         ("in[0]", "out[0]", "out[1]"),
-        ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32}, {INT_32, UINT_32}),
+        ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32),
     ),
 )
 def validate_top_k(c: Check) -> None:
@@ -2172,7 +1935,7 @@ def validate_top_k(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_transpose,
-    Table(("in[0]", "out[0]"), ("All", {FLOAT_16, FLOAT_32, INT_32}, {FLOAT_16, FLOAT_32, INT_32})),
+    Table(("in[0]", "out[0]"), ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32)),
 )
 def validate_transpose(c: Check) -> None:
     in0 = c.inputs[0]
@@ -2190,13 +1953,7 @@ def validate_transpose_conv_1d(c: Check) -> None:
     _master.op_transpose_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        (
-            "All",
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-            {FLOAT_16, FLOAT_32},
-        ),
+        ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
 def validate_transpose_conv_2d(c: Check) -> None:
@@ -2211,9 +1968,7 @@ def validate_transpose_conv_3d(c: Check) -> None:
 
 
 @validator(
-    "gpu",
-    _master.op_un_pack,
-    Table(("in[0]", "out[0..m]"), ("All", {FLOAT_16, FLOAT_32}, {FLOAT_16, FLOAT_32})),
+    "gpu", _master.op_un_pack, Table(("in[0]", "out[0..m]"), ("All", FLOAT_16_32, FLOAT_16_32))
 )
 def validate_un_pack(c: Check) -> None:
     in0 = c.inputs[0]

@@ -13,22 +13,23 @@ from ._table import Table
 from ._validator import validator
 
 ADD = 0
-BOOL_8 = 1288
-FLOAT_32 = 562
+BOOL_8_ONLY = (0x0508,)
+FLOAT_32_OR_UFIXED_POINT_8_16 = (0x0232, 0x0408, 0x0416)
 HARD_SWISH = 3
 INT_32 = 50
+INT_32_ONLY = (0x0032,)
 MULTIPLY = 13
 RELU = 4
 RELU_MIN_MAX = 5
 SCALE_OFFSET = 0
-SFIXED_POINT_16 = 790
-SFIXED_POINT_32 = 818
-SFIXED_POINT_8 = 776
+SFIXED_POINT_16_OR_UFIXED_POINT_16 = (0x0316, 0x0416)
+SFIXED_POINT_32_OR_UFIXED_POINT_8 = (0x0332, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
 SIGMOID = 6
 SUBTRACT = 18
 TANH = 8
-UFIXED_POINT_16 = 1046
-UFIXED_POINT_8 = 1032
+UFIXED_POINT_8_16 = (0x0408, 0x0416)
+UFIXED_POINT_8_ONLY = (0x0408,)
 UNDEFINED = 2147483647
 
 
@@ -38,9 +39,7 @@ def validate_argb_to_rgb(c: Check) -> None:
 
 
 @validator(
-    "hta",
-    _master.op_argmax,
-    Table(("in[0]", "out[0]"), ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {INT_32})),
+    "hta", _master.op_argmax, Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, INT_32_ONLY))
 )
 def validate_argmax(c: Check) -> None:
     in0 = c.inputs[0]
@@ -122,10 +121,7 @@ def validate_combined_nms(c: Check) -> None:
 @validator(
     "hta",
     _master.op_concat,
-    Table(
-        ("in[0..m]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0..m]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_concat(c: Check) -> None:
     out0 = c.outputs[0]
@@ -156,10 +152,10 @@ def validate_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
+            UFIXED_POINT_8_16,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -216,10 +212,10 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
+            UFIXED_POINT_8_16,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -252,12 +248,7 @@ def validate_element_wise_abs(c: Check) -> None:
     _master.op_element_wise_add,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
 def validate_element_wise_add(c: Check) -> None:
@@ -292,12 +283,7 @@ def validate_element_wise_atan(c: Check) -> None:
     _master.op_element_wise_binary,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
 def validate_element_wise_binary(c: Check) -> None:
@@ -400,12 +386,7 @@ def validate_element_wise_mod(c: Check) -> None:
     _master.op_element_wise_multiply,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
 def validate_element_wise_multiply(c: Check) -> None:
@@ -428,10 +409,7 @@ def validate_element_wise_neg(c: Check) -> None:
 @validator(
     "hta",
     _master.op_element_wise_neuron,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_element_wise_neuron(c: Check) -> None:
     in0 = c.inputs[0]
@@ -514,12 +492,7 @@ def validate_element_wise_square_root(c: Check) -> None:
     _master.op_element_wise_subtract,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
 def validate_element_wise_subtract(c: Check) -> None:
@@ -571,10 +544,10 @@ def validate_extract_patches(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
+            UFIXED_POINT_8_16,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -582,9 +555,9 @@ def validate_fully_connected(c: Check) -> None:
     in0 = c.inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank", in0.rank)
-    if in0.dtype in (SFIXED_POINT_8, UFIXED_POINT_8) and extended(in0, 2) > 32:
+    if in0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and extended(in0, 2) > 32:
         c.fail("in0/value", extended(in0, 2))
-    if in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16) and extended(in0, 2) > 16:
+    if in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and extended(in0, 2) > 16:
         c.fail("in0/value 2", extended(in0, 2))
     if extended(in0, 3) > 1024:
         c.fail("in0/value 3", extended(in0, 3))
@@ -649,10 +622,7 @@ def validate_hadamard_transform(c: Check) -> None:
 @validator(
     "hta",
     _master.op_hard_swish,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_hard_swish(c: Check) -> None:
     in0 = c.inputs[0]
@@ -790,10 +760,7 @@ def validate_pad(c: Check) -> None:
 @validator(
     "hta",
     _master.op_pool_avg_2d,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_pool_avg_2d(c: Check) -> None:
     in0 = c.inputs[0]
@@ -816,10 +783,7 @@ def validate_pool_avg_3d(c: Check) -> None:
 @validator(
     "hta",
     _master.op_pool_max_2d,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_pool_max_2d(c: Check) -> None:
     in0 = c.inputs[0]
@@ -840,12 +804,7 @@ def validate_pool_max_3d(c: Check) -> None:
     _master.op_prelu,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        (
-            "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_16),
     ),
 )
 def validate_prelu(c: Check) -> None:
@@ -871,10 +830,7 @@ def validate_reduce_max(c: Check) -> None:
 @validator(
     "hta",
     _master.op_reduce_mean,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_reduce_mean(c: Check) -> None:
     in0 = c.inputs[0]
@@ -908,10 +864,7 @@ def validate_reduce_sum_square(c: Check) -> None:
 @validator(
     "hta",
     _master.op_relu,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_relu(c: Check) -> None:
     in0 = c.inputs[0]
@@ -927,10 +880,7 @@ def validate_relu1(c: Check) -> None:
 @validator(
     "hta",
     _master.op_relu6,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_relu6(c: Check) -> None:
     in0 = c.inputs[0]
@@ -941,10 +891,7 @@ def validate_relu6(c: Check) -> None:
 @validator(
     "hta",
     _master.op_relu_min_max,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_relu_min_max(c: Check) -> None:
     in0 = c.inputs[0]
@@ -958,10 +905,7 @@ def validate_relu_min_max(c: Check) -> None:
 @validator(
     "hta",
     _master.op_reshape,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_reshape(c: Check) -> None:
     in0 = c.inputs[0]
@@ -990,8 +934,7 @@ def validate_resize(c: Check) -> None:
     "hta",
     _master.op_resize_bilinear,
     Table(
-        ("in[0]", "out[0]", "antialias"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}, {BOOL_8}),
+        ("in[0]", "out[0]", "antialias"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, BOOL_8_ONLY)
     ),
 )
 def validate_resize_bilinear(c: Check) -> None:
@@ -1009,10 +952,7 @@ def validate_resize_bilinear(c: Check) -> None:
 @validator(
     "hta",
     _master.op_resize_nearest_neighbor,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1056,10 +996,7 @@ def validate_shape(c: Check) -> None:
 @validator(
     "hta",
     _master.op_sigmoid,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_sigmoid(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1075,10 +1012,7 @@ def validate_sigmoid(c: Check) -> None:
 @validator(
     "hta",
     _master.op_softmax,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {FLOAT_32, UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, FLOAT_32_OR_UFIXED_POINT_8_16)),
 )
 def validate_softmax(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1133,10 +1067,7 @@ def validate_strided_slice(c: Check) -> None:
 @validator(
     "hta",
     _master.op_tanh,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", {UFIXED_POINT_16, UFIXED_POINT_8}, {UFIXED_POINT_16, UFIXED_POINT_8}),
-    ),
+    Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16)),
 )
 def validate_tanh(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1171,10 +1102,10 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {UFIXED_POINT_16, UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
+            UFIXED_POINT_8_16,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_16,
         ),
     ),
 )

@@ -24,6 +24,7 @@ AXIS_SCALE_OFFSET = 1
 BLOCK = 4
 BLOCKWISE_EXPANSION = 5
 BOOL_8 = 1288
+BOOL_8_ONLY = (0x0508,)
 BW_AXIS_SCALE_OFFSET = 3
 BW_SCALE_OFFSET = 2
 CEIL = 3
@@ -35,7 +36,18 @@ ELU = 0
 EQUAL = 3
 EXP = 5
 FLOAT_16 = 534
-FLOAT_32 = 562
+FLOAT_16_32 = (0x0216, 0x0232)
+FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0216, 0x0232, 0x0308, 0x0408, 0x0416)
+FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
+    0x0216,
+    0x0232,
+    0x0308,
+    0x0408,
+    0x0416,
+    0x0508,
+)
+FLOAT_16_ONLY = (0x0216,)
+FLOAT_32_ONLY = (0x0232,)
 FLOOR = 6
 FLOOR_2 = 2
 FLOOR_DIV = 4
@@ -46,8 +58,40 @@ GREATER = 6
 GREATER_EQUAL = 7
 HARD_SIGMOID = 2
 HARD_SWISH = 3
-INT_32 = 50
-INT_64 = 100
+INT_32_ONLY = (0x0032,)
+INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
+    0x0032,
+    0x0232,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+)
+INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0032, 0x0308, 0x0316, 0x0408, 0x0416)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0032, 0x0308, 0x0408, 0x0416)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0032, 0x0308, 0x0408, 0x0508)
+INT_32_OR_UFIXED_POINT_8_16 = (0x0032, 0x0408, 0x0416)
+INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
+    0x0032,
+    0x0132,
+    0x0232,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+    0x0508,
+)
+INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
+    0x0032,
+    0x0132,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+)
+INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0032, 0x0132, 0x0308, 0x0408, 0x0416)
+INT_64_ONLY = (0x0064,)
 LESS = 8
 LESS_EQUAL = 9
 LOG = 7
@@ -74,8 +118,16 @@ ROUND_PREFER_CEIL = 1
 RSQRT = 12
 SCALE_OFFSET = 0
 SFIXED_POINT_16 = 790
+SFIXED_POINT_16_ONLY = (0x0316,)
+SFIXED_POINT_16_OR_UFIXED_POINT_16 = (0x0316, 0x0416)
 SFIXED_POINT_32 = 818
+SFIXED_POINT_32_ONLY = (0x0332,)
 SFIXED_POINT_8 = 776
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0408, 0x0416)
+SFIXED_POINT_8_ONLY = (0x0308,)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0308, 0x0408, 0x0416)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0308, 0x0408, 0x0508)
 SIGMOID = 6
 SIGN = 13
 SIN = 14
@@ -85,10 +137,14 @@ SQUARED_DIFFERENCE = 17
 SUBTRACT = 18
 TANH = 8
 UFIXED_POINT_16 = 1046
+UFIXED_POINT_16_ONLY = (0x0416,)
 UFIXED_POINT_8 = 1032
-UINT_16 = 278
-UINT_32 = 306
-UINT_8 = 264
+UFIXED_POINT_8_16 = (0x0408, 0x0416)
+UFIXED_POINT_8_ONLY = (0x0408,)
+UFIXED_POINT_8_OR_BOOL_8 = (0x0408, 0x0508)
+UINT_16_ONLY = (0x0116,)
+UINT_32_ONLY = (0x0132,)
+UINT_8_ONLY = (0x0108,)
 VECTOR = 6
 WITHIN_CHANNEL = 1
 XOR = 19
@@ -104,18 +160,18 @@ def validate_argb_to_rgb(c: Check) -> None:
     _master.op_argmax,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}),
-        ("FP16", {FLOAT_32}, {INT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}),
-        ("INT8", {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, INT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_argmax(c: Check) -> None:
@@ -132,14 +188,14 @@ def validate_argmax(c: Check) -> None:
     _master.op_argmin,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}),
-        ("FP16", {FLOAT_32}, {INT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}),
-        ("INT8", {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, INT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_argmin(c: Check) -> None:
@@ -161,31 +217,91 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
     _master.op_batchnorm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_batchnorm(c: Check) -> None:
     in0 = c.inputs[0]
-    out0 = c.outputs[0]
     in1 = c.inputs[1]
+    out0 = c.outputs[0]
     in2 = c.inputs[2]
     if 1 > in0.rank or in0.rank > 4:
         c.fail("in0/rank", in0.rank)
+    if (
+        in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+        and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+        and c.arch < 73
+    ):
+        c.fail("in1/arch", c.arch)
     if out0.rank > 4:
         c.fail("out0/rank", out0.rank)
     if c.configuration == "INT16":
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
             and not_symmetric(in1)
@@ -220,11 +336,11 @@ def validate_batch_permutation(c: Check) -> None:
     _master.op_batch_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_batch_to_space(c: Check) -> None:
@@ -251,78 +367,80 @@ def validate_buffer(c: Check) -> None:
     _master.op_cast,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {FLOAT_32}),
-        ("FP16", {FLOAT_16}, {INT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_16}),
-        ("INT16", {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {UINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_8}),
-        ("INT8", {UINT_8}, {BOOL_8}),
-        ("INT8", {UINT_8}, {FLOAT_32}),
-        ("INT8", {UINT_8}, {INT_32}),
-        ("INT8", {UINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {UINT_32}),
-        ("INT8", {UINT_8}, {UINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {BOOL_8}, {FLOAT_16}),
-        ("OTHERS", {BOOL_8}, {FLOAT_32}),
-        ("OTHERS", {BOOL_8}, {INT_32}),
-        ("OTHERS", {BOOL_8}, {SFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {UINT_32}),
-        ("OTHERS", {BOOL_8}, {UINT_8}),
-        ("OTHERS", {FLOAT_32}, {BOOL_8}),
-        ("OTHERS", {FLOAT_32}, {FLOAT_32}),
-        ("OTHERS", {FLOAT_32}, {INT_32}),
-        ("OTHERS", {FLOAT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {FLOAT_32}, {UFIXED_POINT_16}),
-        ("OTHERS", {FLOAT_32}, {UFIXED_POINT_8}),
-        ("OTHERS", {FLOAT_32}, {UINT_32}),
-        ("OTHERS", {FLOAT_32}, {UINT_8}),
-        ("OTHERS", {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {FLOAT_16}),
-        ("OTHERS", {INT_32}, {FLOAT_32}),
-        ("OTHERS", {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {INT_64}),
-        ("OTHERS", {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {UFIXED_POINT_16}),
-        ("OTHERS", {INT_32}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {UINT_32}),
-        ("OTHERS", {INT_32}, {UINT_8}),
-        ("OTHERS", {INT_64}, {INT_32}),
-        ("OTHERS", {INT_64}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {BOOL_8}),
-        ("OTHERS", {UINT_32}, {FLOAT_32}),
-        ("OTHERS", {UINT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {INT_64}),
-        ("OTHERS", {UINT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {UINT_32}, {UFIXED_POINT_16}),
-        ("OTHERS", {UINT_32}, {UFIXED_POINT_8}),
-        ("OTHERS", {UINT_32}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, FLOAT_16_ONLY),
+        ("OTHERS", BOOL_8_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UINT_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, UINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, FLOAT_16_ONLY),
+        ("OTHERS", INT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_64_ONLY),
+        ("OTHERS", INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("OTHERS", INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_8_ONLY),
+        ("OTHERS", INT_64_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_64_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", UINT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, INT_64_ONLY),
+        ("OTHERS", UINT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_8_ONLY),
     ),
 )
 def validate_cast(c: Check) -> None:
     out0 = c.outputs[0]
     in0 = c.inputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if out0.rank > 4:
         c.fail("out0/rank", out0.rank)
     if c.configuration == "FP16":
@@ -344,11 +462,11 @@ def validate_cast(c: Check) -> None:
     _master.op_channel_shuffle,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_channel_shuffle(c: Check) -> None:
@@ -380,15 +498,15 @@ def validate_combined_nms(c: Check) -> None:
     _master.op_concat,
     Table(
         ("in[0..m]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_concat(c: Check) -> None:
@@ -414,26 +532,128 @@ def validate_conv_1d(c: Check) -> None:
     _master.op_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {SFIXED_POINT_8}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_conv_2d(c: Check) -> None:
@@ -454,24 +674,24 @@ def validate_conv_2d(c: Check) -> None:
         if in1.encoding in (BLOCKWISE_EXPANSION, VECTOR) and c.arch < 69:
             c.fail("in1/arch", c.arch)
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch 2", c.arch)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR)
-            or in1.dtype in (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 2", in1.quant_axis)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding
             in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR)
-            or in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 3")
@@ -507,13 +727,13 @@ def validate_conv_2d(c: Check) -> None:
             c.fail("in1/arch 3", c.arch)
         if (
             in1.encoding == BLOCKWISE_EXPANSION
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 5", in1.quant_axis)
         if (
             in1.encoding == BLOCKWISE_EXPANSION
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 6")
@@ -546,20 +766,92 @@ def validate_conv_2d(c: Check) -> None:
     _master.op_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_conv_3d(c: Check) -> None:
@@ -588,13 +880,13 @@ def validate_conv_3d(c: Check) -> None:
     if c.configuration == "INT16":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
@@ -612,13 +904,13 @@ def validate_conv_3d(c: Check) -> None:
     if c.configuration == "INT8":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
@@ -640,44 +932,44 @@ def validate_conv_3d(c: Check) -> None:
     _master.op_convert,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {FLOAT_32}),
-        ("FP16", {FLOAT_16}, {UFIXED_POINT_16}),
-        ("FP16", {FLOAT_16}, {UFIXED_POINT_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {UFIXED_POINT_16}),
-        ("FP16", {FLOAT_32}, {UFIXED_POINT_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_16}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {BOOL_8}),
-        ("INT8", {UINT_8}, {SFIXED_POINT_16}),
-        ("INT8", {UINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {UINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {BOOL_8}, {SFIXED_POINT_16}),
-        ("OTHERS", {BOOL_8}, {SFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {UFIXED_POINT_16}),
-        ("OTHERS", {BOOL_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UINT_8_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT8", UINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", UINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, SFIXED_POINT_16_ONLY),
+        ("OTHERS", BOOL_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_convert(c: Check) -> None:
@@ -699,8 +991,8 @@ def validate_correlation_1d(c: Check) -> None:
     _master.op_create_sparse,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", {INT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("INT8", INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_create_sparse(c: Check) -> None:
@@ -719,11 +1011,18 @@ def validate_crop_and_resize(c: Check) -> None:
     _master.op_cumulative_sum,
     Table(
         ("in[0]", "out[0]", "axis", "exclusive", "reverse"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}, {BOOL_8}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}, {BOOL_8}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}, {BOOL_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}, {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UINT_32}, {BOOL_8}, {BOOL_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
+        ),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_cumulative_sum(c: Check) -> None:
@@ -757,11 +1056,11 @@ def validate_cumulative_sum(c: Check) -> None:
     _master.op_depth_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_depth_to_space(c: Check) -> None:
@@ -778,24 +1077,120 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
     _master.op_depth_wise_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_depth_wise_conv_2d(c: Check) -> None:
@@ -804,6 +1199,8 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     in0 = c.inputs[0]
     in1 = c.inputs[1]
     in2 = c.inputs[2]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if c.configuration == "FP16":
         if (length(dilation) != 2 or dilation[0] != 1 or dilation[1] != 1) and stride[0] != 1:
             c.fail("dilation/value", stride[0])
@@ -811,27 +1208,27 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
             c.fail("dilation/value 2", stride[1])
     if c.configuration == "INT16":
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch", c.arch)
-        if in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16) and outside(
-            in0.dtype, (SFIXED_POINT_16, UFIXED_POINT_16)
+        if in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and outside(
+            in0.dtype, SFIXED_POINT_16_OR_UFIXED_POINT_16
         ):
             c.fail("in1/datatype", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization", in1.quant_axis)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
         ) and not_symmetric(in1):
@@ -872,25 +1269,25 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
             c.fail("dilation/value 3")
     if c.configuration == "INT8":
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch 2", c.arch)
-        if in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16) and outside(
-            in0.dtype, (SFIXED_POINT_16, UFIXED_POINT_16)
+        if in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and outside(
+            in0.dtype, SFIXED_POINT_16_OR_UFIXED_POINT_16
         ):
             c.fail("in1/datatype 2", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
@@ -935,12 +1332,12 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     _master.op_dequantize,
     Table(
         ("in[0]", "out[0]"),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}),
-        ("INT8", {SFIXED_POINT_8}, {FLOAT_16}),
-        ("INT8", {SFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_16}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_dequantize(c: Check) -> None:
@@ -963,67 +1360,85 @@ def validate_dequantize(c: Check) -> None:
     _master.op_detection_output,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_32}, {INT_32}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {INT_32}, {UINT_32}),
         (
-            "INT16",
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            "FP16",
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "FP16",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1041,11 +1456,11 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
     _master.op_element_wise_abs,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_abs(c: Check) -> None:
@@ -1062,13 +1477,13 @@ def validate_element_wise_abs(c: Check) -> None:
     _master.op_element_wise_add,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_element_wise_add(c: Check) -> None:
@@ -1110,9 +1525,9 @@ def validate_element_wise_add(c: Check) -> None:
     _master.op_element_wise_and,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}, {BOOL_8}),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_and(c: Check) -> None:
@@ -1140,9 +1555,9 @@ def validate_element_wise_and(c: Check) -> None:
     _master.op_element_wise_asin,
     Table(
         ("in[0]", "out[0]"),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_asin(c: Check) -> None:
@@ -1165,11 +1580,11 @@ def validate_element_wise_asin(c: Check) -> None:
     _master.op_element_wise_atan,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_atan(c: Check) -> None:
@@ -1186,69 +1601,69 @@ def validate_element_wise_atan(c: Check) -> None:
     _master.op_element_wise_binary,
     Table(
         ("in[0]", "in[1]", "out[0]", "operation"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}, {UINT_32}),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {BOOL_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {BOOL_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {BOOL_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {BOOL_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_16}, {BOOL_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_16}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_16}, {BOOL_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}, {BOOL_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {UINT_32}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {BOOL_8}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {INT_32}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {SFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_element_wise_binary(c: Check) -> None:
@@ -1273,7 +1688,7 @@ def validate_element_wise_binary(c: Check) -> None:
             POWER,
             SQUARED_DIFFERENCE,
             SUBTRACT,
-        ) and outside(in0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(in0.dtype, FLOAT_16_32):
             c.fail("in0/datatype", in0.dtype)
         if (
             outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
@@ -1317,7 +1732,7 @@ def validate_element_wise_binary(c: Check) -> None:
             POWER,
             SQUARED_DIFFERENCE,
             SUBTRACT,
-        ) and outside(in1.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(in1.dtype, FLOAT_16_32):
             c.fail("in1/datatype", in1.dtype)
         if (
             outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
@@ -1355,7 +1770,7 @@ def validate_element_wise_binary(c: Check) -> None:
             POWER,
             SQUARED_DIFFERENCE,
             SUBTRACT,
-        ) and outside(out0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(out0.dtype, FLOAT_16_32):
             c.fail("out0/datatype", out0.dtype)
         if (
             operation in (EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL)
@@ -1398,30 +1813,27 @@ def validate_element_wise_binary(c: Check) -> None:
             LESS_EQUAL,
             NOT_EQUAL,
             SUBTRACT,
-        ) and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        ) and outside(in0.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 2", in0.dtype)
-        if operation in (AND, XOR) and outside(in0.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(in0.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in0/datatype 3", in0.dtype)
-        if operation == DIVIDE and outside(in0.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(in0.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 4", in0.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 5", in0.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 6", in0.dtype)
         if operation == MULTIPLY and outside(
-            in0.dtype,
-            (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+            in0.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 7", in0.dtype)
-        if operation == OR and outside(in0.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)):
+        if operation == OR and outside(in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in0/datatype 8", in0.dtype)
-        if operation == POWER and outside(in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == POWER and outside(in0.dtype, UFIXED_POINT_8_16):
             c.fail("in0/datatype 9", in0.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > in0.rank or in0.rank > 4):
             c.fail("in0/rank 2", in0.rank)
@@ -1440,32 +1852,28 @@ def validate_element_wise_binary(c: Check) -> None:
             LESS_EQUAL,
             NOT_EQUAL,
             SUBTRACT,
-        ) and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        ) and outside(in1.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("in1/datatype 2", in1.dtype)
-        if operation in (AND, XOR) and outside(in1.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(in1.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in1/datatype 3", in1.dtype)
-        if operation == DIVIDE and outside(in1.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(in1.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("in1/datatype 4", in1.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            in1.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 5", in1.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            in1.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 6", in1.dtype)
         if operation == MULTIPLY and outside(
-            in1.dtype,
-            (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+            in1.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 7", in1.dtype)
-        if operation == OR and outside(in1.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)):
+        if operation == OR and outside(in1.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in1/datatype 8", in1.dtype)
         if operation == POWER and outside(
-            in1.dtype,
-            (FLOAT_32, INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8),
+            in1.dtype, INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 9", in1.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > in1.rank or in1.rank > 4):
@@ -1477,35 +1885,34 @@ def validate_element_wise_binary(c: Check) -> None:
         if operation == MOD:
             c.fail("in1/value 7", operation)
         if operation in (ADD, SUBTRACT) and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 3", out0.dtype)
-        if operation in (AND, XOR) and outside(out0.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(out0.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("out0/datatype 4", out0.dtype)
-        if operation == DIVIDE and outside(out0.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(out0.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 5", out0.dtype)
         if operation in (EQUAL, LESS) and outside(
-            out0.dtype, (BOOL_8, INT_32, SFIXED_POINT_8, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8
         ):
             c.fail("out0/datatype 6", out0.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 7", out0.dtype)
         if operation in (GREATER, GREATER_EQUAL, LESS_EQUAL, NOT_EQUAL, OR) and outside(
-            out0.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8
         ):
             c.fail("out0/datatype 8", out0.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 9", out0.dtype)
         if operation == MULTIPLY and outside(
-            out0.dtype,
-            (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+            out0.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 10", out0.dtype)
-        if operation == POWER and outside(out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == POWER and outside(out0.dtype, UFIXED_POINT_8_16):
             c.fail("out0/datatype 11", out0.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > out0.rank or out0.rank > 4):
             c.fail("out0/rank 2", out0.rank)
@@ -1516,13 +1923,11 @@ def validate_element_wise_binary(c: Check) -> None:
         if operation == MOD:
             c.fail("out0/value 7", operation)
     if c.configuration == "INT8":
-        if operation == ADD and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == ADD and outside(in0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 10", in0.dtype)
-        if operation in (AND, XOR) and outside(in0.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(in0.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in0/datatype 11", in0.dtype)
-        if operation == DIVIDE and outside(in0.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(in0.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 12", in0.dtype)
         if operation in (
             EQUAL,
@@ -1532,25 +1937,23 @@ def validate_element_wise_binary(c: Check) -> None:
             LESS_EQUAL,
             NOT_EQUAL,
             SUBTRACT,
-        ) and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        ) and outside(in0.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 13", in0.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 14", in0.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 15", in0.dtype)
         if operation == MULTIPLY and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32)
+            in0.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 16", in0.dtype)
-        if operation == OR and outside(in0.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)):
+        if operation == OR and outside(in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in0/datatype 17", in0.dtype)
-        if operation == POWER and outside(in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == POWER and outside(in0.dtype, UFIXED_POINT_8_16):
             c.fail("in0/datatype 18", in0.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > in0.rank or in0.rank > 4):
             c.fail("in0/rank 4", in0.rank)
@@ -1560,13 +1963,11 @@ def validate_element_wise_binary(c: Check) -> None:
             c.fail("in0/value 8", operation)
         if operation == MOD:
             c.fail("in0/value 9", operation)
-        if operation == ADD and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == ADD and outside(in1.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("in1/datatype 10", in1.dtype)
-        if operation in (AND, XOR) and outside(in1.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(in1.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in1/datatype 11", in1.dtype)
-        if operation == DIVIDE and outside(in1.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(in1.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("in1/datatype 12", in1.dtype)
         if operation in (
             EQUAL,
@@ -1576,27 +1977,24 @@ def validate_element_wise_binary(c: Check) -> None:
             LESS_EQUAL,
             NOT_EQUAL,
             SUBTRACT,
-        ) and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        ) and outside(in1.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("in1/datatype 13", in1.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            in1.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 14", in1.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            in1.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 15", in1.dtype)
         if operation == MULTIPLY and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32)
+            in1.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 16", in1.dtype)
-        if operation == OR and outside(in1.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)):
+        if operation == OR and outside(in1.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in1/datatype 17", in1.dtype)
         if operation == POWER and outside(
-            in1.dtype,
-            (FLOAT_32, INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8),
+            in1.dtype, INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 18", in1.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > in1.rank or in1.rank > 4):
@@ -1607,38 +2005,36 @@ def validate_element_wise_binary(c: Check) -> None:
             c.fail("in1/value 8", operation)
         if operation == MOD:
             c.fail("in1/value 9", operation)
-        if operation == ADD and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == ADD and outside(out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 12", out0.dtype)
-        if operation in (AND, XOR) and outside(out0.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(out0.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("out0/datatype 13", out0.dtype)
-        if operation == DIVIDE and outside(out0.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(out0.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 14", out0.dtype)
         if operation in (EQUAL, LESS) and outside(
-            out0.dtype, (BOOL_8, INT_32, SFIXED_POINT_8, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8
         ):
             c.fail("out0/datatype 15", out0.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 16", out0.dtype)
         if operation in (GREATER, GREATER_EQUAL, LESS_EQUAL, NOT_EQUAL, OR) and outside(
-            out0.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8
         ):
             c.fail("out0/datatype 17", out0.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 18", out0.dtype)
         if operation == MULTIPLY and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32)
+            out0.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 19", out0.dtype)
-        if operation == POWER and outside(out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == POWER and outside(out0.dtype, UFIXED_POINT_8_16):
             c.fail("out0/datatype 20", out0.dtype)
         if operation == SUBTRACT and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 21", out0.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > out0.rank or out0.rank > 4):
@@ -1651,32 +2047,32 @@ def validate_element_wise_binary(c: Check) -> None:
             c.fail("out0/value 9", operation)
     if c.configuration == "OTHERS":
         if operation in (ADD, SUBTRACT) and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 19", in0.dtype)
-        if operation in (AND, XOR) and outside(in0.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(in0.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in0/datatype 20", in0.dtype)
-        if operation == DIVIDE and outside(in0.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(in0.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 21", in0.dtype)
         if operation in (EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL) and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 22", in0.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 23", in0.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 24", in0.dtype)
         if operation == MULTIPLY and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32)
+            in0.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 25", in0.dtype)
-        if operation == OR and outside(in0.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)):
+        if operation == OR and outside(in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in0/datatype 26", in0.dtype)
-        if operation == POWER and outside(in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == POWER and outside(in0.dtype, UFIXED_POINT_8_16):
             c.fail("in0/datatype 27", in0.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > in0.rank or in0.rank > 4):
             c.fail("in0/rank 6", in0.rank)
@@ -1687,34 +2083,33 @@ def validate_element_wise_binary(c: Check) -> None:
         if operation == MOD:
             c.fail("in0/value 11", operation)
         if operation in (ADD, SUBTRACT) and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 19", in1.dtype)
-        if operation in (AND, XOR) and outside(in1.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(in1.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in1/datatype 20", in1.dtype)
-        if operation == DIVIDE and outside(in1.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(in1.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("in1/datatype 21", in1.dtype)
         if operation in (EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL) and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 22", in1.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            in1.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 23", in1.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            in1.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in1.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 24", in1.dtype)
         if operation == MULTIPLY and outside(
-            in1.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32)
+            in1.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 25", in1.dtype)
-        if operation == OR and outside(in1.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)):
+        if operation == OR and outside(in1.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8):
             c.fail("in1/datatype 26", in1.dtype)
         if operation == POWER and outside(
-            in1.dtype,
-            (FLOAT_32, INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8),
+            in1.dtype, INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in1/datatype 27", in1.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > in1.rank or in1.rank > 4):
@@ -1726,34 +2121,34 @@ def validate_element_wise_binary(c: Check) -> None:
         if operation == MOD:
             c.fail("in1/value 11", operation)
         if operation in (ADD, SUBTRACT) and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 22", out0.dtype)
-        if operation in (AND, XOR) and outside(out0.dtype, (BOOL_8, UFIXED_POINT_8)):
+        if operation in (AND, XOR) and outside(out0.dtype, UFIXED_POINT_8_OR_BOOL_8):
             c.fail("out0/datatype 23", out0.dtype)
-        if operation == DIVIDE and outside(out0.dtype, (INT_32, UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == DIVIDE and outside(out0.dtype, INT_32_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 24", out0.dtype)
         if operation in (EQUAL, LESS) and outside(
-            out0.dtype, (BOOL_8, INT_32, SFIXED_POINT_8, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8
         ):
             c.fail("out0/datatype 25", out0.dtype)
         if operation in (FLOOR_DIV, SQUARED_DIFFERENCE) and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 26", out0.dtype)
         if operation in (GREATER, GREATER_EQUAL, LESS_EQUAL, NOT_EQUAL, OR) and outside(
-            out0.dtype, (BOOL_8, SFIXED_POINT_8, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8
         ):
             c.fail("out0/datatype 27", out0.dtype)
         if operation in (MAXIMUM, MINIMUM) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 28", out0.dtype)
         if operation == MULTIPLY and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32)
+            out0.dtype, INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 29", out0.dtype)
-        if operation == POWER and outside(out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == POWER and outside(out0.dtype, UFIXED_POINT_8_16):
             c.fail("out0/datatype 30", out0.dtype)
         if operation in (AND, FLOOR_DIV, OR) and (1 > out0.rank or out0.rank > 4):
             c.fail("out0/rank 6", out0.rank)
@@ -1770,11 +2165,11 @@ def validate_element_wise_binary(c: Check) -> None:
     _master.op_element_wise_ceil,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_ceil(c: Check) -> None:
@@ -1791,11 +2186,11 @@ def validate_element_wise_ceil(c: Check) -> None:
     _master.op_element_wise_cos,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_cos(c: Check) -> None:
@@ -1812,18 +2207,20 @@ def validate_element_wise_cos(c: Check) -> None:
     _master.op_element_wise_divide,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_element_wise_divide(c: Check) -> None:
     in0 = c.inputs[0]
     in1 = c.inputs[1]
     out0 = c.outputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank", in0.rank)
     if 1 > in1.rank or in1.rank > 5:
@@ -1837,20 +2234,20 @@ def validate_element_wise_divide(c: Check) -> None:
     _master.op_element_wise_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -1892,11 +2289,11 @@ def validate_element_wise_equal(c: Check) -> None:
     _master.op_element_wise_exp,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_exp(c: Check) -> None:
@@ -1924,11 +2321,11 @@ def validate_element_wise_exp(c: Check) -> None:
     _master.op_element_wise_floor,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_floor(c: Check) -> None:
@@ -1945,12 +2342,12 @@ def validate_element_wise_floor(c: Check) -> None:
     _master.op_element_wise_floor_div,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_floor_div(c: Check) -> None:
@@ -1982,19 +2379,19 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -2036,19 +2433,19 @@ def validate_element_wise_greater(c: Check) -> None:
     _master.op_element_wise_greater_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -2090,20 +2487,20 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     _master.op_element_wise_less,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -2145,19 +2542,19 @@ def validate_element_wise_less(c: Check) -> None:
     _master.op_element_wise_less_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -2199,11 +2596,11 @@ def validate_element_wise_less_equal(c: Check) -> None:
     _master.op_element_wise_log,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_log(c: Check) -> None:
@@ -2220,11 +2617,11 @@ def validate_element_wise_log(c: Check) -> None:
     _master.op_element_wise_maximum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_maximum(c: Check) -> None:
@@ -2259,11 +2656,11 @@ def validate_element_wise_maximum(c: Check) -> None:
     _master.op_element_wise_minimum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_minimum(c: Check) -> None:
@@ -2303,20 +2700,22 @@ def validate_element_wise_mod(c: Check) -> None:
     _master.op_element_wise_multiply,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_element_wise_multiply(c: Check) -> None:
     out0 = c.outputs[0]
     in0 = c.inputs[0]
     in1 = c.inputs[1]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if 1 > out0.rank or out0.rank > 5:
         c.fail("out0/rank", out0.rank)
     if c.configuration == "FP16":
@@ -2346,10 +2745,10 @@ def validate_element_wise_multiply(c: Check) -> None:
     _master.op_element_wise_neg,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_neg(c: Check) -> None:
@@ -2366,13 +2765,13 @@ def validate_element_wise_neg(c: Check) -> None:
     _master.op_element_wise_neuron,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -2390,7 +2789,7 @@ def validate_element_wise_neuron(c: Check) -> None:
             SIGMOID,
             SOFTPLUS,
             TANH,
-        ) and outside(in0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(in0.dtype, FLOAT_16_32):
             c.fail("in0/datatype", in0.dtype)
         if operation in (RELU, SIGMOID) and in0.rank > 5:
             c.fail("in0/rank", in0.rank)
@@ -2406,7 +2805,7 @@ def validate_element_wise_neuron(c: Check) -> None:
             SIGMOID,
             SOFTPLUS,
             TANH,
-        ) and outside(out0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(out0.dtype, FLOAT_16_32):
             c.fail("out0/datatype", out0.dtype)
         if operation in (RELU, SIGMOID) and out0.rank > 5:
             c.fail("out0/rank", out0.rank)
@@ -2414,17 +2813,15 @@ def validate_element_wise_neuron(c: Check) -> None:
             c.fail("out0/rank 2", out0.rank)
     if c.configuration == "INT16":
         if operation in (ELU, GELU, RELU, SIGMOID, SOFTPLUS, TANH) and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 2", in0.dtype)
-        if operation == HARD_SIGMOID and outside(in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == HARD_SIGMOID and outside(in0.dtype, UFIXED_POINT_8_16):
             c.fail("in0/datatype 3", in0.dtype)
-        if operation == HARD_SWISH and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == HARD_SWISH and outside(in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 4", in0.dtype)
         if operation == RELU_MIN_MAX and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 5", in0.dtype)
         if operation in (HARD_SIGMOID, RELU, RELU_MIN_MAX, SIGMOID) and in0.rank > 5:
@@ -2432,17 +2829,15 @@ def validate_element_wise_neuron(c: Check) -> None:
         if outside(operation, (HARD_SIGMOID, RELU, RELU_MIN_MAX, SIGMOID)) and in0.rank > 4:
             c.fail("in0/rank 4", in0.rank)
         if operation in (ELU, GELU, RELU, SIGMOID, SOFTPLUS, TANH) and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 2", out0.dtype)
-        if operation == HARD_SIGMOID and outside(out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == HARD_SIGMOID and outside(out0.dtype, UFIXED_POINT_8_16):
             c.fail("out0/datatype 3", out0.dtype)
-        if operation == HARD_SWISH and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == HARD_SWISH and outside(out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 4", out0.dtype)
         if operation == RELU_MIN_MAX and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 5", out0.dtype)
         if operation in (HARD_SIGMOID, RELU, RELU_MIN_MAX, SIGMOID) and out0.rank > 5:
@@ -2451,17 +2846,17 @@ def validate_element_wise_neuron(c: Check) -> None:
             c.fail("out0/rank 4", out0.rank)
     if c.configuration == "INT8":
         if operation in (ELU, RELU, SIGMOID, SOFTPLUS, TANH) and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 6", in0.dtype)
         if operation in (GELU, HARD_SWISH) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 7", in0.dtype)
-        if operation == HARD_SIGMOID and outside(in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == HARD_SIGMOID and outside(in0.dtype, UFIXED_POINT_8_16):
             c.fail("in0/datatype 8", in0.dtype)
         if operation == RELU_MIN_MAX and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 9", in0.dtype)
         if operation in (HARD_SIGMOID, RELU, RELU_MIN_MAX, SIGMOID) and in0.rank > 5:
@@ -2469,17 +2864,17 @@ def validate_element_wise_neuron(c: Check) -> None:
         if outside(operation, (HARD_SIGMOID, RELU, RELU_MIN_MAX, SIGMOID)) and in0.rank > 4:
             c.fail("in0/rank 6", in0.rank)
         if operation in (ELU, RELU, SIGMOID, SOFTPLUS, TANH) and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 6", out0.dtype)
         if operation in (GELU, HARD_SWISH) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 7", out0.dtype)
-        if operation == HARD_SIGMOID and outside(out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == HARD_SIGMOID and outside(out0.dtype, UFIXED_POINT_8_16):
             c.fail("out0/datatype 8", out0.dtype)
         if operation == RELU_MIN_MAX and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 9", out0.dtype)
         if operation in (HARD_SIGMOID, RELU, RELU_MIN_MAX, SIGMOID) and out0.rank > 5:
@@ -2488,17 +2883,17 @@ def validate_element_wise_neuron(c: Check) -> None:
             c.fail("out0/rank 6", out0.rank)
     if c.configuration == "OTHERS":
         if operation in (ELU, SIGMOID, SOFTPLUS, TANH) and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 10", in0.dtype)
         if operation in (GELU, HARD_SWISH, RELU) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 11", in0.dtype)
-        if operation == HARD_SIGMOID and outside(in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == HARD_SIGMOID and outside(in0.dtype, UFIXED_POINT_8_16):
             c.fail("in0/datatype 12", in0.dtype)
         if operation == RELU_MIN_MAX and outside(
-            in0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 13", in0.dtype)
         if operation in (RELU, RELU_MIN_MAX, SIGMOID) and in0.rank > 5:
@@ -2506,17 +2901,17 @@ def validate_element_wise_neuron(c: Check) -> None:
         if outside(operation, (RELU, RELU_MIN_MAX, SIGMOID)) and in0.rank > 4:
             c.fail("in0/rank 8", in0.rank)
         if operation in (ELU, SIGMOID, SOFTPLUS, TANH) and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 10", out0.dtype)
         if operation in (GELU, HARD_SWISH, RELU) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 11", out0.dtype)
-        if operation == HARD_SIGMOID and outside(out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)):
+        if operation == HARD_SIGMOID and outside(out0.dtype, UFIXED_POINT_8_16):
             c.fail("out0/datatype 12", out0.dtype)
         if operation == RELU_MIN_MAX and outside(
-            out0.dtype, (INT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 13", out0.dtype)
         if operation in (RELU, RELU_MIN_MAX, SIGMOID) and out0.rank > 5:
@@ -2530,9 +2925,9 @@ def validate_element_wise_neuron(c: Check) -> None:
     _master.op_element_wise_not,
     Table(
         ("in[0]", "out[0]"),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_not(c: Check) -> None:
@@ -2549,19 +2944,19 @@ def validate_element_wise_not(c: Check) -> None:
     _master.op_element_wise_not_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {BOOL_8}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {BOOL_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -2603,9 +2998,9 @@ def validate_element_wise_not_equal(c: Check) -> None:
     _master.op_element_wise_or,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}, {BOOL_8}),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_or(c: Check) -> None:
@@ -2633,32 +3028,34 @@ def validate_element_wise_or(c: Check) -> None:
     _master.op_element_wise_power,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {FLOAT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_16}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_power(c: Check) -> None:
     in0 = c.inputs[0]
     in1 = c.inputs[1]
     out0 = c.outputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if c.configuration == "FP16":
         if 1 > in0.rank or in0.rank > 5:
             c.fail("in0/rank", in0.rank)
@@ -2687,11 +3084,11 @@ def validate_element_wise_power(c: Check) -> None:
     _master.op_element_wise_round,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_round(c: Check) -> None:
@@ -2708,12 +3105,12 @@ def validate_element_wise_round(c: Check) -> None:
     _master.op_element_wise_rsqrt,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_rsqrt(c: Check) -> None:
@@ -2735,28 +3132,76 @@ def validate_element_wise_rsqrt(c: Check) -> None:
     _master.op_element_wise_select,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {BOOL_8}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {BOOL_8}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {BOOL_8}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {BOOL_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {INT_32}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {INT_32}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {SFIXED_POINT_8}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {SFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_8}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {BOOL_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {BOOL_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {INT_32}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {INT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {SFIXED_POINT_8}, {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {UFIXED_POINT_8}, {INT_32}, {INT_32}, {INT_32}),
+        ("FP16", BOOL_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", BOOL_8_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", BOOL_8_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", BOOL_8_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", INT_32_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", INT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        (
+            "INT16",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        ("INT8", BOOL_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", BOOL_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", INT_32_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", SFIXED_POINT_8_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UFIXED_POINT_8_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_element_wise_select(c: Check) -> None:
@@ -2807,11 +3252,11 @@ def validate_element_wise_select(c: Check) -> None:
     _master.op_element_wise_sign,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_sign(c: Check) -> None:
@@ -2834,11 +3279,11 @@ def validate_element_wise_sign(c: Check) -> None:
     _master.op_element_wise_sin,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_sin(c: Check) -> None:
@@ -2860,12 +3305,12 @@ def validate_element_wise_softplus(c: Check) -> None:
     _master.op_element_wise_squared_difference,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_squared_difference(c: Check) -> None:
@@ -2900,16 +3345,18 @@ def validate_element_wise_squared_difference(c: Check) -> None:
     _master.op_element_wise_square_root,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_element_wise_square_root(c: Check) -> None:
     in0 = c.inputs[0]
     out0 = c.outputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if in0.rank > 4:
         c.fail("in0/rank", in0.rank)
     if out0.rank > 4:
@@ -2921,19 +3368,21 @@ def validate_element_wise_square_root(c: Check) -> None:
     _master.op_element_wise_subtract,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_element_wise_subtract(c: Check) -> None:
     in0 = c.inputs[0]
     in1 = c.inputs[1]
     out0 = c.outputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if c.configuration == "FP16":
         if 1 > in0.rank or in0.rank > 5:
             c.fail("in0/rank", in0.rank)
@@ -2969,13 +3418,13 @@ def validate_element_wise_subtract(c: Check) -> None:
     _master.op_element_wise_unary,
     Table(
         ("in[0]", "out[0]", "operation"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_element_wise_unary(c: Check) -> None:
@@ -2997,7 +3446,7 @@ def validate_element_wise_unary(c: Check) -> None:
             SIGN,
             SIN,
             SQRT,
-        ) and outside(in0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(in0.dtype, FLOAT_16_32):
             c.fail("in0/datatype", in0.dtype)
         if operation == NOT and in0.dtype != BOOL_8:
             c.fail("in0/datatype 2", in0.dtype)
@@ -3026,7 +3475,7 @@ def validate_element_wise_unary(c: Check) -> None:
             SIGN,
             SIN,
             SQRT,
-        ) and outside(out0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(out0.dtype, FLOAT_16_32):
             c.fail("out0/datatype", out0.dtype)
         if operation == NOT and out0.dtype != BOOL_8:
             c.fail("out0/datatype 2", out0.dtype)
@@ -3042,19 +3491,15 @@ def validate_element_wise_unary(c: Check) -> None:
         if operation == RECIPROCAL:
             c.fail("out0/value 2", operation)
     if c.configuration == "INT16":
-        if operation in (ABS, LOG) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation in (ABS, LOG) and outside(in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 3", in0.dtype)
         if operation in (ASIN, NOT) and in0.dtype != UFIXED_POINT_8:
             c.fail("in0/datatype 4", in0.dtype)
         if operation in (ATAN, CEIL, COS, EXP, FLOOR, NEG, ROUND, SIGN, SIN, SQRT) and outside(
-            in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 5", in0.dtype)
-        if operation == RSQRT and outside(
-            in0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == RSQRT and outside(in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 6", in0.dtype)
         if (
             operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
@@ -3073,19 +3518,15 @@ def validate_element_wise_unary(c: Check) -> None:
             c.fail("in0/rank 3")
         if operation == RECIPROCAL:
             c.fail("in0/value 3", operation)
-        if operation in (ABS, LOG) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation in (ABS, LOG) and outside(out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 3", out0.dtype)
         if operation in (ASIN, NOT) and out0.dtype != UFIXED_POINT_8:
             c.fail("out0/datatype 4", out0.dtype)
         if operation in (ATAN, CEIL, COS, EXP, FLOOR, NEG, ROUND, SIGN, SIN, SQRT) and outside(
-            out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 5", out0.dtype)
-        if operation == RSQRT and outside(
-            out0.dtype, (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if operation == RSQRT and outside(out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 6", out0.dtype)
         if (
             operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
@@ -3106,13 +3547,13 @@ def validate_element_wise_unary(c: Check) -> None:
             c.fail("out0/value 3", operation)
     if c.configuration == "INT8":
         if operation in (ABS, LOG, RSQRT) and outside(
-            in0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 7", in0.dtype)
         if operation in (ASIN, NOT) and in0.dtype != UFIXED_POINT_8:
             c.fail("in0/datatype 8", in0.dtype)
         if operation in (ATAN, CEIL, COS, EXP, FLOOR, NEG, ROUND, SIGN, SIN, SQRT) and outside(
-            in0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, UFIXED_POINT_8_16
         ):
             c.fail("in0/datatype 9", in0.dtype)
         if (
@@ -3125,13 +3566,13 @@ def validate_element_wise_unary(c: Check) -> None:
         if operation == RECIPROCAL:
             c.fail("in0/value 4", operation)
         if operation in (ABS, LOG, RSQRT) and outside(
-            out0.dtype, (SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 7", out0.dtype)
         if operation in (ASIN, NOT) and out0.dtype != UFIXED_POINT_8:
             c.fail("out0/datatype 8", out0.dtype)
         if operation in (ATAN, CEIL, COS, EXP, FLOOR, NEG, ROUND, SIGN, SIN, SQRT) and outside(
-            out0.dtype, (UFIXED_POINT_16, UFIXED_POINT_8)
+            out0.dtype, UFIXED_POINT_8_16
         ):
             c.fail("out0/datatype 9", out0.dtype)
         if (
@@ -3158,7 +3599,7 @@ def validate_element_wise_unary(c: Check) -> None:
             SIGN,
             SIN,
             SQRT,
-        ) and outside(in0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(in0.dtype, FLOAT_16_32):
             c.fail("in0/datatype 10", in0.dtype)
         if operation == NOT and in0.dtype != BOOL_8:
             c.fail("in0/datatype 11", in0.dtype)
@@ -3187,7 +3628,7 @@ def validate_element_wise_unary(c: Check) -> None:
             SIGN,
             SIN,
             SQRT,
-        ) and outside(out0.dtype, (FLOAT_16, FLOAT_32)):
+        ) and outside(out0.dtype, FLOAT_16_32):
             c.fail("out0/datatype 10", out0.dtype)
         if operation == NOT and out0.dtype != BOOL_8:
             c.fail("out0/datatype 11", out0.dtype)
@@ -3209,9 +3650,9 @@ def validate_element_wise_unary(c: Check) -> None:
     _master.op_element_wise_xor,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}, {BOOL_8}),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_element_wise_xor(c: Check) -> None:
@@ -3239,12 +3680,12 @@ def validate_element_wise_xor(c: Check) -> None:
     _master.op_elu,
     Table(
         ("in[0]", "out[0]", "alpha"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {FLOAT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {FLOAT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_elu(c: Check) -> None:
@@ -3261,12 +3702,12 @@ def validate_elu(c: Check) -> None:
     _master.op_expand_dims,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {UINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
     ),
 )
 def validate_expand_dims(c: Check) -> None:
@@ -3283,10 +3724,10 @@ def validate_expand_dims(c: Check) -> None:
     _master.op_extract_glimpse,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_extract_glimpse(c: Check) -> None:
@@ -3298,9 +3739,9 @@ def validate_extract_glimpse(c: Check) -> None:
     _master.op_extract_patches,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_extract_patches(c: Check) -> None:
@@ -3317,26 +3758,128 @@ def validate_extract_patches(c: Check) -> None:
     _master.op_fully_connected,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {SFIXED_POINT_8}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_fully_connected(c: Check) -> None:
@@ -3345,6 +3888,8 @@ def validate_fully_connected(c: Check) -> None:
     out0 = c.outputs[0]
     in1 = c.inputs[1]
     in2 = c.inputs[2]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if in0.rank > 4:
         c.fail("in0/rank", in0.rank)
     if "keep_dims" in c.params and keep_dims != 0:
@@ -3362,28 +3907,28 @@ def validate_fully_connected(c: Check) -> None:
         if in1.encoding == BLOCKWISE_EXPANSION and c.arch < 69:
             c.fail("in1/arch", c.arch)
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch 2", c.arch)
-        if in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16) and outside(
-            in0.dtype, (SFIXED_POINT_16, UFIXED_POINT_16)
+        if in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and outside(
+            in0.dtype, SFIXED_POINT_16_OR_UFIXED_POINT_16
         ):
             c.fail("in1/datatype", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 0:
             c.fail("in1/quantization 2", in1.quant_axis)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 3")
@@ -3412,13 +3957,13 @@ def validate_fully_connected(c: Check) -> None:
             c.fail("in1/arch 3", c.arch)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 0:
             c.fail("in1/quantization 5", in1.quant_axis)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 6")
@@ -3449,23 +3994,23 @@ def validate_fully_connected(c: Check) -> None:
     _master.op_gather,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {UINT_32}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {INT_32}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {UINT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {INT_32}, {SFIXED_POINT_16}),
-        ("INT16", {SFIXED_POINT_16}, {UINT_32}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_32}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {UINT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {INT_32}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, UINT_32_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_gather(c: Check) -> None:
@@ -3489,13 +4034,13 @@ def validate_gather(c: Check) -> None:
         if not_same_quantization(out0, in0):
             c.fail("out0/quantization")
         if (
-            out0.dtype in (INT_32, UINT_32)
+            out0.dtype in INT_32_OR_UINT_32
             and out0.encoding == AXIS_SCALE_OFFSET
             and out0.quant_axis != 4
         ):
             c.fail("out0/quantization 2", out0.quant_axis)
         if (
-            out0.dtype in (INT_32, UINT_32)
+            out0.dtype in INT_32_OR_UINT_32
             and out0.encoding == AXIS_SCALE_OFFSET
             and not_symmetric(out0)
         ):
@@ -3509,16 +4054,16 @@ def validate_gather(c: Check) -> None:
     _master.op_gather_elements,
     Table(
         ("in[0]", "in[1]", "out[0]", "axis"),
-        ("FP16", {FLOAT_16}, {INT_32}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_16}, {UINT_32}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {INT_32}, {FLOAT_32}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {UINT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_32}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}, {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}, {UINT_32}),
-        ("OTHERS", {INT_32}, {UINT_32}, {INT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_gather_elements(c: Check) -> None:
@@ -3548,18 +4093,18 @@ def validate_gather_elements(c: Check) -> None:
     _master.op_gather_nd,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {UINT_32}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {INT_32}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {UINT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_32}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {UINT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_gather_nd(c: Check) -> None:
@@ -3601,12 +4146,12 @@ def validate_gather_nd(c: Check) -> None:
     _master.op_gelu,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_gelu(c: Check) -> None:
@@ -3628,8 +4173,8 @@ def validate_generate_proposals(c: Check) -> None:
     _master.op_get_sparse_indices,
     Table(
         ("in[0]", "out[0]"),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_get_sparse_indices(c: Check) -> None:
@@ -3642,7 +4187,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     "htp",
     _master.op_get_sparse_values,
-    Table(("in[0]", "out[0]"), ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8})),
+    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY)),
 )
 def validate_get_sparse_values(c: Check) -> None:
     in0 = c.inputs[0]
@@ -3656,10 +4201,10 @@ def validate_get_sparse_values(c: Check) -> None:
     _master.op_grid_sample,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_grid_sample(c: Check) -> None:
@@ -3694,50 +4239,206 @@ def validate_grid_sample(c: Check) -> None:
     _master.op_group_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}, {FLOAT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}, {SFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {FLOAT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, SFIXED_POINT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, SFIXED_POINT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_group_norm(c: Check) -> None:
@@ -3766,11 +4467,11 @@ def validate_hadamard_transform(c: Check) -> None:
     _master.op_hard_swish,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_hard_swish(c: Check) -> None:
@@ -3807,14 +4508,50 @@ def validate_image_projection_transform(c: Check) -> None:
     _master.op_instance_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_instance_norm(c: Check) -> None:
@@ -3856,8 +4593,8 @@ def validate_instance_norm(c: Check) -> None:
     _master.op_is_inf,
     Table(
         ("in[0]", "out[0]", "detect_negative", "detect_positive"),
-        ("FP16", {FLOAT_16}, {BOOL_8}, {BOOL_8}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {BOOL_8}, {BOOL_8}, {BOOL_8}),
+        ("FP16", FLOAT_16_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
     ),
 )
 def validate_is_inf(c: Check) -> None:
@@ -3875,11 +4612,32 @@ def validate_is_nan(c: Check) -> None:
     _master.op_l2_norm,
     Table(
         ("in[0]", "out[0]", "axes", "axis", "epsilon"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}, {UINT_32}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}, {UINT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}, {UINT_32}, {FLOAT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}, {UINT_32}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}, {UINT_32}, {FLOAT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+        ),
     ),
 )
 def validate_l2_norm(c: Check) -> None:
@@ -3901,23 +4659,113 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_layer_norm(c: Check) -> None:
@@ -3942,14 +4790,14 @@ def validate_layer_norm(c: Check) -> None:
     if c.configuration == "INT16":
         if (
             in1.given
-            and in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            and in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch", c.arch)
         if (
             in1.given
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
             and not_symmetric(in1)
@@ -3993,10 +4841,10 @@ def validate_logit(c: Check) -> None:
     _master.op_log_softmax,
     Table(
         ("in[0]", "out[0]", "beta"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {FLOAT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
     ),
 )
 def validate_log_softmax(c: Check) -> None:
@@ -4016,17 +4864,35 @@ def validate_log_softmax(c: Check) -> None:
     _master.op_lrn,
     Table(
         ("in[0]", "out[0]", "alpha", "beta", "bias", "radius", "region"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {INT_32}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {INT_32}, {UINT_32}),
+        (
+            "FP16",
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "FP16",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+        ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -4080,131 +4946,131 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "FP16",
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
-            {BOOL_8},
-            {FLOAT_16},
-            {FLOAT_16},
-            {FLOAT_16},
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
             None,
         ),
         (
             "FP16",
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {BOOL_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            BOOL_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
             None,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {BOOL_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {INT_32},
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            BOOL_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_32},
-            {SFIXED_POINT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {SFIXED_POINT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {BOOL_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {INT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            BOOL_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
         ),
     ),
 )
@@ -4244,27 +5110,135 @@ def validate_masked_softmax(c: Check) -> None:
     _master.op_mat_mul,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {SFIXED_POINT_8}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {SFIXED_POINT_16}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_mat_mul(c: Check) -> None:
@@ -4289,19 +5263,19 @@ def validate_mat_mul(c: Check) -> None:
         if in1.encoding == BLOCKWISE_EXPANSION and c.arch < 69:
             c.fail("in1/arch", c.arch)
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch 2", c.arch)
         if in1.encoding == BLOCKWISE_EXPANSION and in1.quant_axis != in1.rank - 1:
             c.fail("in1/quantization 2", in1.quant_axis, in1.rank - 1)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
         ) and not_symmetric(in1):
@@ -4329,7 +5303,7 @@ def validate_mat_mul(c: Check) -> None:
             c.fail("in1/quantization 5", in1.quant_axis, in1.rank - 1)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 6")
@@ -4365,487 +5339,487 @@ def validate_moments(c: Check) -> None:
         ("in[0]", "in[1]", "in[2..m]", "out[0]", "out[1]", "out[2]", "out[3]", "out[4..m]"),
         (
             "FP16",
-            {FLOAT_32},
-            {FLOAT_16},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_16},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "FP16",
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {FLOAT_32},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {INT_32},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_16},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_8},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_16},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_8},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
         (
             "INT16",
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UINT_32},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {INT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_16},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_16},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UINT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {INT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_16},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_16},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UINT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {INT_32},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_16},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_8},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_16},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_8},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
         (
             "INT8",
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UINT_32},
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {INT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_16},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_16},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UINT_32},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {FLOAT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {INT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            INT_32_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_16},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {SFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {SFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_16},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UFIXED_POINT_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {FLOAT_32},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UINT_32},
-            {UINT_32},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -4858,14 +5832,14 @@ def validate_multi_class_nms(c: Check) -> None:
     _master.op_non_max_suppression,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {INT_32}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {INT_32}, {UINT_32}),
-        ("INT16", {FLOAT_32}, {UFIXED_POINT_16}, {INT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {INT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_8}, {UFIXED_POINT_16}, {INT_32}, {UINT_32}),
-        ("INT8", {FLOAT_32}, {UFIXED_POINT_8}, {INT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {INT_32}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {INT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("INT16", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("INT8", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_non_max_suppression(c: Check) -> None:
@@ -4877,12 +5851,12 @@ def validate_non_max_suppression(c: Check) -> None:
     _master.op_non_zero,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {BOOL_8}, {INT_32}),
-        ("OTHERS", {BOOL_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_non_zero(c: Check) -> None:
@@ -4918,14 +5892,14 @@ def validate_nv21_to_rgb(c: Check) -> None:
     _master.op_one_hot,
     Table(
         ("in[0]", "out[0]", "off_value", "on_value"),
-        ("OTHERS", {INT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("OTHERS", {INT_32}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("OTHERS", {INT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {UINT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("OTHERS", {UINT_32}, {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("OTHERS", {UINT_32}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("OTHERS", {UINT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("OTHERS", INT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("OTHERS", INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", UINT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_one_hot(c: Check) -> None:
@@ -4942,11 +5916,11 @@ def validate_one_hot(c: Check) -> None:
     _master.op_pack,
     Table(
         ("in[0..m]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_pack(c: Check) -> None:
@@ -4963,14 +5937,14 @@ def validate_pack(c: Check) -> None:
     _master.op_pad,
     Table(
         ("in[0]", "out[0]", "pad_constant_value"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, None),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, None),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {INT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, None),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, None),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY),
     ),
 )
 def validate_pad(c: Check) -> None:
@@ -5001,11 +5975,11 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -5017,11 +5991,11 @@ def validate_pool_avg_2d(c: Check) -> None:
     _master.op_pool_avg_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_avg_3d(c: Check) -> None:
@@ -5038,12 +6012,12 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -5060,13 +6034,13 @@ def validate_pool_max_3d(c: Check) -> None:
     _master.op_prelu,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_prelu(c: Check) -> None:
@@ -5086,9 +6060,9 @@ def validate_prelu(c: Check) -> None:
     _master.op_quantize,
     Table(
         ("in[0]", "out[0]"),
-        ("INT16", {FLOAT_32}, {UFIXED_POINT_16}),
-        ("INT8", {FLOAT_32}, {SFIXED_POINT_8}),
-        ("INT8", {FLOAT_32}, {UFIXED_POINT_8}),
+        ("INT16", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", FLOAT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_quantize(c: Check) -> None:
@@ -5117,11 +6091,11 @@ def validate_random_uniform_like(c: Check) -> None:
     _master.op_reduce_max,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_reduce_max(c: Check) -> None:
@@ -5152,17 +6126,19 @@ def validate_reduce_max(c: Check) -> None:
     _master.op_reduce_mean,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_reduce_mean(c: Check) -> None:
     in0 = c.inputs[0]
     out0 = c.outputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if c.configuration == "FP16":
         if in0.rank > 5:
             c.fail("in0/rank", in0.rank)
@@ -5185,12 +6161,12 @@ def validate_reduce_mean(c: Check) -> None:
     _master.op_reduce_min,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_reduce_min(c: Check) -> None:
@@ -5231,18 +6207,20 @@ def validate_reduce_prod(c: Check) -> None:
     _master.op_reduce_sum,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_reduce_sum(c: Check) -> None:
     in0 = c.inputs[0]
     out0 = c.outputs[0]
+    if c.any_dynamic and UNKNOWN:
+        c.fail("dynamic")
     if c.configuration == "FP16":
         if in0.rank > 5:
             c.fail("in0/rank", in0.rank)
@@ -5275,12 +6253,12 @@ def validate_reduce_sum_square(c: Check) -> None:
     _master.op_relu,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_relu(c: Check) -> None:
@@ -5308,11 +6286,11 @@ def validate_relu(c: Check) -> None:
     _master.op_relu1,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_relu1(c: Check) -> None:
@@ -5330,11 +6308,11 @@ def validate_relu1(c: Check) -> None:
     _master.op_relu6,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_relu6(c: Check) -> None:
@@ -5352,12 +6330,12 @@ def validate_relu6(c: Check) -> None:
     _master.op_relu_min_max,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_relu_min_max(c: Check) -> None:
@@ -5390,19 +6368,19 @@ def validate_relu_min_max(c: Check) -> None:
     _master.op_reshape,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}, {FLOAT_16}),
-        ("INT16", {SFIXED_POINT_16}, {INT_32}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {INT_32}, {UINT_8}),
-        ("OTHERS", {BOOL_8}, {INT_32}, {BOOL_8}),
-        ("OTHERS", {FLOAT_32}, {INT_32}, {FLOAT_32}),
-        ("OTHERS", {FLOAT_32}, {INT_32}, {SFIXED_POINT_8}),
-        ("OTHERS", {FLOAT_32}, {INT_32}, {UFIXED_POINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {INT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, INT_32_ONLY, UINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY, BOOL_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_reshape(c: Check) -> None:
@@ -5419,11 +6397,11 @@ def validate_reshape(c: Check) -> None:
     _master.op_resize,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_resize(c: Check) -> None:
@@ -5454,12 +6432,12 @@ def validate_resize(c: Check) -> None:
     _master.op_resize_bilinear,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_resize_bilinear(c: Check) -> None:
@@ -5471,11 +6449,11 @@ def validate_resize_bilinear(c: Check) -> None:
     _master.op_resize_nearest_neighbor,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
@@ -5487,22 +6465,106 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
     _master.op_rms_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_rms_norm(c: Check) -> None:
@@ -5534,79 +6596,95 @@ def validate_rms_norm(c: Check) -> None:
     _master.op_roi_align,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "aligned", "allow_invalid_roi"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {INT_32}, {FLOAT_16}, {BOOL_8}, {BOOL_8}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {INT_32}, {FLOAT_32}, {BOOL_8}, {BOOL_8}),
         (
-            "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UFIXED_POINT_16},
-            {BOOL_8},
-            {BOOL_8},
+            "FP16",
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            INT_32_ONLY,
+            FLOAT_16_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
+        ),
+        (
+            "FP16",
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {UFIXED_POINT_16},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UFIXED_POINT_16},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {UFIXED_POINT_16},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UFIXED_POINT_8},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {UFIXED_POINT_8},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UFIXED_POINT_8},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
         (
             "INT8",
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {UFIXED_POINT_8},
-            {BOOL_8},
-            {BOOL_8},
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            BOOL_8_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -5624,50 +6702,98 @@ def validate_roi_pooling(c: Check) -> None:
     _master.op_scatter_elements,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "axis", "reduction"),
-        ("FP16", {FLOAT_16}, {INT_32}, {FLOAT_16}, {FLOAT_16}, {UINT_32}, {UINT_32}),
-        ("FP16", {FLOAT_16}, {UINT_32}, {FLOAT_16}, {FLOAT_16}, {UINT_32}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {INT_32}, {FLOAT_32}, {FLOAT_32}, {UINT_32}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {UINT_32}, {FLOAT_32}, {FLOAT_32}, {UINT_32}, {UINT_32}),
         (
-            "INT16",
-            {UFIXED_POINT_16},
-            {INT_32},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {UINT_32},
+            "FP16",
+            FLOAT_16_ONLY,
+            INT_32_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "FP16",
+            FLOAT_16_ONLY,
+            UINT_32_ONLY,
+            FLOAT_16_ONLY,
+            FLOAT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "FP16",
+            FLOAT_32_ONLY,
+            INT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "FP16",
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {UFIXED_POINT_16},
-            {UFIXED_POINT_16},
-            {UINT_32},
-            {UINT_32},
-        ),
-        ("INT16", {UINT_16}, {INT_32}, {UINT_16}, {UINT_16}, {UINT_32}, {UINT_32}),
-        ("INT16", {UINT_16}, {UINT_32}, {UINT_16}, {UINT_16}, {UINT_32}, {UINT_32}),
-        (
-            "INT8",
-            {UFIXED_POINT_8},
-            {INT_32},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            UFIXED_POINT_16_ONLY,
+            INT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
         (
-            "INT8",
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {UFIXED_POINT_8},
-            {UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
-        ("INT8", {UINT_8}, {INT_32}, {UINT_8}, {UINT_8}, {UINT_32}, {UINT_32}),
-        ("INT8", {UINT_8}, {UINT_32}, {UINT_8}, {UINT_8}, {UINT_32}, {UINT_32}),
+        (
+            "INT16",
+            UINT_16_ONLY,
+            INT_32_ONLY,
+            UINT_16_ONLY,
+            UINT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "INT16",
+            UINT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_16_ONLY,
+            UINT_16_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            INT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+        ),
+        ("INT8", UINT_8_ONLY, INT_32_ONLY, UINT_8_ONLY, UINT_8_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("INT8", UINT_8_ONLY, UINT_32_ONLY, UINT_8_ONLY, UINT_8_ONLY, UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_scatter_elements(c: Check) -> None:
@@ -5703,20 +6829,20 @@ def validate_scatter_elements(c: Check) -> None:
     _master.op_scatter_nd,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {INT_32}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_16}, {UINT_32}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {INT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("FP16", {FLOAT_32}, {UINT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {INT_32}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UINT_32}, {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {UFIXED_POINT_8}, {INT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UINT_32}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {INT_32}, {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {BOOL_8}, {UINT_32}, {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {UINT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {INT_32}, {UINT_32}, {UINT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}, {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_scatter_nd(c: Check) -> None:
@@ -5772,12 +6898,12 @@ def validate_shape(c: Check) -> None:
     _master.op_sigmoid,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_sigmoid(c: Check) -> None:
@@ -5799,7 +6925,7 @@ def validate_sigmoid(c: Check) -> None:
         ):
             c.fail("out0/quantization")
         if (
-            out0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            out0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and out0.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
             and occurrences(out0.offsets, 0) != length(out0.offsets)
@@ -5826,16 +6952,16 @@ def validate_sigmoid(c: Check) -> None:
     _master.op_softmax,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {FLOAT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_softmax(c: Check) -> None:
@@ -5855,11 +6981,11 @@ def validate_softmax(c: Check) -> None:
     _master.op_space_to_batch,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_space_to_batch(c: Check) -> None:
@@ -5871,11 +6997,11 @@ def validate_space_to_batch(c: Check) -> None:
     _master.op_space_to_depth,
     Table(
         ("in[0]", "out[0]", "mode"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_space_to_depth(c: Check) -> None:
@@ -5885,7 +7011,7 @@ def validate_space_to_depth(c: Check) -> None:
 @validator(
     "htp",
     _master.op_sparse_to_dense,
-    Table(("in[0]", "out[0]"), ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8})),
+    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY)),
 )
 def validate_sparse_to_dense(c: Check) -> None:
     in0 = c.inputs[0]
@@ -5902,14 +7028,14 @@ def validate_sparse_to_dense(c: Check) -> None:
     _master.op_split,
     Table(
         ("in[0]", "out[0..m]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
-        ("OTHERS", {SFIXED_POINT_32}, {SFIXED_POINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", SFIXED_POINT_32_ONLY, SFIXED_POINT_32_ONLY),
     ),
 )
 def validate_split(c: Check) -> None:
@@ -5925,12 +7051,12 @@ def validate_split(c: Check) -> None:
     _master.op_squeeze,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {UINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
     ),
 )
 def validate_squeeze(c: Check) -> None:
@@ -5953,14 +7079,14 @@ def validate_stft(c: Check) -> None:
     _master.op_strided_slice,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UINT_8}, {UINT_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -5977,12 +7103,12 @@ def validate_strided_slice(c: Check) -> None:
     _master.op_tanh,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_tanh(c: Check) -> None:
@@ -5995,7 +7121,7 @@ def validate_tanh(c: Check) -> None:
             c.fail("out0/rank", out0.rank)
     if c.configuration == "INT16":
         if (
-            out0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            out0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and out0.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
             and occurrences(out0.scales, 3.0517578125e-05) != length(out0.scales)
@@ -6027,13 +7153,13 @@ def validate_tanh(c: Check) -> None:
     _master.op_tile,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {INT_32}, {INT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
     ),
 )
 def validate_tile(c: Check) -> None:
@@ -6070,18 +7196,18 @@ def validate_tile(c: Check) -> None:
     _master.op_top_k,
     Table(
         ("in[0]", "out[0]", "out[1]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {INT_32}),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {UINT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {INT_32}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {UINT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {INT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UINT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {INT_32}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UINT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {INT_32}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UINT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {INT_32}),
-        ("OTHERS", {INT_32}, {INT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_top_k(c: Check) -> None:
@@ -6101,15 +7227,15 @@ def validate_top_k(c: Check) -> None:
     _master.op_transpose,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("OTHERS", {BOOL_8}, {BOOL_8}),
-        ("OTHERS", {FLOAT_32}, {FLOAT_32}),
-        ("OTHERS", {INT_32}, {INT_32}),
-        ("OTHERS", {UINT_32}, {UINT_32}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("OTHERS", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
     ),
 )
 def validate_transpose(c: Check) -> None:
@@ -6122,58 +7248,27 @@ def validate_transpose(c: Check) -> None:
     if c.configuration == "INT16":
         if in0.rank == 4 and outside(
             in0.dtype,
-            (
-                BOOL_8,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-                UINT_32,
-            ),
+            INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
         ):
             c.fail("in0/datatype", in0.dtype)
-        if in0.rank == 5 and outside(
-            in0.dtype, (FLOAT_16, FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if in0.rank == 5 and outside(in0.dtype, FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 2", in0.dtype)
     if c.configuration == "INT8":
         if in0.rank == 4 and outside(
             in0.dtype,
-            (
-                BOOL_8,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-                UINT_32,
-            ),
+            INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
         ):
             c.fail("in0/datatype 3", in0.dtype)
-        if in0.rank == 5 and outside(
-            in0.dtype, (FLOAT_16, FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
-        ):
+        if in0.rank == 5 and outside(in0.dtype, FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 4", in0.dtype)
     if c.configuration == "OTHERS":
         if in0.rank == 4 and outside(
             in0.dtype,
-            (
-                BOOL_8,
-                FLOAT_32,
-                INT_32,
-                SFIXED_POINT_16,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_8,
-                UINT_32,
-            ),
+            INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8,
         ):
             c.fail("in0/datatype 5", in0.dtype)
         if in0.rank == 5 and outside(
-            in0.dtype, (BOOL_8, FLOAT_16, FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            in0.dtype, FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16_OR_BOOL_8
         ):
             c.fail("in0/datatype 6", in0.dtype)
 
@@ -6188,31 +7283,127 @@ def validate_transpose_conv_1d(c: Check) -> None:
     _master.op_transpose_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {SFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
         (
             "INT16",
-            {UFIXED_POINT_16},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32},
-            {UFIXED_POINT_16},
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_16_ONLY,
         ),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_transpose_conv_2d(c: Check) -> None:
@@ -6221,28 +7412,28 @@ def validate_transpose_conv_2d(c: Check) -> None:
     in2 = c.inputs[2]
     if c.configuration == "INT16":
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch", c.arch)
-        if in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16) and outside(
-            in0.dtype, (SFIXED_POINT_16, UFIXED_POINT_16)
+        if in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and outside(
+            in0.dtype, SFIXED_POINT_16_OR_UFIXED_POINT_16
         ):
             c.fail("in1/datatype", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization", in1.quant_axis)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and in1.encoding
             in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
@@ -6269,25 +7460,25 @@ def validate_transpose_conv_2d(c: Check) -> None:
             c.fail("in2/quantization 2")
     if c.configuration == "INT8":
         if (
-            in0.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
-            and in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+            and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             and c.arch < 73
         ):
             c.fail("in1/arch 2", c.arch)
-        if in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16) and outside(
-            in0.dtype, (SFIXED_POINT_16, UFIXED_POINT_16)
+        if in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and outside(
+            in0.dtype, SFIXED_POINT_16_OR_UFIXED_POINT_16
         ):
             c.fail("in1/datatype 2", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
-            in1.dtype in (SFIXED_POINT_16, UFIXED_POINT_16)
+            in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
@@ -6319,20 +7510,92 @@ def validate_transpose_conv_2d(c: Check) -> None:
     _master.op_transpose_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}, {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}, {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_16}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {SFIXED_POINT_8}),
-        ("INT8", {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {SFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {SFIXED_POINT_32}, {UFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT16",
+            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            SFIXED_POINT_32_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
+        (
+            "INT8",
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8_ONLY,
+        ),
     ),
 )
 def validate_transpose_conv_3d(c: Check) -> None:
@@ -6361,13 +7624,13 @@ def validate_transpose_conv_3d(c: Check) -> None:
     if c.configuration == "INT16":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
@@ -6385,13 +7648,13 @@ def validate_transpose_conv_3d(c: Check) -> None:
     if c.configuration == "INT8":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in (SFIXED_POINT_8, UFIXED_POINT_8)
+            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
             and in1.encoding == AXIS_SCALE_OFFSET
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
@@ -6413,11 +7676,11 @@ def validate_transpose_conv_3d(c: Check) -> None:
     _master.op_un_pack,
     Table(
         ("in[0]", "out[0..m]"),
-        ("FP16", {FLOAT_16}, {FLOAT_16}),
-        ("FP16", {FLOAT_32}, {FLOAT_32}),
-        ("INT16", {UFIXED_POINT_16}, {UFIXED_POINT_16}),
-        ("INT8", {SFIXED_POINT_8}, {SFIXED_POINT_8}),
-        ("INT8", {UFIXED_POINT_8}, {UFIXED_POINT_8}),
+        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
+        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
+        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
     ),
 )
 def validate_un_pack(c: Check) -> None:

@@ -12,18 +12,28 @@ from ._table import Table
 from ._validator import validator
 
 ADD = 0
-BOOL_8 = 1288
+BOOL_8_ONLY = (0x0508,)
 CEIL = 1
 CONSTANT = 0
 DIVIDE = 2
 EDGE = 3
 EXP = 5
-FLOAT_32 = 562
+FLOAT_32_ONLY = (0x0232,)
 FLOOR = 0
 GELU = 1
 HALF_PIXEL = 0
 HARD_SWISH = 3
 INT_32 = 50
+INT_32_ONLY = (0x0032,)
+INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
+    0x0032,
+    0x0132,
+    0x0308,
+    0x0316,
+    0x0408,
+    0x0416,
+)
 LINEAR = 1
 LOG = 7
 MAXIMUM = 10
@@ -34,19 +44,27 @@ POWER = 16
 PYTORCH_HALF_PIXEL = 1
 RELU = 4
 RELU_MIN_MAX = 5
-SFIXED_POINT_16 = 790
-SFIXED_POINT_32 = 818
-SFIXED_POINT_4 = 772
-SFIXED_POINT_8 = 776
+SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32 = (
+    0x0304,
+    0x0308,
+    0x0316,
+    0x0332,
+    0x0404,
+    0x0408,
+    0x0416,
+    0x0432,
+)
+SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0332, 0x0408, 0x0416)
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0408, 0x0416)
+SFIXED_POINT_8_32_OR_UFIXED_POINT_8 = (0x0308, 0x0332, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0308, 0x0408, 0x0416)
 SIGMOID = 6
 SQRT = 15
 SUBTRACT = 18
 TANH = 8
-UFIXED_POINT_16 = 1046
-UFIXED_POINT_32 = 1074
-UFIXED_POINT_4 = 1028
-UFIXED_POINT_8 = 1032
-UINT_32 = 306
+UFIXED_POINT_8_16 = (0x0408, 0x0416)
+UINT_32_ONLY = (0x0132,)
 
 
 @validator("lpai", _master.op_argb_to_rgb)
@@ -59,11 +77,7 @@ def validate_argb_to_rgb(c: Check) -> None:
     _master.op_argmax,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32},
-            {INT_32, UINT_32},
-        ),
+        ("All", INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, INT_32_OR_UINT_32),
     ),
 )
 def validate_argmax(c: Check) -> None:
@@ -77,11 +91,7 @@ def validate_argmax(c: Check) -> None:
     _master.op_argmin,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32},
-            {INT_32, UINT_32},
-        ),
+        ("All", INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, INT_32_OR_UINT_32),
     ),
 )
 def validate_argmin(c: Check) -> None:
@@ -102,10 +112,10 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {FLOAT_32},
-            {FLOAT_32},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            FLOAT_32_ONLY,
+            FLOAT_32_ONLY,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -129,10 +139,10 @@ def validate_batch_permutation(c: Check) -> None:
         ("in[0]", "out[0]", "block_size", "crops"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -179,13 +189,13 @@ def validate_box_with_nms_limit(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]", "buffer_dim", "buffer_size", "mode", "stride"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {BOOL_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
-            {UINT_32},
-            {UINT_32},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            BOOL_8_ONLY,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -216,8 +226,8 @@ def validate_buffer(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -232,8 +242,8 @@ def validate_cast(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -263,8 +273,8 @@ def validate_combined_nms(c: Check) -> None:
         ("in[0..m]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -293,10 +303,10 @@ def validate_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -324,8 +334,8 @@ def validate_conv_3d(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -365,10 +375,10 @@ def validate_cumulative_sum(c: Check) -> None:
         ("in[0]", "out[0]", "block_size", "mode"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -404,10 +414,10 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -420,20 +430,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     _master.op_dequantize,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {
-                SFIXED_POINT_16,
-                SFIXED_POINT_32,
-                SFIXED_POINT_4,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_32,
-                UFIXED_POINT_4,
-                UFIXED_POINT_8,
-            },
-            {FLOAT_32},
-        ),
+        ("All", SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32, FLOAT_32_ONLY),
     ),
 )
 def validate_dequantize(c: Check) -> None:
@@ -462,9 +459,9 @@ def validate_element_wise_abs(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -502,8 +499,8 @@ def validate_element_wise_atan(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -536,9 +533,9 @@ def validate_element_wise_cos(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -558,8 +555,8 @@ def validate_element_wise_equal(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -609,8 +606,8 @@ def validate_element_wise_less_equal(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -625,9 +622,9 @@ def validate_element_wise_log(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -642,9 +639,9 @@ def validate_element_wise_maximum(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -664,9 +661,9 @@ def validate_element_wise_mod(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -692,11 +689,7 @@ def validate_element_wise_neg(c: Check) -> None:
     _master.op_element_wise_neuron,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -737,9 +730,9 @@ def validate_element_wise_or(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -789,8 +782,8 @@ def validate_element_wise_squared_difference(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -805,9 +798,9 @@ def validate_element_wise_square_root(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -830,8 +823,8 @@ def validate_element_wise_subtract(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -879,10 +872,10 @@ def validate_extract_patches(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -908,9 +901,9 @@ def validate_fully_connected(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {INT_32},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            INT_32_ONLY,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -945,11 +938,7 @@ def validate_gather_nd(c: Check) -> None:
     _master.op_gelu,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_gelu(c: Check) -> None:
@@ -1011,23 +1000,23 @@ def validate_group_norm(c: Check) -> None:
         ),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {BOOL_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            BOOL_8_ONLY,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1046,11 +1035,7 @@ def validate_hadamard_transform(c: Check) -> None:
     _master.op_hard_swish,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_hard_swish(c: Check) -> None:
@@ -1115,12 +1100,12 @@ def validate_l2_pool_2d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]", "axes", "epsilon"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {FLOAT_32},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            FLOAT_32_ONLY,
         ),
     ),
 )
@@ -1143,8 +1128,8 @@ def validate_logit(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1189,28 +1174,28 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {BOOL_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            BOOL_8_ONLY,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1247,10 +1232,10 @@ def validate_masked_softmax(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1328,11 +1313,7 @@ def validate_pack(c: Check) -> None:
     _master.op_pad,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_pad(c: Check) -> None:
@@ -1361,11 +1342,7 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -1398,11 +1375,7 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -1434,9 +1407,9 @@ def validate_pool_max_3d(c: Check) -> None:
         ("in[0]", "in[1]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1457,20 +1430,7 @@ def validate_prelu(c: Check) -> None:
     _master.op_quantize,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {FLOAT_32},
-            {
-                SFIXED_POINT_16,
-                SFIXED_POINT_32,
-                SFIXED_POINT_4,
-                SFIXED_POINT_8,
-                UFIXED_POINT_16,
-                UFIXED_POINT_32,
-                UFIXED_POINT_4,
-                UFIXED_POINT_8,
-            },
-        ),
+        ("All", FLOAT_32_ONLY, SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32),
     ),
 )
 def validate_quantize(c: Check) -> None:
@@ -1490,10 +1450,10 @@ def validate_random_uniform_like(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1513,10 +1473,10 @@ def validate_reduce_max(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1536,10 +1496,10 @@ def validate_reduce_mean(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1559,10 +1519,10 @@ def validate_reduce_min(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1582,10 +1542,10 @@ def validate_reduce_prod(c: Check) -> None:
         ("in[0]", "out[0]", "axes", "keep_dims"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {BOOL_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1608,11 +1568,7 @@ def validate_reduce_sum_square(c: Check) -> None:
     _master.op_relu,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_relu(c: Check) -> None:
@@ -1641,8 +1597,8 @@ def validate_relu6(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1662,8 +1618,8 @@ def validate_relu_min_max(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1690,11 +1646,7 @@ def validate_reshape(c: Check) -> None:
     _master.op_resize,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_resize(c: Check) -> None:
@@ -1725,9 +1677,9 @@ def validate_resize(c: Check) -> None:
         ("in[0]", "out[0]", "antialias"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {BOOL_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            BOOL_8_ONLY,
         ),
     ),
 )
@@ -1760,11 +1712,7 @@ def validate_resize_bilinear(c: Check) -> None:
     _master.op_resize_nearest_neighbor,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
@@ -1823,11 +1771,7 @@ def validate_shape(c: Check) -> None:
     _master.op_sigmoid,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_sigmoid(c: Check) -> None:
@@ -1850,8 +1794,8 @@ def validate_sigmoid(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -1873,10 +1817,10 @@ def validate_softmax(c: Check) -> None:
         ("in[0]", "out[0]", "block_size", "pad_amount"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1916,10 +1860,10 @@ def validate_space_to_batch(c: Check) -> None:
         ("in[0]", "out[0]", "block_size", "mode"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1957,10 +1901,10 @@ def validate_sparse_to_dense(c: Check) -> None:
         ("in[0]", "out[0]", "axis", "split_index"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {UINT_32},
-            {UINT_32},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            UINT_32_ONLY,
+            UINT_32_ONLY,
         ),
     ),
 )
@@ -1986,11 +1930,7 @@ def validate_stft(c: Check) -> None:
     _master.op_strided_slice,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -2010,11 +1950,7 @@ def validate_strided_slice(c: Check) -> None:
     _master.op_tanh,
     Table(
         ("in[0]", "out[0]"),
-        (
-            "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-        ),
+        ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
 def validate_tanh(c: Check) -> None:
@@ -2043,8 +1979,8 @@ def validate_top_k(c: Check) -> None:
         ("in[0]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
         ),
     ),
 )
@@ -2069,10 +2005,10 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         (
             "All",
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8},
-            {SFIXED_POINT_32, SFIXED_POINT_8, UFIXED_POINT_8},
-            {UFIXED_POINT_16, UFIXED_POINT_8},
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
+            SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
+            UFIXED_POINT_8_16,
         ),
     ),
 )

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+_PLAIN = {*range(0x20, 0x7F)} - {*b'"\\?'}
+
 
 def python_literal(value: Any) -> str:
     if isinstance(value, str):
@@ -24,8 +26,7 @@ def python_literal(value: Any) -> str:
 
 def c_literal(text: str) -> str:
     """A C string. `?` could start a trigraph, and `*/` could end a comment that holds it."""
-    plain = {*range(0x20, 0x7F)} - {*b'"\\?'}
     escaped = "".join(
-        chr(byte) if byte in plain else f"\\{byte:03o}" for byte in text.encode(errors="replace")
+        chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in text.encode(errors="replace")
     )
     return '"' + escaped.replace("*/", "*\\057").replace("/*", "\\057*") + '"'

@@ -10,7 +10,6 @@ from qnnspec.emit.environment import context
 from qnnspec.emit.escapes import python_literal
 from qnnspec.emit.kinds import kind_of, places
 from qnnspec.emit.python_terms import Needs, PythonPrinter
-from qnnspec.model.datatypes import DATATYPES
 from qnnspec.model.expression import FALSE, Call, Expr, Name
 from qnnspec.model.names import BACKENDS, enum_name
 from qnnspec.model.ops import OpDefinition
@@ -140,21 +139,16 @@ def _validator(needs: Needs, backend: str, op: OpSpec, support: Support) -> str:
         columns = support.columns
         rows = [python_literal(columns)]
         for row in support.rows:
-            cells = (_cell(needs, row.operands.get(column, ())) for column in columns)
+            cells = (needs.datatypes(row.operands[column]) if column in row.operands else "None" for column in columns)
             rows.append(f"({python_literal(row.configuration)}, {', '.join(cells)})")
         arguments.append(f"{needs.name('._table', 'Table')}({', '.join(rows)})")
     return ", ".join(arguments)
 
 
-def _cell(needs: Needs, datatypes: tuple[str, ...]) -> str:
-    names = [needs.constant(name, str(DATATYPES[name])) for name in datatypes]
-    return "{" + ", ".join(names) + "}" if names else "None"
-
-
 def _functions(module: Module) -> Iterator[tuple[str, tuple[str, ...], str]]:
-    printer = PythonPrinter(module.needs, OpDefinition("none"))
+    printer = PythonPrinter(module.needs, OpDefinition("none"), lazy=True)
     for name, function in defined().items():
-        for variant in (name, f"not_{name}") if function.kind else (name,):
+        for variant in function.variants(name):
             yield variant, function.names, printer.text(function_body(variant))
     module.needs.imports.pop("._functions", None)
 

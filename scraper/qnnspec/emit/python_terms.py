@@ -3,10 +3,13 @@
 import builtins
 import keyword
 import re
+from collections.abc import Iterable
+from itertools import groupby
 
 from qnnspec.emit.escapes import python_literal
 from qnnspec.emit.kinds import places
-from qnnspec.model.expression import OPPOSITES, Call, Expr, Loop, Name, Number
+from qnnspec.model.datatypes import DATATYPES
+from qnnspec.model.expression import OPPOSITES, Call, Expr, Loop, Name, Number, walk
 from qnnspec.model.ops import OpDefinition
 from qnnspec.rules.functions import BUILTINS, Type, defined
 from qnnspec.rules.lowering import Lowering
@@ -14,6 +17,7 @@ from qnnspec.rules.notation import (
     AND,
     ARITHMETIC,
     ATOM,
+    CHOICE,
     COMPARISON,
     NOT,
     OR,
@@ -30,7 +34,7 @@ _WORDS = {
     "arch": "c.arch",
     "inputs": "c.input_count",
     "outputs": "c.output_count",
-    "any_dynamic": "c.any_dynamic()",
+    "any_dynamic": "c.any_dynamic",
 }
 _HELPERS = {"len": "length", "min": "least", "max": "most", "if": "pick", "/": "divide"}
 _HELPERS |= {"%": "remainder", "all": "every", "any": "some", "sum": "total"}
@@ -66,11 +70,21 @@ class Needs:
         self.constants[name] = value
         return name
 
+    def datatypes(self, names: Iterable[str]) -> str:
+        """A constant that spells out its set: FLOAT_16_32_OR_INT_32."""
+        ordered = sorted(names, key=DATATYPES.__getitem__)
+        families = groupby(ordered, key=lambda name: name.split("_")[:-1] or [name])
+        words = ["_".join(family + [name.split("_")[-1] for name in group if "_" in name]) for family, group in families]
+        codes = "".join(f"0x{DATATYPES[name]:04X}, " for name in ordered)
+        value = f"({codes.rstrip(', ')}{',' * (len(ordered) == 1)})"
+        return self.constant("_OR_".join(words) + "_ONLY" * (len(ordered) == 1), value)
+
 
 class PythonPrinter:
     """Prints one function's expressions. `bindings` are the variables that they read."""
 
-    def __init__(self, needs: Needs, op: OpDefinition) -> None:
+    def __init__(self, needs: Needs, op: OpDefinition, lazy: bool = False) -> None:
+        self.lazy = lazy  # only the chosen side of an `if` is computed: faster, but hard to read
         self.needs = needs
         self.op = op
         self.bindings: dict[str, str] = {}
@@ -106,6 +120,9 @@ class PythonPrinter:
                 return infix(operator, args, ARITHMETIC[operator], self.print)
             case Call("/" | "%" as operator, (_, Number(divisor)) as args) if divisor:
                 return infix(operator, args, ARITHMETIC[operator], self.print)
+            case Call("if", (test, then, otherwise)) if self.lazy:
+                first, second = (bracketed(self.print(side), OR) for side in (then, otherwise))
+                return f"{first} if (known := {self.text(test)}) is True else {second} if known is False else known", CHOICE
             case Call("[]", (values, index)):
                 return f"{bracketed(self.print(values), ATOM)}[{self.text(index)}]", ATOM
             case Call("in[]" | "out[]" as side, (index,)):
@@ -119,6 +136,9 @@ class PythonPrinter:
         return self.function(expr.function, expr.args)
 
     def members(self, members: list[Expr]) -> str:
+        names = [node.id for member in members for node in walk(member) if isinstance(node, Name)]
+        if len(names) == len(members) and set(names) <= set(DATATYPES):
+            return self.needs.datatypes(names)
         return f"({', '.join(map(self.text, members))})"
 
     def opposite(self, atom: Expr) -> Printed:

@@ -83,6 +83,7 @@ class OpDefinition(Fact, frozen=True):
     parameters: tuple[Operand, ...] = ()
     outputs: tuple[Operand, ...] = ()
     symbols: dict[str, str] = {}  # `N` and the named dimensions, in rule notation
+    dynamic: bool = False  # whether any operand is said to take dynamic dimensions
     statements: tuple[Statement, ...] = ()
 
     @property

@@ -81,6 +81,7 @@ def _op(document: Document, context: Context, name: str, section: Section) -> Op
         Statement(operand, context.quote(text), *reading) for operand, text, reading in found
     )
     order = ["", *fields]
+    op = replace(op, dynamic=any("dynamic" in text.lower() for _, text, _ in found))
     return replace(
         op,
         statements=tuple(sorted(statements, key=lambda s: (order.index(s.operand), s.fingerprint))),

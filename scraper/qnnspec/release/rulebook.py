@@ -30,7 +30,7 @@ from qnnspec.model.ops import (
 )
 from qnnspec.model.spec import Corrected, Rule
 from qnnspec.rules.algebra import either
-from qnnspec.rules.lowering import violation
+from qnnspec.rules.lowering import ANY_DYNAMIC, violation
 from qnnspec.rules.notation import RuleError, parse
 from qnnspec.rules.scope import Scope, operand_expr
 from qnnspec.rules.subjects import kind_of, operand_of
@@ -52,6 +52,9 @@ def signature_rules(op: OpDefinition) -> Iterator[Rule]:
         if None not in ends:
             most = max((end + 1 for end in ends if end is not None), default=0)
             yield rule(f"{side}puts", "count", call("<=", Name(f"{side}puts"), most))
+    if not op.dynamic:
+        says = "a dimension is dynamic, and the op's definition does not say that one may be"
+        yield replace(rule("", "dynamic", implies(ANY_DYNAMIC, UNSEEN)), says=says)
     for operand in op.operands:
         span, subject = span_of(operand.name), operand_expr(operand.name)
         if operand.mandatory:

@@ -78,6 +78,10 @@ class Defined(msgspec.Struct, frozen=True):
     def result(self) -> Type:
         return Type.TRUTH if self.kind else _N
 
+    def variants(self, name: str) -> tuple[str, ...]:
+        """The functions that code has for it: a condition comes with its opposite."""
+        return (name, f"not_{name}") if self.kind else (name,)
+
 
 @cache
 def defined() -> dict[str, Defined]:

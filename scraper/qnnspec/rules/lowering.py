@@ -39,7 +39,7 @@ from qnnspec.model.ops import OpDefinition, Operand
 from qnnspec.rules.functions import BUILTINS, Type, defined
 from qnnspec.rules.notation import RuleError, parse, show
 
-WORDS = {"true": Type.TRUTH, "false": Type.TRUTH, "unseen": Type.TRUTH} | dict.fromkeys(
+WORDS = {"true": Type.TRUTH, "false": Type.TRUTH, "unseen": Type.TRUTH, "any_dynamic": Type.TRUTH} | dict.fromkeys(
     ("arch", "inputs", "outputs"), Type.NUMBER
 )
 ANY_DYNAMIC = Name("any_dynamic")
@@ -183,7 +183,9 @@ class Lowering:
                 return build(function, [self.expect(arg, Type.TRUTH) for arg in args]), Type.TRUTH
             case Call(function, (left, *others)) if function in OPPOSITES or function == "in":
                 return self.comparison(function, left, others), Type.TRUTH
-            case Call("if", (Call(operator) as test, *choices)) if operator in OPPOSITES:
+            case Call("if", (Call(operator, sides) as test, *choices)) if operator in OPPOSITES:
+                if self.lower(sides[0])[1] == Type.LIST:
+                    raise RuleError("`if` does not compare lists")
                 lowered = [self.expect(choice, Type.NUMBER) for choice in choices]
                 return call("if", self.expect(test, Type.TRUTH), *lowered), Type.NUMBER
             case Call("if"):

@@ -1,0 +1,136 @@
+"""Prints lowered expressions as C. C has no lambda, so each loop becomes a function."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from qnnspec.model.datatypes import DATATYPES
+from qnnspec.model.expression import OPPOSITES, Call, Expr, Loop, Name, Number, any_of, call, negate, walk
+from qnnspec.model.ops import OpDefinition
+from qnnspec.rules.functions import BUILTINS, Type, defined
+from qnnspec.rules.lowering import Lowering, is_list, normal
+from qnnspec.rules.notation import ARITHMETIC, ATOM, SIGN, Printed, infix
+
+COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+TYPES = {Type.NUMBER: "double ", Type.TENSOR: "qops_tensor ", Type.LIST: "qops_list "}
+
+_NAMES = {operator: name for name, operator in COMPARISONS.items()} | {"/": "divide", "%": "remainder", "[]": "at"}
+_WORDS = {
+    "true": "1",
+    "false": "0",
+    "unseen": "qops_unknown(c)",
+    "any_dynamic": "qops_any_dynamic(c)",
+    "arch": "qops_arch(c)",
+    "inputs": "(double)c->inputs",
+    "outputs": "(double)c->outputs",
+}
+
+
+class LoopFunction(NamedTuple):
+    name: str
+    function: str
+    variable: str
+    outer: list[tuple[str, str]]  # the types and names of the other variables that it reads
+    body: str
+
+
+def variable(name: str) -> str:
+    """A trailing underscore keeps a name clear of C++'s keywords and of users' macros."""
+    return f"{name.lstrip('_')}_"
+
+
+class CPrinter:
+    """Prints one function's expressions, and gathers what must be defined before it."""
+
+    def __init__(self, name: str, op: OpDefinition, variables: Mapping[str, Type] = {}) -> None:
+        self.name = name
+        self.op = op
+        self.variables = dict(variables)
+        self.loops: dict[Loop, LoopFunction] = {}
+        self.defaults: dict[str, str] = {}
+
+    def truth(self, expr: Expr) -> str:
+        return self._truth(expr)[0]
+
+    def _truth(self, expr: Expr) -> tuple[str, bool]:
+        """The text, and whether it needs brackets inside another condition."""
+        match expr:
+            case Name(word):
+                return _WORDS[word], False
+            case Loop():
+                return self.loop(expr), False
+            case Call("and" | "or" as operator, args):
+                texts = (f"({text})" if loose else text for text, loose in map(self._truth, args))
+                return (" && " if operator == "and" else " || ").join(texts), True
+            case Call("in") | Call("not", (Call("in"),)):
+                return self.membership(expr)
+            case Call(operator, (left, right)) if operator in OPPOSITES:
+                a, b = self.term(left), self.term(right)
+                if is_list(left) or self.variables.get(getattr(left, "id", "")) == Type.LIST:
+                    a, b = f"qops_differ({a}, {b})", "0"
+                return f"qops_{_NAMES[operator]}(c, {a}, {b})", False
+            case Call("not", (atom,)):
+                return f"qops_eq(c, {self.term(atom)}, 0)", False
+            case Call(function) if function.removeprefix("not_") in defined():
+                return self.term(expr), False
+        return f"qops_ne(c, {self.term(expr)}, 0)", False
+
+    def membership(self, expr: Call) -> tuple[str, bool]:
+        negated = expr.function == "not"
+        inner = negate(expr) if negated else expr
+        assert isinstance(inner, Call)
+        term, *members = inner.args
+        names = [node.id for member in members for node in walk(member) if isinstance(node, Name)]
+        if isinstance(term, Call) and term.function.endswith("dtype") and set(names) <= set(DATATYPES):
+            bits = " | ".join(f"QOPS_{name}" for name in names)
+            return f"qops_among(c, {self.term(term)}, {f'~({bits})' if negated else bits})", False
+        return self._truth(normal(any_of(*(call("==", term, member) for member in members)), negated))
+
+    def term(self, expr: Expr) -> str:
+        return self._term(expr)[0]
+
+    def _term(self, expr: Expr) -> Printed:
+        match expr:
+            case Number(value):
+                return repr(float(value)), SIGN if value < 0 else ATOM
+            case Name(name):
+                return variable(name) if name in self.variables else _WORDS[name], ATOM
+            case Loop():
+                return self.loop(expr), ATOM
+            case Call("constant", (Name(name), Number(value))):
+                return f"{value} /* {name} */", SIGN
+            case Call("+" | "-" | "*" as operator, args):
+                return infix(operator, args, ARITHMETIC[operator], self._term)
+            case Call("in[]" | "out[]" as side, (index,)):
+                return f"qops_{side[:-2]}(c, {self.term(index)})", ATOM
+            case Call("if", (Call(operator, compared), *choices)):
+                return f"qops_if_{_NAMES[operator]}({', '.join(map(self.term, (*compared, *choices)))})", ATOM
+            case Call(function, args) if function.removeprefix("not_") in defined():
+                return f"qops_{function}({', '.join(['c', *map(self.term, args)])})", ATOM
+            case Call(function, (Name(name),)) if function not in BUILTINS:
+                return self.parameter(function, name), ATOM
+        return f"qops_{_NAMES.get(expr.function, expr.function)}({', '.join(map(self.term, expr.args))})", ATOM
+
+    def parameter(self, function: str, name: str) -> str:
+        place, parameter = next(pair for pair in enumerate(self.op.parameters) if pair[1].name == name)
+        start = f"c, {place} /* {name} */"
+        if function not in ("scalar", "list"):
+            return f"qops_{function}({start})"
+        default = [self.term(term) for term in Lowering(self.op).default(parameter)]
+        if function == "scalar":
+            return f"qops_scalar({start}, {default[0] if default else 'QOPS_UNKNOWN'})"
+        if not default:
+            return f"qops_values({start}, NULL, QOPS_UNKNOWN)"
+        self.defaults[f"{self.name}_default_{name}"] = ", ".join(default)
+        return f"qops_values({start}, {self.name}_default_{name}, {len(default)})"
+
+    def loop(self, expr: Loop) -> str:
+        read = {node.id for node in walk(expr.body) if isinstance(node, Name)}
+        outer = [(TYPES[kind], variable(name)) for name, kind in self.variables.items() if name in read]
+        if expr not in self.loops:
+            self.variables[expr.variable] = Type.NUMBER
+            body = self.term(expr.body) if expr.function == "sum" else self.truth(expr.body)
+            del self.variables[expr.variable]
+            name = f"{self.name}_loop_{len(self.loops) + 1}"
+            self.loops[expr] = LoopFunction(name, expr.function, variable(expr.variable), outer, body)
+        arguments = ["c", self.term(expr.start), self.term(expr.stop), *(name for _, name in outer)]
+        return f"{self.loops[expr].name}({', '.join(arguments)})"

@@ -1,0 +1,95 @@
+"""C and Python give the same verdicts and rule ids."""
+
+import random
+import subprocess
+from collections import Counter
+
+import pytest
+from conftest import ROOT
+from random_configs import random_config
+from recorded import SETS, recorded
+
+import qnn_ops
+from qnnspec.model.config import Config
+from qnnspec.model.names import BACKENDS
+
+
+@pytest.fixture(scope="module")
+def driver(program, tmp_path_factory):
+    binary = tmp_path_factory.mktemp("c") / "differential"
+    flags = ["-std=c99", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+    source = ROOT / "tests/c/differential.c"
+    subprocess.run([program("cc"), *flags, "-I", qnn_ops.include_dir(), source, "-o", binary], check=True)
+    return binary
+
+
+def array(values):
+    if values is None:
+        return [-1]
+    values = values if isinstance(values, list | tuple) else [values]
+    return [len(values), *("nan" if value is None else value for value in values)]
+
+
+def tensor_words(tensor):
+    if tensor is None:
+        return [0]
+    shape = tensor.shape and [0xFFFFFFFF if size is None else size for size in tensor.shape]
+    dynamic = [int(axis in tensor.dynamic) for axis in range(len(shape))] if tensor.dynamic else None
+    words = [tensor.dtype, *array(shape), *array(dynamic)]
+    words += [{None: 0, True: 1, False: 2}[tensor.static], int(tensor.sparse)]
+    if not (q := tensor.quantization):
+        return [*words, 0]
+    axis = [int(q.axis is not None), q.axis or 0]
+    return [*words, 1, q.encoding, *array(q.scale), *array(q.offset), *axis, q.bitwidth or 0]
+
+
+def parameter_words(name, value, dtype):
+    values, shape = [0 if isinstance(value, str) else value], []
+    while values and isinstance(values[0], list):
+        shape.append(len(values[0]))
+        values = [item for row in values for item in row]
+    return [name, dtype or 0, *array(shape), *(array(values) if shape else values)]
+
+
+def line(config, backend, arch):
+    words = [BACKENDS.index(backend), config.op, arch or 0]
+    for tensors in (config.inputs, config.outputs):
+        words += [len(tensors), *(word for tensor in tensors for word in tensor_words(tensor))]
+    words.append(len(config.params))
+    words += [word for name, given in config.params.items() for word in parameter_words(name, *given)]
+    return " ".join(map(str, words))
+
+
+def compare(driver, validators, cases):
+    """Returns how often each verdict came."""
+    text = "\n".join(line(*case) for case in cases)
+    run = subprocess.run([driver], input=text, text=True, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    verdicts = Counter()
+    for case, answer in zip(cases, run.stdout.splitlines(), strict=True):
+        verdict, dropped, *rules = answer.split()
+        result = validators.validate(*case)
+        expected = {finding.rule for finding in result.findings}
+        assert verdict == result.verdict, case
+        assert set(rules) == expected or (int(dropped) and set(rules) < expected), case
+        verdicts[verdict] += 1
+    return verdicts
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_recorded_cases(driver, validators, name):
+    cases = [(node.config, *SETS[name]) for node, _ in recorded(name)]
+    assert compare(driver, validators, cases).total() == len(cases)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_random_configs_of_every_op(driver, validators, spec, backend):
+    rng = random.Random(backend)
+    cases = [
+        (random_config(rng, op, backend), backend, rng.choice([None, 68, 75]))
+        for op in spec.ops.values()
+        for _ in range(60 if op.backends[backend].listed else 5)
+    ]
+    cases.append((Config("NoSuchOp", (), (), {}), backend, None))
+    verdicts = compare(driver, validators, cases)
+    assert min(verdicts[verdict] for verdict in qnn_ops.Verdict) > 20
