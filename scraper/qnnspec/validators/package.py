@@ -62,6 +62,13 @@ def fresh_name() -> str:
 
 
 def from_folder(package: Path) -> Validators:
+    """A folder is imported again only where its code has been written since."""
+    stats = (path.stat() for path in sorted(package.rglob("*.py")))
+    return _imported(package.resolve(), tuple((s.st_mtime_ns, s.st_size) for s in stats))
+
+
+@lru_cache
+def _imported(package: Path, _stamps: tuple[tuple[int, int], ...]) -> Validators:
     spec = importlib.util.spec_from_file_location(fresh_name(), package / "__init__.py")
     assert spec
     return Validators(spec)
