@@ -3,74 +3,20 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
 
-from qnnspec.model.config import Config, ParamConfig, QuantizationConfig, TensorConfig
-from qnnspec.model.datatypes import ENCODINGS, UNDEFINED
+from qnnspec.graphs import layout
+from qnnspec.graphs.parameters import parameters
+from qnnspec.graphs.tensors import tensor_config
+from qnnspec.model.config import Config, ParamConfig, TensorConfig
 from qnnspec.model.errors import InputError
 
-MAX_GRAPH_BYTES = 2**30
 STANDARD_PACKAGE = "qti.aisw"
 
-_STATIC_TYPES, _NULL_TYPE, _SPARSE_FORMAT, _CONVERTER_ONLY = (4, 6), 5, 1, 2
-_Size = Annotated[int, Meta(ge=0, lt=0xFFFFFFFF)]
-
-
-class _ScaleOffset(Struct, gc=False):
-    scale: float | None = None
-    offset: float | None = None
-    bitwidth: int | None = None
-
-
-class _PerAxis(Struct, gc=False):
-    axis: int | None = None
-    bitwidth: int | None = None
-    scale_offsets: list[_ScaleOffset] = []
-
-
-class _Quantization(Struct, gc=False):
-    encoding: int = UNDEFINED
-    scale_offset: _ScaleOffset | None = None
-    bw_scale_offset: _ScaleOffset | None = None
-    axis_scale_offset: _PerAxis | None = None
-    bw_axis_scale_offset: _PerAxis | None = None
-
-
-class _Tensor(Struct, gc=False):
-    data_type: int = UNDEFINED
-    type: int = UNDEFINED
-    dims: tuple[_Size, ...] | None = None
-    is_dynamic_dims: tuple[int | bool, ...] | None = None
-    dataFormat: int = 0
-    quant_params: _Quantization | None = None
-
-
-class _TensorParam(Struct, gc=False):
-    data_type: int = UNDEFINED
-    dims: tuple[_Size, ...] | None = None
-    data: Any = None
-
-
-class _Node(Struct, gc=False):
-    type: str
-    input_names: list[str]
-    output_names: list[str]
-    package: str = STANDARD_PACKAGE
-    scalar_params: dict[str, dict[int, Any]] | None = None
-    tensor_params: dict[str, dict[str, _TensorParam]] | None = None
-    param_map: dict[str, int] | None = None
-
-
-class _Graph(Struct):
-    tensors: dict[str, msgspec.Raw]
-    nodes: dict[str, msgspec.Raw]
-
-
-class _File(Struct):
-    graph: _Graph
+_SCALAR_MARK, _CONVERTER_ONLY_MARK = 0, 2  # in `param_map`
+_TENSOR, _NODE = msgspec.json.Decoder(layout.Tensor), msgspec.json.Decoder(layout.Node)
 
 
 class Node(NamedTuple):
@@ -79,98 +25,67 @@ class Node(NamedTuple):
     package: str
 
 
+class _Family(msgspec.Struct, forbid_unknown_fields=True):
+    named_by: str
+    selector: str | None = None
+    op: str | None = None
+    drops: tuple[str, ...] = ()
+
+
 @cache
-def _families() -> dict[str, dict[str, str]]:
-    return tomllib.loads((Path(__file__).parent.parent / "data/families.toml").read_text("utf-8"))
+def _families() -> dict[str, _Family]:
+    text = (Path(__file__).parent.parent / "data/families.toml").read_text("utf-8")
+    return msgspec.convert(tomllib.loads(text), dict[str, _Family])
 
 
 def read_graph(path: Path) -> list[Node]:
-    if path.stat().st_size > MAX_GRAPH_BYTES:
-        raise InputError(
-            f"{path}: the graph is larger than the limit of {MAX_GRAPH_BYTES >> 30} GiB"
-        )
-    place = "this is not a QNN graph"
+    """The nodes in the file's order. Two may have one name."""
+    file = layout.decode_file(path)
+    by_runtime = (file.source, file.converter_command) == ("N/A", "")
+    tensors: dict[str, TensorConfig | None] = {}
+    nodes = []
     try:
-        graph = msgspec.json.decode(path.read_text("utf-8-sig"), type=_File).graph
-        tensors: dict[str, TensorConfig | None] = {}
-        for name, raw in graph.tensors.items():
-            place = f"tensor {name!r}"
-            tensors[name] = _tensor(msgspec.json.decode(raw, type=_Tensor))
+        kind = "tensor"
+        for name, raw in file.graph.tensors.items():
+            tensor = tensor_config(_TENSOR.decode(raw))
+            if tensors.setdefault(name.text, tensor) != tensor:
+                raise ValueError("the graph has two different tensors of this name")
         tensors[""] = None
-        nodes = []
-        for name, raw in graph.nodes.items():
-            place = f"node {name!r}"
-            nodes.append(_node(name, msgspec.json.decode(raw, type=_Node), tensors))
+        kind = "node"
+        for name, raw in file.graph.nodes.items():
+            nodes.append(_node(name.text, _NODE.decode(raw), tensors, by_runtime))
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {place}: {error}") from None
+        raise InputError(f"{path}: {kind} {name.text!r}: {error}") from None
     return nodes
 
 
-def _tensor(tensor: _Tensor) -> TensorConfig | None:
-    if tensor.type == _NULL_TYPE:
-        return None
-    dynamic = tuple(axis for axis, flag in enumerate(tensor.is_dynamic_dims or ()) if flag)
-    if dynamic and tensor.dims is not None and dynamic[-1] >= len(tensor.dims):
-        raise ValueError("`is_dynamic_dims` is longer than `dims`")
-    return TensorConfig(
-        tensor.data_type,
-        tensor.dims,
-        None if tensor.type == UNDEFINED else tensor.type in _STATIC_TYPES,
-        _quantization(tensor.quant_params or _Quantization()),
-        dynamic,
-        tensor.dataFormat == _SPARSE_FORMAT,
-    )
+def _node(
+    name: str, node: layout.Node, tensors: dict[str, TensorConfig | None], by_runtime: bool
+) -> Node:
+    params = parameters(node)
+    named_package = params.pop("packageName", ParamConfig(None)).value
+    package = node.package or (named_package if isinstance(named_package, str) else None)
+    op = _real_op(node.type, params)
+    marks = node.param_map or {}
+    # Newer versions of LiteRT write a `param_map` too, and mark every scalar as converter-only.
+    if not by_runtime or _SCALAR_MARK in marks.values():
+        params = {key: p for key, p in params.items() if marks.get(key) != _CONVERTER_ONLY_MARK}
+    try:
+        inputs = tuple(tensors[each] for each in node.input_names or ())
+        outputs = tuple(tensors[each] for each in node.output_names or ())
+    except KeyError as missing:
+        raise ValueError(f"it names the tensor {missing}, which the graph lacks") from None
+    return Node(name, Config(op, inputs, outputs, params), package or STANDARD_PACKAGE)
 
 
-def _quantization(given: _Quantization) -> QuantizationConfig:
-    # ONNX Runtime writes `scale_offset` for every encoding, but it means something for one only.
-    if given.encoding == ENCODINGS["SCALE_OFFSET"] and given.scale_offset:
-        return QuantizationConfig(
-            given.encoding, given.scale_offset.scale, given.scale_offset.offset
-        )
-    if given.encoding == ENCODINGS["BW_SCALE_OFFSET"] and (single := given.bw_scale_offset):
-        return QuantizationConfig(
-            given.encoding, single.scale, single.offset, None, single.bitwidth
-        )
-    if given.encoding != UNDEFINED and (
-        axial := given.axis_scale_offset or given.bw_axis_scale_offset
-    ):
-        scales = tuple(pair.scale for pair in axial.scale_offsets if pair.scale is not None)
-        offsets = tuple(pair.offset for pair in axial.scale_offsets if pair.offset is not None)
-        bitwidth = axial.bitwidth or next((pair.bitwidth for pair in axial.scale_offsets), None)
-        return QuantizationConfig(
-            given.encoding, scales or None, offsets or None, axial.axis, bitwidth
-        )
-    return QuantizationConfig(given.encoding)
-
-
-def _node(name: str, node: _Node, tensors: dict[str, TensorConfig | None]) -> Node:
-    params = {}
-    for key, typed in (node.scalar_params or {}).items():
-        dtype, value = _only(typed, key)
-        params[key] = ParamConfig(value, None if dtype == UNDEFINED else dtype)
-    for key, named in (node.tensor_params or {}).items():
-        tensor = _only(named, key)[1]
-        params[key] = ParamConfig(
-            tensor.data, None if tensor.data_type == UNDEFINED else tensor.data_type
-        )
-    op = node.type
-    if family := _families().get(op):
-        named_op = params.pop(family["named_by"], None)
-        op = str(named_op.value) if named_op and "operation" not in params else family.get("op", op)
-    for key, mark in (node.param_map or {}).items():
-        if mark == _CONVERTER_ONLY:
-            params.pop(key, None)
-    for each in node.input_names + node.output_names:
-        if each not in tensors:
-            raise ValueError(f"it names the tensor {each!r}, which the graph lacks")
-    inputs, outputs = (
-        tuple(tensors[each] for each in names) for names in (node.input_names, node.output_names)
-    )
-    return Node(name, Config(op, inputs, outputs, params), node.package or STANDARD_PACKAGE)
-
-
-def _only(entries: dict[Any, Any], parameter: str) -> tuple[Any, Any]:
-    if len(entries) != 1:
-        raise ValueError(f"the parameter {parameter!r} has {len(entries)} values, not one")
-    return next(iter(entries.items()))
+def _real_op(written: str, params: dict[str, ParamConfig]) -> str:
+    """The op behind a family's name. The parameters that only served to name it are taken out."""
+    family = _families().get(written)
+    if not family:
+        return written
+    named = params.pop(family.named_by, ParamConfig(None)).value
+    for key in family.drops:
+        params.pop(key, None)
+    if isinstance(named, str) and family.selector not in params:
+        return named
+    return family.op or written

@@ -1,0 +1,167 @@
+"""Finds the nearest datatypes, with their quantization, at which a backend takes a node."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from qnnspec.check.causes import kind_of
+from qnnspec.model.config import Config, QuantizationConfig, TensorConfig
+from qnnspec.model.datatypes import DATATYPES, ENCODINGS, width
+from qnnspec.model.ops import DatatypeRow, OpDefinition, span_of
+
+if TYPE_CHECKING:
+    from qnn_ops import Result
+
+_MOST_TRIED = 48
+_NAMES = {code: name for name, code in DATATYPES.items()}
+
+# Ways to quantize a tensor, the least demanding first.
+PER_TENSOR, SYMMETRIC, UNIT = "per tensor", "symmetric", "over [0, 1)"
+_SCHEMES = (PER_TENSOR, SYMMETRIC, UNIT)
+
+
+class Retype(NamedTuple):
+    dtype: str
+    scheme: str | None  # None where the datatype needs no quantization
+
+
+Retyping = dict[str, Retype]  # by operand: `in[1]`, or a parameter's name
+
+
+def nearest_retypings(
+    config: Config,
+    op: OpDefinition,
+    rows: tuple[DatatypeRow, ...],
+    validate: Callable[[Config], "Result"],
+) -> Iterator[Retyping]:
+    """Changes that make the config `supported`, the smallest first."""
+    given = _datatypes(config, op)
+    costs = {
+        tuple(changes.items()): sum(_distance(given[name], new) for name, new in changes.items())
+        for row in rows
+        for changes in _candidates(given, row)
+    }
+    for changes in sorted(costs, key=lambda each: (costs[each], each))[:_MOST_TRIED]:
+        retyping = {name: Retype(new, _first_scheme(name, new)) for name, new in changes}
+        while not (result := validate(retyped(config, retyping))):
+            stricter = _stricter(result, given, retyping)
+            if not stricter:
+                break
+            retyping |= stricter
+        else:
+            yield retyping
+
+
+def retyped(config: Config, retyping: Retyping) -> Config:
+    def tensors(side: str, old: tuple[TensorConfig | None, ...]) -> tuple[TensorConfig | None, ...]:
+        changes = (retyping.get(f"{side}[{index}]") for index in range(len(old)))
+        return tuple(
+            (
+                tensor._replace(dtype=DATATYPES[new.dtype], quantization=_quantization(new))
+                if tensor and new
+                else tensor
+            )
+            for tensor, new in zip(old, changes, strict=True)
+        )
+
+    params = {
+        name: param._replace(dtype=DATATYPES[retyping[name].dtype]) if name in retyping else param
+        for name, param in config.params.items()
+    }
+    return Config(config.op, tensors("in", config.inputs), tensors("out", config.outputs), params)
+
+
+def _datatypes(config: Config, op: OpDefinition) -> dict[str, str]:
+    """Of the tensors, and of the parameters whose datatype the master leaves to the backend."""
+    codes: dict[str, int | None] = {
+        f"{side}[{index}]": tensor.dtype
+        for side, tensors in (("in", config.inputs), ("out", config.outputs))
+        for index, tensor in enumerate(tensors)
+        if tensor
+    }
+    for name, param in config.params.items():
+        if (known := op.operand(name)) and known.backend_specific:
+            codes[name] = param.dtype
+    return {name: _NAMES[code] for name, code in codes.items() if code in _NAMES}
+
+
+def _cell(row: DatatypeRow, operand: str) -> tuple[str, ...] | None:
+    own = span_of(operand)
+    for column, datatypes in row.operands.items():
+        span = span_of(column) if own else None
+        if column == operand or (
+            own
+            and span
+            and span.side == own.side
+            and span.first <= own.first <= (own.first if span.last is None else span.last)
+        ):
+            return datatypes
+    return None
+
+
+def _candidates(given: dict[str, str], row: DatatypeRow) -> Iterator[dict[str, str]]:
+    """A row's cells are sets, and rules tie operands to each other. So each datatype of the row is
+    tried on the operands that do not fit, and then on all that can take it."""
+    cells = {name: _cell(row, name) for name in given}
+    lead = next(iter(given.values()), None)
+    for target in sorted({name for cell in row.operands.values() for name in cell}):
+        for everywhere in (False, True):
+            changes = {}
+            for name, old in given.items():
+                cell = cells[name] or ((old, target) if old == lead else (old,))
+                options = [new for new in cell if _may_become(old, new)]
+                if not options:
+                    return
+                if target in options and (everywhere or old not in options):
+                    changes[name] = target
+                else:
+                    changes[name] = min((_distance(old, new), new) for new in options)[1]
+            yield {name: new for name, new in changes.items() if new != given[name]}
+
+
+def _is_real(dtype: str) -> bool:
+    return "FLOAT" in dtype or "FIXED" in dtype
+
+
+def _may_become(old: str, new: str) -> bool:
+    """Real numbers do not survive as integers, nor any number as a truth value."""
+    return old == new or (_is_real(new) if _is_real(old) else width(new) > 0 and "BOOL" not in new)
+
+
+def _distance(old: str, new: str) -> int:
+    """Another kind of number is far, and losing bits is further than gaining them."""
+    if old == new:
+        return 0
+    kinds = 8 * (_is_real(old) != _is_real(new)) + 3 * (("FIXED" in old) != ("FIXED" in new))
+    doublings = width(new).bit_length() - width(old).bit_length()
+    return 2 + kinds + (old[0] != new[0]) + max(doublings, -2 * doublings)
+
+
+def _first_scheme(operand: str, dtype: str) -> str | None:
+    return PER_TENSOR if "FIXED" in dtype and span_of(operand) else None
+
+
+def _stricter(result: "Result", given: dict[str, str], retyping: Retyping) -> Retyping:
+    """The next scheme for each tensor whose quantization is objected to."""
+    changes = {}
+    for name in (each.operand for each in result.findings if kind_of(each) == "quantization"):
+        if name in given:
+            dtype, scheme = retyping.get(name, Retype(given[name], None))
+            if scheme is None and _first_scheme(name, dtype):
+                changes[name] = Retype(dtype, PER_TENSOR)
+            elif scheme in _SCHEMES[:-1]:
+                changes[name] = Retype(dtype, _SCHEMES[_SCHEMES.index(scheme) + 1])
+    return changes
+
+
+def _quantization(new: Retype) -> QuantizationConfig:
+    if new.scheme is None:
+        return QuantizationConfig(ENCODINGS["UNDEFINED"])
+    half = 1 << width(new.dtype) - 1
+    centre = 0 if new.dtype.startswith("S") else -half
+    # The first has no special values, so that it passes only where any scale and offset would.
+    scale, offset = {
+        PER_TENSOR: (0.0123, centre + 1),
+        SYMMETRIC: (0.0123, centre),
+        UNIT: (0.5 / half, centre + half),
+    }[new.scheme]
+    return QuantizationConfig(ENCODINGS["SCALE_OFFSET"], scale, offset)

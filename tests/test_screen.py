@@ -1,0 +1,65 @@
+import json
+import sys
+from pathlib import Path
+
+import onnx
+import pytest
+from onnx import helper
+
+from graph_files import run
+
+LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
+
+
+def op(kind, **fields):
+    return helper.make_node(kind, ["x"], ["y"], **fields)
+
+
+@pytest.fixture
+def model(tmp_path):
+    branch = helper.make_graph([op("NonZero"), op("Relu")], "branch", [], [])
+    nodes = [op("Relu"), op("If", then_branch=branch), op("Det"), op("Relu", domain="acme")]
+    nodes.append(op("Block", domain="local"))
+    weights = onnx.TensorProto(name="w", data_location=onnx.TensorProto.EXTERNAL)
+    weights.external_data.add(key="location", value="absent.bin")
+    block = helper.make_function("local", "Block", ["x"], ["y"], [op("Relu")], [])
+    made = helper.make_model(helper.make_graph(nodes, "g", [], [], [weights]), functions=[block])
+    (tmp_path / "model.onnx").write_bytes(made.SerializeToString())
+    return tmp_path / "model.onnx"
+
+
+def test_op_types_are_counted_in_subgraphs_and_functions_too(capsys, model):
+    done = run(capsys, "check", model, "--backend", "gpu", "--format", "json")
+    ops = json.loads(done.out)["ops"]
+    assert {(op["domain"], op["type"]): (op["count"], op["status"]["gpu"]) for op in ops} == {
+        ("", "Relu"): (3, "listed"),
+        ("", "NonZero"): (1, "not-on-backend"),
+        ("", "If"): (1, "converted"),
+        ("", "Det"): (1, "no-equivalent"),
+        ("acme", "Relu"): (1, "no-equivalent"),
+    }
+
+
+def test_it_says_that_it_is_a_screen_and_exits_0(capsys, model):
+    done = run(capsys, "check", model, "--backend", "all", "--fail-on", "unknown")
+    assert done.status == 0
+    assert "gives no verdicts" in done.out and "qairt-dlc-to-json" in done.out
+    assert "No documented equivalent on GPU:\n      1  NonZero -> NonZero" in done.out
+
+
+def test_a_light_model(capsys):
+    out = run(capsys, "check", LIGHT / "light_resnet50.onnx", "--backend", "htp").out
+    assert "53  Conv -> Conv2d" in out
+
+
+@pytest.mark.parametrize("size", [0, 30])
+def test_a_model_that_is_cut_short_exits_2(capsys, model, size):
+    model.write_bytes(model.read_bytes()[:size])
+    done = run(capsys, "check", model, "--backend", "gpu")
+    assert done.status == 2 and "not an ONNX model" in done.err
+
+
+def test_without_the_extra_it_says_what_to_install(capsys, model, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    done = run(capsys, "check", model, "--backend", "gpu")
+    assert done.status == 2 and "qnnspec[onnx]" in done.err
