@@ -1,0 +1,35 @@
+"""`qnnspec matrix`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qnnspec.cli.common import DEFAULT_DIRECTORY, Directory, Release, as_of, progress, say
+from qnnspec.model.names import BACKENDS
+
+
+def matrix(
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The HTML file to write.")],
+    release: Release = None,
+    directory: Directory = DEFAULT_DIRECTORY,
+) -> None:
+    """Write one self-contained HTML page of ops against backends.
+
+    \b
+    Examples:
+      qnnspec matrix --output matrix.html
+      qnnspec matrix --output old.html --release 2.35
+    """
+    from qnnspec.matrix.page import last_releases, render_matrix
+    from qnnspec.release.store import Store
+
+    store = Store(directory)
+    release = store.choose(release)
+    heading = as_of(release, store.sources(release), "master", *BACKENDS)
+    with progress() as step:
+        step("Building the matrix")
+        page = render_matrix(last_releases(store, release), heading)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes(page.encode())
+    say(f"Wrote {output}: {heading}.")

@@ -1,0 +1,82 @@
+"""Finds everything that a name stands for."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from qnnspec.emit.lookups import lookups
+from qnnspec.model.datatypes import DATATYPES, datatype_named
+from qnnspec.model.errors import InputError, did_you_mean
+from qnnspec.model.names import name_key
+from qnnspec.model.versions import version_key
+from qnnspec.release.load import load_spec
+from qnnspec.release.roster import Roster
+from qnnspec.release.store import Store
+from qnnspec.show.sheet import Equivalence, OpSheet, datatypes_in, equivalences, op_sheet
+from qnnspec.show.symbols import SymbolEvent, symbol_events
+
+
+class DatatypeSheet(Struct, frozen=True):
+    name: str
+    code: int
+    ops: dict[str, list[str]]  # by backend, those whose table has it for any operand
+
+
+class Found(Struct, frozen=True):
+    """One name may be several things: `Gather` is QNN's op, and ONNX's too."""
+
+    release: str
+    sources: dict[str, str]  # of the pages that the answer draws on
+    name: str
+    op: OpSheet | None
+    framework_ops: list[Equivalence]
+    onnx_opsets: tuple[int, ...] | None
+    datatype: DatatypeSheet | None
+    symbol: list[SymbolEvent]
+
+
+def find(name: str, directory: Path, release: str | None, backends: tuple[str, ...]) -> Found:
+    store = Store(directory)
+    release = store.choose(release)
+    ops, key = Roster(store).names, name_key(name)
+    op = ops.get(key.removeprefix("qnnop"))
+    spec = load_spec(store, release, [op] if op else [])
+    tables = lookups(spec.pages, ops)
+    datatype = datatype_named(name)
+    events = list(symbol_events(spec.pages))
+    symbol = name_key(f"QNN_DATATYPE_{datatype}") if datatype else key
+    own = [event for event in events if name_key(event.symbol) == symbol]
+    mapped = [each for each in equivalences(tables) if name_key(each.name) == key]
+    opsets = tables.onnx_opsets.get(name.lower())
+    if not (op or datatype or own or mapped or opsets is not None):
+        known = [*(each.name for each in equivalences(tables)), *tables.onnx_opsets]
+        known += [*(event.symbol for event in events), *DATATYPES, *ops.values()]
+        raise InputError(
+            f"{name!r} is no op, framework op, datatype or symbol of the API histories in release"
+            f" {release}{did_you_mean(name, known)}"
+        )
+    sheet = None
+    pages = [event.page for event in own]
+    if op:
+        earlier = (v for v in store.versions if version_key(v) < version_key(release))
+        specs = [*(load_spec(store, version, [op]) for version in earlier), spec]
+        sheet = op_sheet(op, specs, tables, backends)
+        pages += ["master", *backends, "op-history"]
+    if datatype:
+        pages += [*backends, "api-history"]
+    if op or mapped or opsets is not None:
+        pages += ["layers", "supported-ops", "onnx-ops"]
+    sources = {page: spec.sources[page] for page in pages if page in spec.sources}
+    taken = _datatype_sheet(datatype, store, release, backends) if datatype else None
+    return Found(release, sources, name, sheet, mapped, opsets, taken, own)
+
+
+def _datatype_sheet(
+    name: str, store: Store, release: str, backends: tuple[str, ...]
+) -> DatatypeSheet:
+    whole = load_spec(store, release).ops.values()
+    ops = {
+        backend: [op.name for op in whole if name in datatypes_in(op.backends[backend].rows)]
+        for backend in backends
+    }
+    return DatatypeSheet(name, DATATYPES[name], ops)

@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from graph_files import run
+
+
+def test_an_op(capsys):
+    out = run(capsys, "show", "QNN_OP_SOFTMAX", "--backend", "gpu", "--release", "2.39").out
+    assert out.startswith("Softmax in release 2.39.0 (master,")
+    assert "axis    optional; UINT_32; scalar; default rank(in[0]) - 1" in out
+    assert "FLOAT_16|FLOAT_32" in out and "[gpu/Softmax/axis/default]" in out
+    assert "HtpOpDef" not in out
+
+
+def test_an_op_as_json_has_its_history(capsys):
+    op = json.loads(run(capsys, "show", "softmax", "--format", "json").out)["op"]
+    assert op["backends"]["htp"]["release"] == "2.35.0"
+    assert {each["framework"] for each in op["equivalents"]} >= {"ONNX", "PYTORCH"}
+    entries = {
+        (e["release"], e["since"]) for e in op["history"] if "SFIXED_POINT_16" in e["summary"]
+    }
+    assert entries >= {("2.32.0", None), ("2.35.0", "2.25.0")}
+
+
+def test_a_page_that_is_too_old_does_not_say_no(capsys):
+    op = json.loads(run(capsys, "show", "STFT", "--release=2.39", "--format=json").out)["op"]
+    assert (op["backends"]["htp"]["listed"], op["backends"]["gpu"]["listed"]) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("LeakyRelu", "ONNX LeakyRelu becomes Prelu"),
+        ("Erf", "No table says which QNN ops"),
+        (
+            "QnnBackend_initialize",
+            "removed in core API 2.0.0 (SDK 2.0.0); replaced by QnnBackend_c",
+        ),
+        ("float64", "QNN_DATATYPE_FLOAT_64: added in core API 2.9.0 (SDK 2.15.0)"),
+    ],
+)
+def test_other_names(capsys, name, line):
+    assert line in run(capsys, "show", name, "--backend", "gpu").out
+
+
+def test_a_misspelt_name(capsys):
+    done = run(capsys, "show", "Sofmax")
+    assert done.status == 2 and "did you mean Softmax?" in done.err
