@@ -28,21 +28,33 @@ def statement_pages(spec: Spec) -> Iterator[MasterPage | SupplementPage]:
             yield page
 
 
+def _statuses(
+    spec: Spec, page: MasterPage | SupplementPage
+) -> Iterator[tuple[str, Statement, str]]:
+    """Each statement with its op and status. One that was read against another master, and does
+    not fit this release's, is unread here as it is in the validators."""
+    for listed in page.ops:
+        op = spec.ops.get(listed.name)
+        rules = () if not op else op.rules if page.id == "master" else op.backends[page.id].rules
+        unfit = {(r.operand, *r.fingerprints) for r in rules if r.origin == "unread"}
+        for each in listed.statements:
+            fits = (each.operand, each.fingerprint) not in unfit
+            yield listed.name, each, each.status if fits else "unread"
+
+
 def unread(spec: Spec) -> Iterator[tuple[str, str, Statement]]:
     """Each unread statement, with its page and op."""
     for page in statement_pages(spec):
-        for op in page.ops:
-            yield from (
-                (page.id, op.name, each) for each in op.statements if each.status == "unread"
-            )
+        for op, statement, status in _statuses(spec, page):
+            if status == "unread":
+                yield page.id, op, statement
 
 
 def coverage(spec: Spec) -> Iterator[Coverage]:
     for page in statement_pages(spec):
         counts = Counter(
-            (statement.status, spec.corrected.get((page.id, op.name, statement.fingerprint)))
-            for op in page.ops
-            for statement in op.statements
+            (status, spec.corrected.get((page.id, op, statement.fingerprint)))
+            for op, statement, status in _statuses(spec, page)
         )
         added = counts.pop(("rule", "added"), 0)
         by_grammar, by_correction = counts["rule", None], counts["rule", "replaced"]
