@@ -1,0 +1,52 @@
+"""`qnnspec stub`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qnnspec.cli.common import (
+    DEFAULT_DIRECTORY,
+    Directory,
+    Release,
+    as_of,
+    backend_named,
+    notice,
+    say,
+)
+
+
+def stub(
+    ops: Annotated[list[str], typer.Argument(metavar="OP...", help="The ops to write stubs for.")],
+    backend: Annotated[str, typer.Option(metavar="B", help="cpu, gpu, htp or dsp.")],
+    into: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
+    package: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The op package's name. By default, <first OP>Package."),
+    ] = None,
+    release: Release = None,
+    directory: Directory = DEFAULT_DIRECTORY,
+) -> None:
+    """Write a starting point for a custom op package. No file is ever overwritten.
+
+    Every backend gets the op definition XML, GPU gets OpenCL kernels too, and CPU C functions.
+
+    \b
+    Examples:
+      qnnspec stub Softmax --backend gpu --into my_ops
+      qnnspec stub Gelu TopK --backend htp --into my_ops --package MyOps
+    """
+    from qnnspec.release.load import load_spec
+    from qnnspec.release.store import Store
+    from qnnspec.stubs.files import ops_named, stub_files, write_new
+
+    backend = backend_named(backend)
+    store = Store(directory)
+    spec = load_spec(store, store.choose(release), only=ops)
+    stubs = stub_files(spec, ops_named(spec, ops), backend, package)
+    write_new(into, stubs.files)
+    notice(f"Stubs for {as_of(spec.release, spec.sources, 'master', backend)}.")
+    for text in stubs.notices:
+        notice(text)
+    for name in stubs.files:
+        say(str(into / name))

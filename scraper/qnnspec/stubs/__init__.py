@@ -1,0 +1,1 @@
+"""Starting points for custom op packages: OpenCL kernels, C functions and op definition XML."""
