@@ -38,7 +38,7 @@ def build(
             files[f"{PACKAGE}/releases/{intake.release}/{name}.json"] = encode_page(page)
     progress("Applying corrections")
     spec = load_spec(after, intake.release if intake else after.choose(release))
-    files |= render_tree(spec, progress)
+    files |= render_tree(directory, spec, progress)
     changed = {name: text for name, text in files.items() if writer.differs(directory / name, text)}
     written = read_manifest(directory)[1]
     obsolete = [
