@@ -1,12 +1,13 @@
 """Finds the nearest datatypes, with their quantization, at which a backend takes a node."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from qnnspec.check.causes import kind_of
 from qnnspec.model.config import Config, QuantizationConfig, TensorConfig
 from qnnspec.model.datatypes import DATATYPES, ENCODINGS, width
-from qnnspec.model.ops import DatatypeRow, OpDefinition, span_of
+from qnnspec.model.ops import DatatypeRow, OpDefinition, span_of, stand_in
 
 if TYPE_CHECKING:
     from qnn_ops import Result
@@ -25,6 +26,7 @@ class Retype(NamedTuple):
 
 
 Retyping = dict[str, Retype]  # by operand: `in[1]`, or a parameter's name
+Cells = dict[str, tuple[str, ...]]  # the datatypes that one row allows, by operand
 
 
 def nearest_retypings(
@@ -34,11 +36,10 @@ def nearest_retypings(
     validate: Callable[[Config], "Result"],
 ) -> Iterator[Retyping]:
     """Changes that make the config `supported`, the smallest first."""
-    given = _datatypes(config, op)
+    given = _datatypes(config)
     costs = {
         tuple(changes.items()): sum(_distance(given[name], new) for name, new in changes.items())
-        for row in rows
-        for changes in _candidates(given, row)
+        for changes in _candidates(given, [_cells(row, op, given) for row in rows])
     }
     for changes in sorted(costs, key=lambda each: (costs[each], each))[:_MOST_TRIED]:
         retyping = {name: Retype(new, _first_scheme(name, new)) for name, new in changes}
@@ -70,59 +71,62 @@ def retyped(config: Config, retyping: Retyping) -> Config:
     return Config(config.op, tensors("in", config.inputs), tensors("out", config.outputs), params)
 
 
-def _datatypes(config: Config, op: OpDefinition) -> dict[str, str]:
-    """Of the tensors, and of the parameters whose datatype the master leaves to the backend."""
+def _datatypes(config: Config) -> dict[str, str]:
     codes: dict[str, int | None] = {
         f"{side}[{index}]": tensor.dtype
         for side, tensors in (("in", config.inputs), ("out", config.outputs))
         for index, tensor in enumerate(tensors)
         if tensor
     }
-    for name, param in config.params.items():
-        if (known := op.operand(name)) and known.backend_specific:
-            codes[name] = param.dtype
+    codes |= {name: param.dtype for name, param in config.params.items()}
     return {name: _NAMES[code] for name, code in codes.items() if code in _NAMES}
 
 
-def _cell(row: DatatypeRow, operand: str) -> tuple[str, ...] | None:
-    own = span_of(operand)
-    for column, datatypes in row.operands.items():
-        span = span_of(column) if own else None
-        if column == operand or (
-            own
-            and span
-            and span.side == own.side
-            and span.first <= own.first <= (own.first if span.last is None else span.last)
-        ):
-            return datatypes
-    return None
+def _cells(row: DatatypeRow, op: OpDefinition, operands: Iterable[str]) -> Cells:
+    """The row's cell for each operand, else the master's datatypes, else none."""
+    columns, cells = stand_in(op.name, row.operands), {}
+    for name in operands:
+        if column := columns.operand(name):
+            cells[name] = row.operands[column.name]
+        elif (known := op.operand(name)) and not known.backend_specific:
+            cells[name] = known.datatypes
+    return cells
 
 
-def _candidates(given: dict[str, str], row: DatatypeRow) -> Iterator[dict[str, str]]:
-    """A row's cells are sets, and rules tie operands to each other. So each datatype of the row is
+def _candidates(given: dict[str, str], table: list[Cells]) -> Iterator[dict[str, str]]:
+    """A row's cells are sets, and rules tie operands to each other. So each datatype of a row is
     tried on the operands that do not fit, and then on all that can take it."""
-    cells = {name: _cell(row, name) for name in given}
     lead = next(iter(given.values()), None)
-    for target in sorted({name for cell in row.operands.values() for name in cell}):
-        for everywhere in (False, True):
+    # An operand keeps its meaning if any row lets it; an index cannot stay a real number.
+    keepable = {
+        name
+        for cells in table
+        for name, cell in cells.items()
+        if any(_keeps_meaning(given[name], new) for new in cell)
+    }
+    for cells in table:
+        targets = sorted({new for cell in cells.values() for new in cell})
+        for target, everywhere in product(targets, (False, True)):
             changes = {}
             for name, old in given.items():
-                cell = cells[name] or ((old, target) if old == lead else (old,))
-                options = [new for new in cell if _may_become(old, new)]
+                cell = cells.get(name) or ((old, target) if old == lead else (old,))
+                free = name in cells and name not in keepable
+                options = [new for new in cell if free or _keeps_meaning(old, new)]
                 if not options:
-                    return
+                    break
                 if target in options and (everywhere or old not in options):
                     changes[name] = target
                 else:
                     changes[name] = min((_distance(old, new), new) for new in options)[1]
-            yield {name: new for name, new in changes.items() if new != given[name]}
+            else:
+                yield {name: new for name, new in changes.items() if new != given[name]}
 
 
 def _is_real(dtype: str) -> bool:
     return "FLOAT" in dtype or "FIXED" in dtype
 
 
-def _may_become(old: str, new: str) -> bool:
+def _keeps_meaning(old: str, new: str) -> bool:
     """Real numbers do not survive as integers, nor any number as a truth value."""
     return old == new or (_is_real(new) if _is_real(old) else width(new) > 0 and "BOOL" not in new)
 

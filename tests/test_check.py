@@ -1,0 +1,188 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from graph_files import EXAMPLE, ROOT, array, node, run, softmax, tensor, write
+from qnnspec.check import InputError, check_graph
+from qnnspec.check.retype import nearest_retypings, retyped
+from qnnspec.graphs.read import read_graph
+
+
+@pytest.mark.parametrize(
+    ("name", "backend"),
+    [
+        ("resnet18_fp32", "gpu"),
+        ("minilm", "htp"),
+        ("resnet50", "htp"),
+        ("resnet18_int8", "htp"),
+        ("naf_block_int8", "htp"),
+    ],
+)
+def test_graphs_that_are_known_to_run_are_supported(shared, name, backend):
+    report = check_graph(shared / f"graphs/{name}_net.json", backend, arch="v75")
+    assert report.nodes and report.failing("unknown") == []
+
+
+def test_real_graphs_that_the_gpu_refuses(shared):
+    def rules(name):
+        report = check_graph(shared / f"graphs/{name}_net.json", "gpu")
+        return {finding.rule for each in report.failing() for finding in each.findings}
+
+    assert {rule.split("/")[-1] for rule in rules("resnet18_int8")} == {"datatype"}
+    assert rules("detector_nms") >= {"gpu/NonZero/support", "gpu/NonMaxSuppression/support"}
+
+
+def test_the_manual_shows_what_the_command_prints(capsys):
+    done = run(capsys, "check", EXAMPLE, "--backend", "gpu", "--release", "2.39")
+    assert done.status == 1
+    assert done.out in (ROOT / "docs/checking-a-model.md").read_text("utf-8")
+
+
+def test_json(capsys):
+    done = run(capsys, "check", EXAMPLE, "--backend", "HTP", "--arch", "v75", "--format", "json")
+    answer = json.loads(done.out)
+    assert (answer["backend"], answer["arch"], answer["sources"]["htp"]) == ("htp", 75, "2.35.0")
+    assert answer["nodes"][0] == {
+        "name": "/head/Conv",
+        "op": "Conv2d",
+        "verdict": "supported",
+        "findings": [],
+    }
+    (finding,) = answer["nodes"][2]["findings"]
+    assert (finding["rule"], finding["operand"]) == ("htp/Softmax/axis/default", "axis")
+    assert finding["link"].endswith("/HtpOpDefSupplement.html#softmax")
+
+
+def test_nodes_that_share_a_cause_are_grouped(capsys, tmp_path):
+    path = write(tmp_path, {f"n{number}": softmax(number % 2) for number in range(150)})
+    out = run(capsys, "check", path, "--backend", "gpu").out
+    assert out.count("[gpu/Softmax/axis/default]") == 1
+    assert "axis: is 0, but GPU supports only the default, 2 (75 nodes)" in out
+    assert "n9 and 140 more" in out and "tried on the first 100 nodes" in out
+
+
+def test_a_suggestion_says_when_it_holds_for_some_nodes_only(capsys, tmp_path):
+    tensors = {"x": tensor("FLOAT_32"), "y": tensor("FLOAT_16")}  # CPU has no FLOAT_16
+    half = softmax(1) | {"input_names": ["y"], "output_names": ["y"]}
+    path = write(tmp_path, {"a": softmax(1), "b": half}, tensors)
+    assert (
+        "CPU (rules as of 2.35.0; 1 of 2 nodes)" in run(capsys, "check", path, "--backend=gpu").out
+    )
+
+
+def test_a_release_that_takes_the_node_is_named(capsys, tmp_path):
+    path = write(tmp_path, {"n": softmax(2)}, {"x": tensor("SFIXED_POINT_16")})
+    out = run(capsys, "check", path, "--backend", "htp", "--release", "2.25").out
+    assert "works in release: 2.35.0; 2.39.0 (rules as of 2.35.0)" in out
+
+
+def convolution(folder, weights):
+    tensors = {"x": tensor("UFIXED_POINT_16", (1, 4, 4, 2)), "w": weights}
+    params = {"stride": array([1, 1], [2]), "pad_amount": array([0] * 4, [2, 2])}
+    return write(folder, {"n": node("Conv2d", ["x", "w"], tensor_params=params)}, tensors)
+
+
+def test_a_suggestion_comes_with_its_quantization(capsys, tmp_path):
+    path = convolution(tmp_path, tensor("SFIXED_POINT_32", (1, 1, 2, 2), type=4))
+    out = run(capsys, "check", path, "--backend", "htp", "--arch", "75").out
+    assert "works with: in[1] as SFIXED_POINT_16, quantized per tensor, symmetric\n" in out
+
+
+def test_indices_and_parameters_get_suggestions_too(capsys, tmp_path):
+    gather = node("GatherElements", ["x", "x"], scalar_params={"axis": {"50": 1}})
+    out = run(capsys, "check", write(tmp_path, {"n": gather}), "--backend", "htp").out
+    assert "works with: in[1] as INT_32; axis as UINT_32\n" in out
+
+
+def test_an_unknown_says_which_fact_would_settle_it(capsys, tmp_path):
+    path = convolution(tmp_path, tensor("SFIXED_POINT_16", (1, 1, 2, 2), type=4))
+    done = run(capsys, "check", path, "--backend", "htp")
+    assert done.status == 0 and "--arch" in done.out
+    assert run(capsys, "check", path, "--backend", "htp", "--fail-on", "unknown").status == 1
+    verdicts = [check_graph(path, "htp", arch=arch).nodes[0].verdict for arch in (68, "v75")]
+    assert verdicts == ["unsupported", "supported"]
+
+
+def test_retypings_of_the_recorded_rejections_are_supported(spec, validators):
+    def judge(config):
+        return validators.validate(config, "htp", 75)
+
+    mended = 0
+    for each in read_graph(ROOT / "tests/cases/htp-v75.json")[::4]:
+        if any(finding.rule.endswith("/datatype") for finding in judge(each.config).findings):
+            op = spec.ops[each.config.op]
+            found = nearest_retypings(each.config, op.definition, op.backends["htp"].rows, judge)
+            if retyping := next(found, None):
+                assert judge(retyped(each.config, retyping))
+                mended += 1
+    assert mended > 30
+
+
+def test_ignore(capsys, tmp_path):
+    path = write(tmp_path, {"n": softmax(1)})
+    done = run(capsys, "check", path, "--backend", "gpu", "--ignore", "gpu/Softmax/axis/default")
+    assert done.status == 0 and "Ignored gpu/Softmax/axis/default on 1 node." in done.out
+    done = run(capsys, "check", path, "--backend=gpu", "--format=json", "--ignore=gpu/Softmax/axis")
+    assert done.status == 1 and "did you mean gpu/Softmax/axis/default?" in done.err
+
+
+def test_custom_and_misspelt_ops_are_unknown(tmp_path):
+    nodes = {"a": softmax(2) | {"package": "acme"}, "b": node("Sofmax")}
+    custom, misspelt = check_graph(write(tmp_path, nodes), "gpu").nodes
+    assert (custom.verdict, misspelt.verdict) == ("unknown", "unknown")
+    assert "acme" in custom.findings[0].message
+    assert "did you mean Softmax?" in misspelt.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--backend", "gpuu"], "did you mean gpu?"),
+        (["--backend", "gpu", "--release", "2.36"], "did you mean 2.3"),
+        (["--backend", "htp", "--arch", "new"], "such as 75 or v75"),
+    ],
+)
+def test_bad_usage_exits_2(capsys, flags, message):
+    done = run(capsys, "check", EXAMPLE, *flags)
+    assert (done.status, done.out) == (2, "") and message in done.err
+
+
+def test_the_function_takes_one_backend():
+    with pytest.raises(InputError, match="not a backend"):
+        check_graph(EXAMPLE, "all")
+
+
+def test_all_backends_pass_when_one_takes_the_whole_graph(capsys, tmp_path):
+    path = write(tmp_path, {"n": softmax(2)})
+    done = run(capsys, "check", path, "--backend", "all")
+    assert done.status == 0 and "Every node is supported on: GPU, HTP." in done.out
+    done = run(capsys, "check", EXAMPLE, "--backend", "all", "--format", "json")
+    cast = json.loads(done.out)["nodes"][-1]
+    assert (done.status, cast["verdict"]) == (1, "supported")
+    assert cast["backends"]["gpu"]["verdict"] == "unsupported"
+
+
+def test_names_stay_text(capsys, tmp_path):
+    path = write(tmp_path, {"a\x1b[2J\nforged": node("\x1b]0;x\x07")})
+    out = run(capsys, "check", path, "--backend", "gpu").out
+    assert "a\\x1b[2J\\nforged" in out and "\x1b" not in out
+
+
+def test_quote(capsys, tmp_path, spec):
+    flags = [write(tmp_path, {"n": softmax(1)}), "--backend=gpu", "--quote", "--dir", tmp_path]
+    assert "keeps no quotes" in run(capsys, "check", *flags, "--format=json").err
+    (key,) = spec.ops["Softmax"].backends["gpu"].rules[0].fingerprints
+    (tmp_path / ".quotes").mkdir()
+    (tmp_path / ".quotes/quotes.json").write_text(json.dumps({key: "Their words"}))
+    assert "    > Their words\n" in run(capsys, "check", *flags).out
+
+
+def test_a_graph_that_passes_loads_nothing_heavy(tmp_path):
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    script += "from qnnspec.cli.main import main; main()"
+    command = [sys.executable, "-c", script, "check", write(tmp_path, {"n": softmax(2)})]
+    done = subprocess.run([*command, "--backend=htp"], capture_output=True, text=True, check=True)
+    heavy = {"bs4", "jinja2", "lark", "rich", "onnx", "qnnspec.release.store"}
+    assert not heavy & set(done.stdout.split())
