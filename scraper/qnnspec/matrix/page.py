@@ -11,7 +11,7 @@ from qnnspec.model.spec import Spec
 from qnnspec.model.versions import version_key
 from qnnspec.release.load import load_spec
 from qnnspec.release.store import Store
-from qnnspec.show.history import Entry
+from qnnspec.show.history import Entry, history
 from qnnspec.show.sheet import BackendSheet, OpSheet, datatypes_in, op_sheet
 
 _SHORT_FAMILIES = {"FLOAT": "f", "BFLOAT": "bf", "SFIXED_POINT": "sq", "UFIXED_POINT": "uq"}
@@ -41,7 +41,8 @@ def last_releases(store: Store, release: str) -> list[Spec]:
 def render_matrix(specs: list[Spec], heading: str) -> str:
     spec, previous = specs[-1], specs[0].release if len(specs) > 1 else None
     tables = lookups(spec.pages, {name_key(op): op for op in spec.ops})
-    sheets = (op_sheet(name, specs, tables, BACKENDS) for name in spec.ops)
+    entries = history(specs, BACKENDS)
+    sheets = (op_sheet(name, spec, tables, entries, BACKENDS) for name in spec.ops)
     rows = [_row(sheet, previous) for sheet in sheets]
     # The roster has the ops of every release, later ones too.
     rows = [

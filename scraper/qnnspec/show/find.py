@@ -12,6 +12,7 @@ from qnnspec.model.versions import version_key
 from qnnspec.release.load import load_spec
 from qnnspec.release.roster import Roster
 from qnnspec.release.store import Store
+from qnnspec.show.history import history
 from qnnspec.show.sheet import Equivalence, OpSheet, datatypes_in, equivalences, op_sheet
 from qnnspec.show.symbols import SymbolEvent, symbol_events
 
@@ -60,7 +61,7 @@ def find(name: str, directory: Path, release: str | None, backends: tuple[str, .
     if op:
         earlier = (v for v in store.versions if version_key(v) < version_key(release))
         specs = [*(load_spec(store, version, [op]) for version in earlier), spec]
-        sheet = op_sheet(op, specs, tables, backends)
+        sheet = op_sheet(op, spec, tables, history(specs, backends), backends)
         pages += ["master", *backends, "op-history"]
     if datatype:
         pages += [*backends, "api-history"]

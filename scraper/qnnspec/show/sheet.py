@@ -1,6 +1,6 @@
 """All that is known of one op, as plain data for the text, the JSON and the matrix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from qnnspec.model.ops import DatatypeRow, Operand
 from qnnspec.model.spec import Rule, Spec
 from qnnspec.rules.notation import show
 from qnnspec.rules.wording import requirement
-from qnnspec.show.history import Entry, history
+from qnnspec.show.history import Entry
 
 
 class OperandSheet(Struct, frozen=True):
@@ -77,10 +77,8 @@ def datatypes_in(rows: Iterable[DatatypeRow], column: str = "") -> set[str]:
 
 
 def op_sheet(
-    name: str, specs: Sequence[Spec], tables: Lookups, backends: tuple[str, ...]
+    name: str, spec: Spec, tables: Lookups, history: Iterable[Entry], backends: tuple[str, ...]
 ) -> OpSheet:
-    """The sheet is of the last of `specs`; the others serve its history."""
-    spec = specs[-1]
     op = spec.ops[name]
     definition = op.definition
     return OpSheet(
@@ -105,7 +103,7 @@ def op_sheet(
         },
         equivalents=[each for each in equivalences(tables) if each.op == name],
         snpe_runtimes=tables.layers.get(name),
-        history=[each for each in history(name, specs) if each.page in ("master", *backends)],
+        history=[each for each in history if each.op == name],
     )
 
 
@@ -128,7 +126,12 @@ def _operand(operand: Operand) -> OperandSheet:
 def _rules(rules: Iterable[Rule]) -> list[RuleSheet]:
     """Those that the signature itself shows are left out."""
     return [
-        RuleSheet(r.id, r.configuration, requirement(r), show(r.expr), r.origin, r.fingerprints)
+        RuleSheet(r.id, r.configuration, _message(r), show(r.expr), r.origin, r.fingerprints)
         for r in rules
         if r.origin != "signature"
     ]
+
+
+def _message(rule: Rule) -> str:
+    """A message that is not worded from the expression does not name its operand."""
+    return f"{rule.operand}: " * bool(rule.says and rule.operand) + requirement(rule)

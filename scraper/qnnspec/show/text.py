@@ -75,7 +75,7 @@ def _op(op: OpSheet, quotes: Quotes) -> Iterator[str]:
     yield from _section("Equivalents", _table(equivalents))
     lines = []
     for entry in op.history:
-        source = f"against {entry.since}" if entry.since else "vendor's history"
+        source = f"{entry.impact}, against {entry.since}" if entry.since else "vendor's history"
         lines.append(f"{entry.release:<8}{entry.page:<8}{entry.summary}  [{source}]")
         lines += _quoted([entry.fingerprint], quotes)
     yield from _section("History", lines)
