@@ -1,12 +1,13 @@
 """`qnnspec regen`."""
 
 import importlib.util
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qnnspec.cli.common import DEFAULT_DIRECTORY, Directory, notice, progress, say
+from qnnspec.cli.common import DEFAULT_DIRECTORY, Directory, notice, progress, say, say_lines
 from qnnspec.model.locations import PACKAGE
 
 if TYPE_CHECKING:
@@ -27,11 +28,16 @@ def regen(
         typer.Option(metavar="V", help="The release that DOCS are, or the stored one to generate."),
     ] = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Write nothing; list stale, missing and stray files.")
+        bool,
+        typer.Option("--check", help="Leave DIR as it is; list stale, missing and stray files."),
     ] = False,
     accept_loss: Annotated[
         bool, typer.Option("--accept-loss", help="Store a page that has lost most of its ops.")
     ] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the changes here, as Markdown."),
+    ] = None,
     directory: Directory = DEFAULT_DIRECTORY,
 ) -> None:
     """Scrape DOCS into a stored release, and generate code for it.
@@ -39,7 +45,7 @@ def regen(
     \b
     Examples:
       qnnspec regen ~/qairt/2.40.0.zip
-      qnnspec regen pages/ --release 2.40
+      qnnspec regen pages/ --release 2.40 --report report.md
       qnnspec regen --check
     """
     from qnnspec.regen import run, writer
@@ -48,6 +54,7 @@ def regen(
         if not check:
             writer.finish(directory)
         built = run.build(directory, docs or [], release, accept_loss, step)
+        changes = _compare(built, report, step) if report or (docs and not check) else []
         if check:
             drift = run.drift(directory, built)
         else:
@@ -60,7 +67,29 @@ def regen(
         )
         raise typer.Exit(1 if drift else 0)
     _summarise(directory, built)
+    say_lines(changes)
     _warn_of_shadow(directory)
+
+
+def _compare(built: "Build", report: Path | None, step: Callable[[str], None]) -> list[str]:
+    """Writes the report, so that a bad path stops the run in time, and returns the summary."""
+    from qnnspec.diff.markdown import markdown_report
+    from qnnspec.diff.text import summary_text
+    from qnnspec.regen.changes import changes_of
+
+    step("Comparing with the release before")
+    found = changes_of(built)
+    alone = (
+        f"No release before {built.spec.release} is stored, so there is none to compare it with."
+    )
+    lines = ["", *(summary_text(found) if found else [alone])]
+    if report:
+        guessed = bool(built.intake and built.intake.guessed)
+        text = markdown_report(found, {}, guessed) if found else f"{alone}\n"
+        report.parent.mkdir(parents=True, exist_ok=True)
+        report.write_text(text, "utf-8", newline="\n")
+        lines.append(f"The whole report is in {report}.")
+    return lines
 
 
 def _summarise(directory: Path, built: "Build") -> None:
@@ -72,16 +101,19 @@ def _summarise(directory: Path, built: "Build") -> None:
             notice(f"Not there, so inherited where an earlier release has it: {name}")
         if intake.guessed:
             notice(
-                f"The pages show no version. {intake.release} is a lower bound from their histories; --release names the real one."
+                f"The pages show no version. {intake.release} is a lower bound from their"
+                " histories; --release names the real one."
             )
         say(
-            f"Read {len(intake.pages)} pages ({', '.join(sorted(intake.pages))}); passed over {intake.passed_over} other files."
+            f"Read {len(intake.pages)} pages ({', '.join(sorted(intake.pages))});"
+            f" passed over {intake.passed_over} other files."
         )
     say(f"Release {spec.release}: {len(spec.ops)} ops.")
     for page in coverage(spec):
         source = f", as of {spec.inherited[page.page]}" if page.page in spec.inherited else ""
         say(
-            f"  {page.page:<7}{page.ops:>4} ops, {page.rules:>4} rules, {page.notes:>3} notes, {page.unread} unread{source}"
+            f"  {page.page:<7}{page.ops:>4} ops, {page.rules:>4} rules,"
+            f" {page.notes:>3} notes, {page.unread} unread{source}"
         )
     say(
         f"{directory}: {len(built.changed)} of {len(built.names)} files written, {len(built.obsolete)} deleted."

@@ -1,0 +1,102 @@
+"""`qnnspec diff`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from qnnspec.cli.common import (
+    DEFAULT_DIRECTORY,
+    Directory,
+    Quote,
+    kept_quotes,
+    progress,
+    say,
+    say_lines,
+)
+
+
+class FailOn(StrEnum):
+    BREAKING = "breaking"
+    REVIEW = "review"
+    ANY = "any"
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
+def diff(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="A stored release.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The one to compare it with.")],
+    backend: Annotated[
+        str | None, typer.Option(metavar="B", help="Leave out the other backends' pages.")
+    ] = None,
+    graph: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="List this graph's nodes whose verdict changes."),
+    ] = None,
+    arch: Annotated[
+        str | None, typer.Option(metavar="75", help="The Hexagon architecture, for --graph.")
+    ] = None,
+    fail_on: Annotated[
+        FailOn | None,
+        typer.Option(help="Exit 1 for a change this grave or graver; with --graph, for a node's."),
+    ] = None,
+    output: Annotated[Format, typer.Option("--format")] = Format.TEXT,
+    quote: Quote = False,
+    directory: Directory = DEFAULT_DIRECTORY,
+) -> None:
+    """Say what changed between two releases, and what it breaks.
+
+    \b
+    Examples:
+      qnnspec diff 2.25 2.35 --backend htp
+      qnnspec diff 2.35 2.39 --format markdown > report.md
+      qnnspec diff 2.25 2.35 --backend htp --graph model_net.json --fail-on breaking
+    """
+    import json
+
+    from msgspec.structs import replace
+
+    from qnnspec.check.run import arch_number
+    from qnnspec.diff.change import IMPACTS
+    from qnnspec.diff.compare import compare
+    from qnnspec.diff.fields import diff_fields
+    from qnnspec.diff.graph import node_changes
+    from qnnspec.diff.markdown import markdown_report
+    from qnnspec.diff.text import full_text
+    from qnnspec.graphs.read import read_graph
+    from qnnspec.model.names import BACKENDS, backend_named
+    from qnnspec.release.load import load_spec
+    from qnnspec.release.store import Store
+    from qnnspec.validators.choose import open_validators
+
+    backend = None if backend is None else backend_named(backend)
+    architecture = arch_number(arch)
+    store = Store(directory)
+    old, new = store.choose(old), store.choose(new)
+    nodes = read_graph(graph) if graph else None
+    with progress() as step:
+        step(f"Comparing {old} with {new}")
+        found = compare(load_spec(store, old), load_spec(store, new), backend)
+        if nodes is not None:
+            step("Checking the graph")
+            backends, ops = (backend,) if backend else BACKENDS, {n.config.op for n in nodes}
+            before, after = (open_validators(directory, v, backends, ops) for v in (old, new))
+            changed = node_changes(nodes, before, after, backends, architecture)
+            found = replace(found, nodes=tuple(changed))
+    quotes = kept_quotes(directory) if quote else {}
+    if output is Format.JSON:
+        print(json.dumps(diff_fields(found, quotes), indent=1))
+    elif output is Format.MARKDOWN:
+        say(markdown_report(found, quotes).rstrip())
+    else:
+        say_lines(full_text(found, quotes))
+    if fail_on:
+        failing = IMPACTS[: list(FailOn).index(fail_on) + 1]
+        judged = found.changes if found.nodes is None else found.nodes
+        raise typer.Exit(int(any(each.impact in failing for each in judged)))

@@ -1,0 +1,1 @@
+"""Compares two releases' models, sorts each change by its effect, and reports them."""

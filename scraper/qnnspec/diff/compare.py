@@ -1,0 +1,81 @@
+"""Compares every page of two releases."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from qnnspec.diff.change import IMPACTS, Change, Diff
+from qnnspec.diff.contract import MASTER
+from qnnspec.diff.histories import api_history_changes, op_history_changes
+from qnnspec.diff.ops import op_changes
+from qnnspec.diff.overviews import Table, onnx_changes, table_changes
+from qnnspec.diff.pair import entries
+from qnnspec.model.history import ApiHistoryPage, OpHistoryPage
+from qnnspec.model.layers import OnnxOpsPage
+from qnnspec.model.memory import rare_collections
+from qnnspec.model.names import BACKENDS, name_key
+from qnnspec.model.ops import operand_order
+from qnnspec.model.spec import Spec
+from qnnspec.model.versions import version_key
+
+CORRECTIONS = "corrections"  # in a page's place, for what they alone changed
+
+_OP_PAGES = (MASTER, *BACKENDS)
+
+
+@rare_collections()
+def compare(old: Spec, new: Spec, backend: str | None = None) -> Diff:
+    """With `backend`, the other backends' own pages are left out."""
+    backends = (backend,) if backend else BACKENDS
+    others = tuple(set(BACKENDS) - set(backends))
+    changes = [*op_changes(old, new, backends), *_lapsed(old, new), *_other_pages(old, new)]
+    names = {name_key(name): name for name in new.ops}
+    changes = [
+        replace(change, op=names.get(name_key(change.op), change.op)) if change.version else change
+        for change in changes
+        if change.page.partition("-")[0] not in others
+    ]
+    named = {(change.page, change.op) for change in changes if change.version}
+    for index, change in enumerate(changes):
+        page = change.page
+        if page in _OP_PAGES and change.op:
+            histories = ("op-history", f"{page}-op-history")
+            change = replace(change, announced=any((h, change.op) in named for h in histories))
+        if page in new.inherited and old.sources.get(page) == new.sources[page]:
+            summary = f"{change.summary} (on the {page} page, which stands as it was)"
+            change = replace(change, page=CORRECTIONS, summary=summary, announced=None)
+        changes[index] = change
+    return Diff(old.release, new.release, tuple(sorted(changes, key=_order)), new.inherited)
+
+
+def _order(change: Change) -> tuple[object, ...]:
+    page = (_OP_PAGES.index(change.page), "") if change.page in _OP_PAGES else (99, change.page)
+    return IMPACTS.index(change.impact), page, change.op, operand_order(change.operand)
+
+
+def _lapsed(old: Spec, new: Spec) -> Iterator[Change]:
+    """The corrections that applied to the old release only, on ops that are still there."""
+    for key, reason in old.corrections.items():
+        place, _, name = key.partition(": ")
+        page, _, op = place.partition("/")
+        if key not in new.corrections and op in entries(new, page):
+            summary = f"no longer has the correction {name}: {reason}"
+            yield Change("review", "correction-lapsed", page, op, "", summary)
+
+
+def _other_pages(old: Spec, new: Spec) -> Iterator[Change]:
+    names = {name_key(name): name for spec in (old, new) for name in spec.ops}
+    back = version_key(new.release) < version_key(old.release)
+    for name, after in new.pages.items():
+        before = old.pages.get(name)
+        if before is None:
+            summary = "is a page that the old release did not have"
+            yield Change("review", "page-added", name, "", "", summary, newly_documented="page")
+        elif isinstance(before, Table) and isinstance(after, Table):
+            yield from table_changes(before, after, names)
+        elif isinstance(before, OnnxOpsPage) and isinstance(after, OnnxOpsPage):
+            yield from onnx_changes(before, after)
+        elif isinstance(before, OpHistoryPage) and isinstance(after, OpHistoryPage):
+            yield from op_history_changes(before, after)
+        elif isinstance(before, ApiHistoryPage) and isinstance(after, ApiHistoryPage):
+            yield from api_history_changes(before, after, back)

@@ -1,0 +1,63 @@
+"""A comparison for the terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from qnnspec.diff.change import Diff
+from qnnspec.diff.digest import Row, Section, page_title, sections, tally
+
+_SUMMARY_ROWS, _SUMMARY_WIDTH = 20, 160
+
+
+def heading(diff: Diff) -> str:
+    span = (
+        f"{diff.old} to {diff.new}"
+        if diff.old != diff.new
+        else f"{diff.new} as stored, to its new pages"
+    )
+    return f"{span}: {tally(diff)}"
+
+
+def inheritance(diff: Diff) -> str:
+    by_source: dict[str, list[str]] = {}
+    for page, source in diff.inherited.items():
+        if page.partition("-")[2] not in ("op-history", "api-history"):
+            by_source.setdefault(source, []).append(page_title(page))
+    parts = [f"{', '.join(pages)} as of {source}" for source, pages in by_source.items()]
+    return f"Pages that {diff.new} lacks are no change: {'; '.join(parts)}." if parts else ""
+
+
+def full_text(diff: Diff, quotes: Mapping[str, str]) -> Iterator[str]:
+    yield from filter(None, (heading(diff), inheritance(diff)))
+    if diff.nodes is not None:
+        yield from ("", f"Nodes whose verdict changes ({len(diff.nodes)})")
+        for node in diff.nodes:
+            yield f"  {node.backend.upper()}: {node.name} ({node.op}): {node.old} -> {node.new}"
+            yield from (f"      {finding}" for finding in node.findings)
+    for section in sections(diff, quotes):
+        yield from ("", f"{section.title} ({section.size})")
+        for row in section.rows:
+            yield _line(row)
+            if row.witness:
+                yield f"      witness: {row.ops[0]} {row.witness}"
+            yield from (f"      > {quote}" for quote in row.quotes)
+
+
+def summary_text(diff: Diff) -> Iterator[str]:
+    """The sections that a report shows unfolded, and a count of each of the others."""
+    yield heading(diff)
+    for section in sections(diff, {}):
+        yield from _summary(section, () if section.folded else section.rows[:_SUMMARY_ROWS])
+
+
+def _summary(section: Section, rows: Sequence[Row]) -> Iterator[str]:
+    yield f"{section.title} ({section.size})"
+    for line in map(_line, rows):
+        yield line if len(line) <= _SUMMARY_WIDTH else f"{line[:_SUMMARY_WIDTH - 3]}..."
+    if 0 < len(rows) < len(section.rows):
+        yield f"  and {len(section.rows) - len(rows)} more"
+
+
+def _line(row: Row) -> str:
+    place = " ".join(filter(None, (page_title(row.page), row.version)))
+    words = (", ".join(row.ops), ", ".join(row.operands), row.summary)
+    return f"  {place}: {' '.join(filter(None, words))}"
