@@ -54,7 +54,9 @@ class Structs:
     def tensor(self, role, dtype, shape, quantization=None, data=b"", dynamic=()):
         block = bytearray(144)
         name = self.address(f"t{len(self.kept)}".encode())
-        struct.pack_into("I4xI4xQIII", block, 0, self.tensor_version, len(self.kept), name, role, 0, dtype)
+        struct.pack_into(
+            "I4xI4xQIII", block, 0, self.tensor_version, len(self.kept), name, role, 0, dtype
+        )
         packed = self.quantization(quantization)
         block[40 : 40 + len(packed)] = packed
         struct.pack_into("IQ", block, 80, len(shape), self.array("I", shape))

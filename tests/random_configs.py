@@ -36,11 +36,15 @@ def tensor(rng, dtype, rank, usual):
 
 
 def nested(rng, shape, values):
-    return [nested(rng, shape[1:], values) for _ in range(shape[0])] if shape else rng.choice(values)
+    return (
+        [nested(rng, shape[1:], values) for _ in range(shape[0])] if shape else rng.choice(values)
+    )
 
 
 def parameter(rng, operand, rank):
-    shape = [int(size) if size.isdecimal() else rng.choice([1, rank or 1]) for size in operand.layout]
+    shape = [
+        int(size) if size.isdecimal() else rng.choice([1, rank or 1]) for size in operand.layout
+    ]
     values = list(operand.values.values()) or [0, 1, 1, 2]
     dtype = DATATYPES[operand.datatypes[0]] if operand.datatypes else DATATYPES["FLOAT_32"]
     if dtype == DATATYPES["STRING"]:
@@ -64,11 +68,15 @@ def random_config(rng, op, backend):
         for operand in operands:
             span = span_of(operand.name)
             last = span.first + rng.randrange(3) if span.last is None else span.last
-            dtype = DATATYPES[rng.choice(cells.get(operand.name) or operand.datatypes or ["FLOAT_32"])]
+            dtype = DATATYPES[
+                rng.choice(cells.get(operand.name) or operand.datatypes or ["FLOAT_32"])
+            ]
             for _ in range(span.first, last + 1):
                 made = tensor(rng, dtype, operand.rank, usual)
                 made = made._replace(shape=None, dynamic=()) if shapeless else made
-                tensors.append(made if rng.random() < (0.98 if operand.mandatory else 0.5) else None)
+                tensors.append(
+                    made if rng.random() < (0.98 if operand.mandatory else 0.5) else None
+                )
         sides.append(tuple(tensors + tensors[:1] * (rng.random() < 0.02)))
     params = {
         operand.name: parameter(rng, operand, len(usual))

@@ -7,13 +7,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
-from real_backend import Structs
-from recorded import recorded
 
 import qnn_ops
+from conftest import ROOT
 from qnnspec.model.config import Config, ParamConfig, QuantizationConfig, TensorConfig
 from qnnspec.model.datatypes import DATATYPES, ENCODINGS
+from real_backend import Structs
+from recorded import recorded
 
 VERDICTS = list(qnn_ops.Verdict)
 SOURCE = """
@@ -37,7 +37,17 @@ def explain(program, tmp_path_factory):
     """Built on the real headers where they are named, else on a stand-in."""
     library = tmp_path_factory.mktemp("adapter") / "adapter.so"
     sdk = os.environ.get("QNN_INCLUDE_DIR", ROOT / "tests/c/sdk")
-    flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-shared", "-fPIC", "-isystem", sdk]
+    flags = [
+        "-std=c99",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-pedantic",
+        "-shared",
+        "-fPIC",
+        "-isystem",
+        sdk,
+    ]
     command = [program("cc"), *flags, "-I", qnn_ops.include_dir(), "-xc", "-", "-o", library]
     subprocess.run(command, input=SOURCE, text=True, check=True)
     loaded = ctypes.CDLL(str(library))
@@ -59,11 +69,17 @@ def tensor(dtype, *shape, **more):
 def test_sdk_structs_get_the_python_verdicts(explain, validators, version):
     for node, _ in recorded("htp-v75"):
         result = validators.validate(node.config, "htp", 75)
-        assert explain(node.config, version) == (result.verdict, {f.rule for f in result.findings}), node
+        assert explain(node.config, version) == (
+            result.verdict,
+            {f.rule for f in result.findings},
+        ), node
 
 
 @pytest.mark.parametrize("encoding", ["AXIS_SCALE_OFFSET", "BW_AXIS_SCALE_OFFSET"])
-@pytest.mark.parametrize(("axis", "offset", "verdict"), [(3, 0, "supported"), (2, 0, "unsupported"), (3, 5, "unsupported")])
+@pytest.mark.parametrize(
+    ("axis", "offset", "verdict"),
+    [(3, 0, "supported"), (2, 0, "unsupported"), (3, 5, "unsupported")],
+)
 def test_per_axis_weights_are_read(explain, encoding, axis, offset, verdict):
     per_axis = QuantizationConfig(ENCODINGS[encoding], (0.5, 0.5), (0, offset), axis, 4)
     x = tensor("UFIXED_POINT_8", 1, 4, 4, 2, quantization=QuantizationConfig(0, 0.5, 0))
@@ -104,5 +120,9 @@ def test_names_and_values_are_the_sdks(real_headers, spec):
             expected[f"{prefix}_PARAM_{parameter.name.upper()}"] = parameter.name
             for name, value in parameter.values.items():
                 expected[f"{prefix}_{parameter.name.upper()}_{name}"] = str(value)
-        wrong += [(name, value, theirs.get(name)) for name, value in expected.items() if theirs.get(name) != value]
+        wrong += [
+            (name, value, theirs.get(name))
+            for name, value in expected.items()
+            if theirs.get(name) != value
+        ]
     assert not wrong

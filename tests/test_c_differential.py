@@ -5,21 +5,27 @@ import subprocess
 from collections import Counter
 
 import pytest
-from conftest import ROOT
-from random_configs import random_config
-from recorded import SETS, recorded
 
 import qnn_ops
+from conftest import ROOT
 from qnnspec.model.config import Config
 from qnnspec.model.names import BACKENDS
+from random_configs import random_config
+from recorded import SETS, recorded
 
 
 @pytest.fixture(scope="module")
 def driver(program, tmp_path_factory):
     binary = tmp_path_factory.mktemp("c") / "differential"
-    flags = ["-std=c99", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+    flags = [
+        "-std=c99",
+        "-fsanitize=address,undefined,float-cast-overflow",
+        "-fno-sanitize-recover=all",
+    ]
     source = ROOT / "tests/c/differential.c"
-    subprocess.run([program("cc"), *flags, "-I", qnn_ops.include_dir(), source, "-o", binary], check=True)
+    subprocess.run(
+        [program("cc"), *flags, "-I", qnn_ops.include_dir(), source, "-o", binary], check=True
+    )
     return binary
 
 
@@ -34,7 +40,9 @@ def tensor_words(tensor):
     if tensor is None:
         return [0]
     shape = tensor.shape and [0xFFFFFFFF if size is None else size for size in tensor.shape]
-    dynamic = [int(axis in tensor.dynamic) for axis in range(len(shape))] if tensor.dynamic else None
+    dynamic = (
+        [int(axis in tensor.dynamic) for axis in range(len(shape))] if tensor.dynamic else None
+    )
     words = [tensor.dtype, *array(shape), *array(dynamic)]
     words += [{None: 0, True: 1, False: 2}[tensor.static], int(tensor.sparse)]
     if not (q := tensor.quantization):
@@ -56,7 +64,9 @@ def line(config, backend, arch):
     for tensors in (config.inputs, config.outputs):
         words += [len(tensors), *(word for tensor in tensors for word in tensor_words(tensor))]
     words.append(len(config.params))
-    words += [word for name, given in config.params.items() for word in parameter_words(name, *given)]
+    words += [
+        word for name, given in config.params.items() for word in parameter_words(name, *given)
+    ]
     return " ".join(map(str, words))
 
 

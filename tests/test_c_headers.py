@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
 
 import qnn_ops
+from conftest import ROOT
 
 HEADERS = sorted(path.name for path in qnn_ops.include_dir().glob("*.h"))
 STRICT = ["-Wall", "-Wextra", "-Werror", "-pedantic", "-I", qnn_ops.include_dir()]
@@ -51,16 +51,29 @@ def test_two_units_link_and_read_the_tables(program, compiler, tmp_path):
           printf("%d%d", qnn_ops_is_release("v2.39.0.250926"), qnn_ops_is_release("v2.39.01"));
           return qnn_ops_validate_gpu(NULL, NULL) != QNN_OPS_UNKNOWN;
         }\n""")
-    command = [program(compiler), *COMPILERS[compiler], *STRICT, "-isystem", sdk or ROOT / "tests/c/sdk"]
+    command = [
+        program(compiler),
+        *COMPILERS[compiler],
+        *STRICT,
+        "-isystem",
+        sdk or ROOT / "tests/c/sdk",
+    ]
     subprocess.run([*command, *tmp_path.glob("*.c"), "-o", tmp_path / "run"], check=True)
-    assert subprocess.check_output([tmp_path / "run"], text=True) == "101 in[0] 1 out[0] 0 534 3 2.35.0 10"
+    assert (
+        subprocess.check_output([tmp_path / "run"], text=True)
+        == "101 in[0] 1 out[0] 0 534 3 2.35.0 10"
+    )
 
 
 @pytest.mark.parametrize(
     ("source", "flags", "complaint"),
     [
         ('#include "qnn_ops_gpu.h"', ["-ffast-math"], "need NaN"),
-        ('#include "qnn_ops_sdk.h"\nint f(void) { return qnn_ops_explain(0, 0, 0, 0); }', [], "QnnTypes_h"),
+        (
+            '#include "qnn_ops_sdk.h"\nint f(void) { return qnn_ops_explain(0, 0, 0, 0); }',
+            [],
+            "QnnTypes_h",
+        ),
     ],
 )
 def test_a_build_that_would_be_wrong_stops(program, source, flags, complaint):
@@ -71,7 +84,9 @@ def test_a_build_that_would_be_wrong_stops(program, source, flags, complaint):
 
 @pytest.mark.parametrize(("minor", "mismatch"), [(7, 0), (4, 1)])
 def test_a_mismatch_with_the_sdk_shows(program, minor, mismatch):
-    source = f'#include "qnn_ops_versions.h"\n#if QNN_OPS_SDK_MISMATCH != {mismatch}\n#error\n#endif\n'
+    source = (
+        f'#include "qnn_ops_versions.h"\n#if QNN_OPS_SDK_MISMATCH != {mismatch}\n#error\n#endif\n'
+    )
     version = [f"-DQNN_OPSET_VERSION_{part}" for part in ("MAJOR=2", f"MINOR={minor}", "PATCH=0")]
     command = [program("cc"), "-xc", "-", "-fsyntax-only", "-I", qnn_ops.include_dir(), *version]
     assert subprocess.run(command, input=source, text=True).returncode == 0
@@ -80,7 +95,9 @@ def test_a_mismatch_with_the_sdk_shows(program, minor, mismatch):
 def test_cmake_example(program, tmp_path):
     cmake = program("cmake")
     source = ROOT / "examples/cmake"
-    subprocess.run([cmake, "-S", source, "-B", tmp_path, f"-DPython3_EXECUTABLE={sys.executable}"], check=True)
+    subprocess.run(
+        [cmake, "-S", source, "-B", tmp_path, f"-DPython3_EXECUTABLE={sys.executable}"], check=True
+    )
     subprocess.run([cmake, "--build", tmp_path], check=True)
     output = subprocess.check_output([tmp_path / "explain_softmax"], text=True)
     assert output == "GPU needs axis to be at its default [gpu/Softmax/axis/default]\n"

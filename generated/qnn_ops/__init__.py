@@ -106,7 +106,7 @@ def validate(
 
             return unknown_op(op, RELEASE)
         validator = _found[op, backend] = getattr(module, f"validate_{name}")
-    return validator(inputs=inputs, outputs=outputs, params=params, arch=arch)
+    return validator._validate(inputs, outputs, params, arch)
 
 
 def include_dir() -> "Path":

@@ -3,7 +3,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 from ._facts import ABSENT, Facts, single
 from ._logic import UNKNOWN, careful, whole
@@ -14,12 +14,14 @@ MAX_RANK = 32  # of a parameter
 _SEQUENCES = (list, tuple, range)
 
 
-class Kind(NamedTuple):
-    """The values that a parameter's datatype can hold."""
+class Kind:
+    """The values that a parameter can hold: "integer", "boolean", "float", "number" or "string"."""
 
-    name: str  # "integer", "boolean", "float", "number" or "string"
-    low: int = 0
-    high: int = 0
+    def __init__(self, name: str, low: int = 0, high: int = 0) -> None:
+        self.name, self.low, self.high = name, low, high
+        # The ints that rules can read as they are, which spares most values a closer look.
+        self.least_as_is = low
+        self.most_as_is = {"integer": high, "string": -1}.get(name, 1)
 
 
 class Definition:
@@ -48,13 +50,13 @@ class Definition:
 
 def _number(value: Any, kind: Kind) -> Any:
     """The value as rules read it, or None where the parameter cannot hold it."""
-    name, low, high = kind
+    name = kind.name
     if name == "string":
         return UNKNOWN if isinstance(value, str) else None
     if type(value) is not float:
         if hasattr(value, "item"):  # a NumPy scalar
             value = value.item()
-        if not isinstance(value, (int, Real)) or not abs(value) < 1e300:
+        if not isinstance(value, (int, Real)) or not -1e300 < cast(float, value) < 1e300:
             return None
     if value != value:
         return None
@@ -63,25 +65,26 @@ def _number(value: Any, kind: Kind) -> Any:
     if name == "number":
         return float(value)
     integer = whole(value)
-    if integer is None or not low <= integer <= high:
+    if integer is None or not kind.low <= integer <= kind.high:
         return None
     return min(integer, 1) if name == "boolean" else integer
 
 
 def _flatten(value: Any, kind: Kind) -> tuple[Any, tuple[int, ...]] | None:
     """A nested sequence's elements and shape, or None where it is ragged or mistyped."""
-    level, shape = [value.tolist() if hasattr(value, "tolist") else value], []
+    level: list[Any] = [value.tolist() if hasattr(value, "tolist") else value]
+    shape: list[int] = []
     while level and isinstance(level[0], _SEQUENCES) and len(shape) < MAX_RANK:
-        size, inner = len(level[0]), []
+        size = len(level[0])
+        inner: list[Any] = []
         for row in level:
             if not isinstance(row, _SEQUENCES) or len(row) != size:
                 return None
             inner += row
         level = inner
         shape.append(size)
-    name, low, high = kind
     for item in level:
-        if type(item) is not int or name != "integer" or not low <= item <= high:
+        if type(item) is not int or not kind.least_as_is <= item <= kind.most_as_is:
             break
     else:
         return tuple(level), tuple(shape)
@@ -97,6 +100,7 @@ class Check:
     __slots__ = (
         "any_dynamic",
         "arch",
+        "codes",
         "configuration",
         "dtypes",
         "failures",
@@ -118,6 +122,7 @@ class Check:
         arch: Any,
     ) -> None:
         self.any_dynamic = False
+        self.codes: list[int | None] = [len(inputs)]  # then each tensor's datatype
         self.inputs, self.input_count = self._operands(inputs, definition.inputs)
         self.outputs, self.output_count = self._operands(outputs, definition.outputs)
         self.arch = arch
@@ -132,41 +137,39 @@ class Check:
 
     def _operands(self, tensors: Sequence[Tensor | None], least: int) -> tuple[list[Facts], int]:
         """The tensors' facts, padded, and how many there are up to the last that is given."""
-        found, count = [], 0
+        found = []
         for tensor in tensors:
-            if tensor is None:
-                found.append(ABSENT)
-                continue
             try:
-                found.append(facts := tensor._facts)
+                facts = ABSENT if tensor is None else tensor._facts
             except AttributeError:
                 raise TypeError(f"an operand is a Tensor or None, not {tensor!r}") from None
-            count = len(found)
+            found.append(facts)
+            self.codes.append(facts.code)
             if facts.has_dynamic:
                 self.any_dynamic = True
+        count = len(found)
         if count < least:
-            found += [ABSENT] * (least - len(found))
+            found += [ABSENT] * (least - count)
+        while count and found[count - 1] is ABSENT:
+            count -= 1
         return found, count
 
     def _bind(self, definition: Definition, params: Mapping[str, Any]) -> None:
         for name, given in params.items():
             value = given
             if type(given) is Param:
-                value, self.dtypes[name] = given
+                value, self.dtypes[name] = given[0], given[1]
             if value is None:
                 self.dtypes.pop(name, None)
             elif value is ... and (name in definition.scalars or name in definition.tensors):
                 self.params[name] = UNKNOWN
             elif kind := definition.scalars.get(name):
-                if (
-                    type(value) is not int
-                    or kind[0] != "integer"
-                    or not kind[1] <= value <= kind[2]
-                ):
+                if type(value) is not int or not kind.least_as_is <= value <= kind.most_as_is:
                     value = None if getattr(value, "ndim", 0) else _number(value, kind)
-                self.params[name] = UNKNOWN if value is None else value
-                if value is None:
-                    self.malformed.append((name, given))
+                    if value is None:
+                        value = UNKNOWN
+                        self.malformed.append((name, given))
+                self.params[name] = value
             elif kind := definition.tensors.get(name):
                 flat = _flatten(value, kind)
                 self.params[name], self.shapes[name] = flat or (UNKNOWN, UNKNOWN)

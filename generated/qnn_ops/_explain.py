@@ -10,7 +10,7 @@ from typing import Any
 from ._check import Check, Definition
 from ._facts import Facts
 from ._logic import UNKNOWN, Partial, Unknown
-from ._table import Table, misfits
+from ._table import Table, admitted, misfits
 from ._validator import Outcome
 from .config import Param
 from .enums import DataType, Op
@@ -67,7 +67,7 @@ def _malformed(definition: Definition, name: str, value: Any) -> Finding:
         rule, message = "parameters/unknown", f"is not a parameter of {definition.op}"
         message += _did_you_mean(name, list(kinds))
     else:
-        kind, low, high = kinds[name]
+        kind, low, high = kinds[name].name, kinds[name].low, kinds[name].high
         wanted = f"one {kind}" if name in definition.scalars else f"a tensor of {kind}s"
         wanted += f" from {low} to {high}" if kind == "integer" else ""
         shown = reprlib.repr(value.value if isinstance(value, Param) else value)
@@ -85,7 +85,7 @@ def _datatypes(c: Check, op: str, backend: str, table: Table) -> Finding:
     nearest = min(misses, key=lambda each: (len(each), -each[0][0]))
     column, operand, code = nearest[0]
     rows = [row for row, each in zip(table.rows, misses, strict=True) if each == nearest]
-    takes = sorted({_named(each, "DataType") for row in rows for each in row[1:][column - 1] or ()})
+    takes = sorted({_named(each, "DataType") for row in rows for each in admitted(row, column)})
     message = f"is {_named(code, 'DataType')}; "
     message += "with these operands" if len(nearest) == 1 else "in the nearest combination"
     message += f" {backend.upper()} takes {_either(takes)}"
@@ -104,7 +104,7 @@ def _failed(c: Check, op: str, page: str, outcome: Outcome) -> Iterator[Finding]
     for verdict, failures in zip((Verdict.UNSUPPORTED, Verdict.UNKNOWN), outcome, strict=True):
         for key, values in failures.items():
             rule, operand, notation, message, template, reads = _rules(page)[f"{op} {key}"]
-            facts = [tuple(read.split(":")) for read in reads.split()]
+            facts = (read.split(":") for read in reads.split())
             needs: tuple[str, ...] = ()
             if verdict is Verdict.UNKNOWN:
                 needs = tuple(dict.fromkeys(need for fact in facts for need in _lacking(c, *fact)))
@@ -123,10 +123,10 @@ def _failed(c: Check, op: str, page: str, outcome: Outcome) -> Iterator[Finding]
 
 def _tensors(c: Check, operand: str) -> list[tuple[str, Facts]]:
     """The given tensors that `in[1]` or `inputs` stands for."""
-    named = [(f"in[{index}]", facts) for index, facts in enumerate(c.inputs)]
-    named += [(f"out[{index}]", facts) for index, facts in enumerate(c.outputs)]
-    prefix = operand.replace("puts", "[")
-    return [(name, facts) for name, facts in named if facts.given and name.startswith(prefix)]
+    side, tensors = ("in", c.inputs) if operand.startswith("in") else ("out", c.outputs)
+    place = operand.rstrip("]").partition("[")[2]
+    places = [int(place)] if place else range(len(tensors))
+    return [(f"{side}[{i}]", tensors[i]) for i in places if i < len(tensors) and tensors[i].given]
 
 
 def _lacking(c: Check, fact: str, operand: str, _enum: str = "") -> Iterator[str]:
@@ -157,7 +157,7 @@ def _seen(c: Check, fact: str, operand: str, enum: str = "") -> Iterator[str]:
         yield f"arch is {c.arch}"
     elif fact == "value":
         yield f"{operand} is {_named(c.params[operand], enum) if operand in c.params else 'left out'}"
-    for name, facts in _tensors(c, operand) if operand else ():
+    for name, facts in _tensors(c, operand) if fact not in ("arch", "unseen", "value") else ():
         if fact == "shape":
             dynamic = f" with dynamic axes {list(facts.dynamic_axes)}" if facts.has_dynamic else ""
             yield f"{name} has shape {_named(facts.shape)}{dynamic}"
@@ -171,18 +171,23 @@ def _seen(c: Check, fact: str, operand: str, enum: str = "") -> Iterator[str]:
             yield f"{name} has {', '.join(fields) or 'no known quantization'}"
 
 
+@cache
+def _members(enum: str) -> dict[int, str]:
+    kind = (
+        DataType if enum == "DataType" else getattr(import_module(".parameters", __package__), enum)
+    )
+    return {member.value: member.name for member in kind}
+
+
 def _named(value: Any, enum: str = "") -> str:
     """A value as messages give it. `enum` names the class that a number is a member of."""
-    if isinstance(value, tuple | Partial):
+    if type(value) is int and not enum:
+        return str(value)
+    if isinstance(value, (tuple, Partial)):
         items = [_named(item) for item, _ in zip(value, range(_MOST_SHOWN * 2), strict=False)]
         return f"[{', '.join(items + ['...'] * (len(value) > len(items)))}]"
     if enum and value is not UNKNOWN:
-        kind = (
-            DataType
-            if enum == "DataType"
-            else getattr(import_module(".parameters", __package__), enum)
-        )
-        value = next((member for member in kind if member == value), value)
+        value = _members(enum).get(value, value)
     return f"{value:.9g}" if isinstance(value, float) else str(getattr(value, "name", value))
 
 

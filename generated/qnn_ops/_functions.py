@@ -56,14 +56,10 @@ def not_compatible(a: Any, b: Any, skip: Any) -> Any:
 
 
 def broadcast_of(result: Any, a: Any, b: Any, skip: Any) -> Any:
-    return (
-        result.shape == a.shape
-        and a.shape == b.shape
-        or every(
-            skip + 1,
-            result.rank + 1,
-            lambda i: result.shape[0 - i] == most(extended(a, i), extended(b, i)),
-        )
+    return (result.shape == a.shape and a.shape == b.shape) or every(
+        skip + 1,
+        result.rank + 1,
+        lambda i: result.shape[0 - i] == most(extended(a, i), extended(b, i)),
     )
 
 
@@ -111,8 +107,10 @@ def dynamic_result(result: Any, a: Any, b: Any, skip: Any) -> Any:
     return every(
         skip + 1,
         result.rank + 1,
-        lambda i: (negated(a.dynamic(0 - i)) or negated(b.dynamic(0 - i)) and extended(b, i) != 1)
-        and (negated(b.dynamic(0 - i)) or extended(a, i) != 1)
+        lambda i: (
+            (negated(a.dynamic(0 - i)) or (negated(b.dynamic(0 - i)) and extended(b, i) != 1))
+            and (negated(b.dynamic(0 - i)) or extended(a, i) != 1)
+        )
         or result.dynamic(0 - i),
     )
 
@@ -122,10 +120,8 @@ def not_dynamic_result(result: Any, a: Any, b: Any, skip: Any) -> Any:
         skip + 1,
         result.rank + 1,
         lambda i: (
-            a.dynamic(0 - i)
-            and (b.dynamic(0 - i) or extended(b, i) == 1)
-            or b.dynamic(0 - i)
-            and extended(a, i) == 1
+            (a.dynamic(0 - i) and (b.dynamic(0 - i) or extended(b, i) == 1))
+            or (b.dynamic(0 - i) and extended(a, i) == 1)
         )
         and negated(result.dynamic(0 - i)),
     )
@@ -271,11 +267,11 @@ def reduced(result: Any, source: Any, axes: Any, keep: Any) -> Any:
 
 
 def not_reduced(result: Any, source: Any, axes: Any, keep: Any) -> Any:
-    return (
-        some(
-            0,
-            source.rank,
-            lambda i: occurrences(axes, i) == 0
+    return some(
+        0,
+        source.rank,
+        lambda i: (
+            occurrences(axes, i) == 0
             and result.shape[
                 (
                     i
@@ -284,14 +280,9 @@ def not_reduced(result: Any, source: Any, axes: Any, keep: Any) -> Any:
                 )
             ]
             != source.shape[i]
-            or keep == 1
-            and occurrences(axes, i) > 0
-            and result.shape[i] != 1,
         )
-        or keep == 0
-        and length(axes) == source.rank
-        and product(result.shape) != 1
-    )
+        or (keep == 1 and occurrences(axes, i) > 0 and result.shape[i] != 1),
+    ) or (keep == 0 and length(axes) == source.rank and product(result.shape) != 1)
 
 
 def sliced(

@@ -101,15 +101,16 @@ def pick(test: Any, then: Any, otherwise: Any) -> Any:
 
 
 def _span(start: Any, stop: Any) -> range | None:
-    if type(start) is not int or type(stop) is not int:
-        start, stop = whole(start), whole(stop)
-        if start is None or stop is None:
-            return None
-    return range(start, stop) if stop - start <= MAX_LOOP else None
+    first, end = whole(start), whole(stop)
+    return None if first is None or end is None or end - first > MAX_LOOP else range(first, end)
 
 
 def some(start: Any, stop: Any, test: Callable[[int], Any]) -> Any:
-    span = _span(start, stop)
+    span = (
+        range(start, stop)
+        if type(start) is type(stop) is int and stop - start <= MAX_LOOP
+        else _span(start, stop)
+    )
     if span is None:
         return UNKNOWN
     for index in span:  # noqa: SIM110 (`any` takes twice as long)

@@ -72,8 +72,9 @@ EQUAL = 3
 EXP = 5
 FAST = 0
 FLOAT_32 = 562
+FLOAT_32_OR_SFIXED_POINT_8 = (562, 776)
 FLOAT_32_VALUES = Kind("float")
-FLOAT_4_8_16_OR_BFLOAT_16_OR_FLOAT_32_64 = (0x0204, 0x0208, 0x0216, 0x0226, 0x0232, 0x0264)
+FLOAT_4_8_16_OR_BFLOAT_16_OR_FLOAT_32_64 = (516, 520, 534, 550, 562, 612)
 FLOOR = 6
 FLOOR_0 = 0
 FLOOR_2 = 2
@@ -131,6 +132,7 @@ ROUND_PREFER_CEIL = 1
 ROUND_PREFER_FLOOR = 0
 RSQRT = 12
 SAME = 1
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (776, 1032)
 SIGMOID = 6
 SIGN = 13
 SIN = 14
@@ -510,8 +512,8 @@ def op_bbox_transform(c: Check) -> None:
     if "apply_scale" in c.dtypes and c.dtype_of("apply_scale") != BOOL_8:
         c.fail("apply_scale/datatype", c.dtype_of("apply_scale"))
     if (
-        "angle_bounds" in c.dtypes
-        and "angle_bounds" in c.params
+        "angle_bounds" in c.params
+        and "angle_bounds" in c.dtypes
         and c.dtype_of("angle_bounds") != INT_32
     ):
         c.fail("angle_bounds/datatype", c.dtype_of("angle_bounds"))
@@ -1414,7 +1416,9 @@ def op_conv_2d(c: Check) -> None:
         c.fail("out0/dynamic 3")
     if (
         c.any_dynamic
-        and (not in2.given and in1.dynamic(3) or in2.given and in1.dynamic(3) and in2.dynamic(0))
+        and (
+            (not in2.given and in1.dynamic(3)) or (in2.given and in1.dynamic(3) and in2.dynamic(0))
+        )
         and negated(out0.dynamic(3))
     ):
         c.fail("out0/dynamic 4")
@@ -2053,7 +2057,9 @@ def op_depth_wise_conv_2d(c: Check) -> None:
         c.fail("out0/dynamic 3")
     if (
         c.any_dynamic
-        and (not in2.given and in1.dynamic(3) or in2.given and in1.dynamic(3) and in2.dynamic(0))
+        and (
+            (not in2.given and in1.dynamic(3)) or (in2.given and in1.dynamic(3) and in2.dynamic(0))
+        )
         and negated(out0.dynamic(3))
     ):
         c.fail("out0/dynamic 4")
@@ -3107,7 +3113,7 @@ def op_element_wise_neuron(c: Check) -> None:
         c.fail("beta/value", beta)
     if "beta" in c.params and outside(operation, (HARD_SIGMOID, SOFTPLUS)):
         c.fail("beta/value 2", operation)
-    if "min_value" in c.dtypes and "min_value" in c.params and c.dtype_of("min_value") != FLOAT_32:
+    if "min_value" in c.params and "min_value" in c.dtypes and c.dtype_of("min_value") != FLOAT_32:
         c.fail("min_value/datatype", c.dtype_of("min_value"))
     if operation == RELU_MIN_MAX and "min_value" not in c.params:
         c.fail("min_value/presence")
@@ -3115,7 +3121,7 @@ def op_element_wise_neuron(c: Check) -> None:
         c.fail("min_value/value", min_value, max_value)
     if "min_value" in c.params and operation != RELU_MIN_MAX:
         c.fail("min_value/value 2", operation)
-    if "max_value" in c.dtypes and "max_value" in c.params and c.dtype_of("max_value") != FLOAT_32:
+    if "max_value" in c.params and "max_value" in c.dtypes and c.dtype_of("max_value") != FLOAT_32:
         c.fail("max_value/datatype", c.dtype_of("max_value"))
     if operation == RELU_MIN_MAX and "max_value" not in c.params:
         c.fail("max_value/presence")
@@ -3609,7 +3615,7 @@ def op_expand_dims(c: Check) -> None:
         c.fail("axis/presence")
     if 0 > axis or axis >= out0.rank:
         c.fail("axis/value", axis, out0.rank)
-    if "axes" in c.dtypes and "axes" in c.params and c.dtype_of("axes") != UINT_32:
+    if "axes" in c.params and "axes" in c.dtypes and c.dtype_of("axes") != UINT_32:
         c.fail("axes/datatype", c.dtype_of("axes"))
     if "axis" not in c.params and "axes" not in c.params:
         c.fail("axes/presence")
@@ -4134,14 +4140,14 @@ def op_generate_proposals(c: Check) -> None:
     if "min_size" in c.dtypes and c.dtype_of("min_size") != FLOAT_32:
         c.fail("min_size/datatype", c.dtype_of("min_size"))
     if (
-        "pre_nms_limit" in c.dtypes
-        and "pre_nms_limit" in c.params
+        "pre_nms_limit" in c.params
+        and "pre_nms_limit" in c.dtypes
         and c.dtype_of("pre_nms_limit") != UINT_32
     ):
         c.fail("pre_nms_limit/datatype", c.dtype_of("pre_nms_limit"))
     if (
-        "post_nms_limit" in c.dtypes
-        and "post_nms_limit" in c.params
+        "post_nms_limit" in c.params
+        and "post_nms_limit" in c.dtypes
         and c.dtype_of("post_nms_limit") != UINT_32
     ):
         c.fail("post_nms_limit/datatype", c.dtype_of("post_nms_limit"))
@@ -4576,7 +4582,7 @@ def op_if(c: Check) -> None:
         c.fail("then_graph/datatype", c.dtype_of("then_graph"))
     if "then_graph" not in c.params:
         c.fail("then_graph/missing")
-    if "else_graph" in c.dtypes and "else_graph" in c.params and c.dtype_of("else_graph") != STRING:
+    if "else_graph" in c.params and "else_graph" in c.dtypes and c.dtype_of("else_graph") != STRING:
         c.fail("else_graph/datatype", c.dtype_of("else_graph"))
 
 
@@ -4829,7 +4835,7 @@ def op_l2_norm(c: Check) -> None:
         c.fail("axis/presence")
     if 0 > axis or axis >= in0.rank:
         c.fail("axis/value", axis, in0.rank)
-    if "axes" in c.dtypes and "axes" in c.params and c.dtype_of("axes") != UINT_32:
+    if "axes" in c.params and "axes" in c.dtypes and c.dtype_of("axes") != UINT_32:
         c.fail("axes/datatype", c.dtype_of("axes"))
     if "axis" not in c.params and "axes" not in c.params:
         c.fail("axes/presence")
@@ -5271,7 +5277,7 @@ def op_lstm(c: Check) -> None:
         c.fail("in18/rank", in18.rank)
     if in18.given and in18.shape[0] != in1.shape[0]:
         c.fail("in18/shape", in18.shape[0], in1.shape[0])
-    if in18.given and (not in19.given and not in20.given or not in16.given):
+    if in18.given and ((not in19.given and not in20.given) or not in16.given):
         c.fail("in19/presence")
     if in19.given and in19.rank != 1:
         c.fail("in19/rank", in19.rank)
@@ -5530,13 +5536,13 @@ def op_mat_mul(c: Check) -> None:
         c.fail("out0/dynamic")
     if (
         c.any_dynamic
-        and (transpose_in0 == 0 and in0.dynamic(-2) or transpose_in0 == 1 and in0.dynamic(-1))
+        and ((transpose_in0 == 0 and in0.dynamic(-2)) or (transpose_in0 == 1 and in0.dynamic(-1)))
         and negated(out0.dynamic(-2))
     ):
         c.fail("out0/dynamic 2")
     if (
         c.any_dynamic
-        and (transpose_in1 == 0 and in1.dynamic(-1) or transpose_in1 == 1 and in1.dynamic(-2))
+        and ((transpose_in1 == 0 and in1.dynamic(-1)) or (transpose_in1 == 1 and in1.dynamic(-2)))
         and negated(out0.dynamic(-1))
     ):
         c.fail("out0/dynamic 3")
@@ -5667,8 +5673,6 @@ def op_multi_class_nms(c: Check) -> None:
         c.fail("soft_nms_sigma/datatype", c.dtype_of("soft_nms_sigma"))
     if not out0.given:
         c.fail("out0/missing")
-    if out0.dtype != in0.dtype:
-        c.fail("out0/datatype", out0.dtype, in0.dtype)
     if out0.rank != 3:
         c.fail("out0/rank", out0.rank)
     if out0.shape[0] != in0.shape[0]:
@@ -6959,7 +6963,10 @@ def op_reshape(c: Check) -> None:
         c.fail("in1/shape", in1.shape[0], out0.rank)
     if not out0.given:
         c.fail("out0/missing")
-    if out0.dtype != in0.dtype:
+    if (
+        outside(in0.dtype, FLOAT_32_OR_SFIXED_POINT_8)
+        or outside(out0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8)
+    ) and out0.dtype != in0.dtype:
         c.fail("out0/datatype", out0.dtype, in0.dtype)
     if in0.has_dynamic and not out0.has_dynamic:
         c.fail("out0/dynamic")
@@ -7699,7 +7706,7 @@ def op_squeeze(c: Check) -> None:
         c.fail("in0/missing")
     if in0.rank <= 1:
         c.fail("in0/rank", in0.rank)
-    if "axes" in c.dtypes and "axes" in c.params and c.dtype_of("axes") != UINT_32:
+    if "axes" in c.params and "axes" in c.dtypes and c.dtype_of("axes") != UINT_32:
         c.fail("axes/datatype", c.dtype_of("axes"))
     if "axes" in c.params and some(0, length(axes), lambda i: in0.shape[axes[i]] != 1):
         c.fail("axes/shape")
@@ -7848,9 +7855,11 @@ def op_strided_slice(c: Check) -> None:
         and bit(new_axes_mask, i) + bit(shrink_axes, i) == 0
         and (
             bit(end_mask, i) == 1
-            or ranges[3 * i] == 0
-            and ranges[3 * i + 2] == 1
-            and ranges[3 * i + 1] >= in0.shape[i - ones(new_axes_mask, i)]
+            or (
+                ranges[3 * i] == 0
+                and ranges[3 * i + 2] == 1
+                and ranges[3 * i + 1] >= in0.shape[i - ones(new_axes_mask, i)]
+            )
         )
         and negated(out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i))),
     ):

@@ -3,7 +3,7 @@
 
 from ._check import Check
 
-Cell = tuple[int, ...] | None
+Cell = int | tuple[int, ...] | None  # None admits any datatype
 Row = tuple[str, *tuple[Cell, ...]]  # a configuration, then a cell for each column
 
 _MAX_REMEMBERED = 1024
@@ -17,15 +17,13 @@ class Table:
         self._remembered: dict[tuple[int | None, ...], tuple[str, ...]] = {}
 
     def configurations(self, c: Check) -> tuple[str, ...]:
-        """The labels of the rows that admit every operand given."""
-        codes = [len(c.inputs)]
-        for tensor in c.inputs + c.outputs:
-            codes.append(tensor.code)  # type: ignore[arg-type]
-        key = (*codes, *map(c.dtypes.get, self._parameters))
+        """The labels of the rows that admit every operand given. With no rows, a blank one."""
+        key = (*c.codes, *map(c.dtypes.get, self._parameters)) if self._parameters else (*c.codes,)
         labels = self._remembered.get(key)
         if labels is None:
             given = self.given(c)
             labels = tuple(dict.fromkeys(row[0] for row in self.rows if not misfits(row, given)))
+            labels = labels if self.rows else ("",)
             if len(self._remembered) < _MAX_REMEMBERED:
                 self._remembered[key] = labels
         return labels
@@ -33,7 +31,7 @@ class Table:
     def given(self, c: Check) -> list[tuple[int, str, int]]:
         """Each operand that has a column: the column's number, its own name and its datatype."""
         found = []
-        for number, column in enumerate(self.columns, 1):
+        for number, column in enumerate(self.columns):
             side, _, places = column.rstrip("]").partition("[")
             if not places:
                 found += [(number, column, c.dtypes[column])] if column in c.dtypes else []
@@ -49,5 +47,10 @@ class Table:
 
 
 def misfits(row: Row, given: list[tuple[int, str, int]]) -> list[tuple[int, str, int]]:
-    cells: tuple[Cell, ...] = (None, *row[1:])
-    return [each for each in given if (cell := cells[each[0]]) and each[2] not in cell]
+    """The given operands that a row does not admit."""
+    return [each for each in given if (cell := admitted(row, each[0])) and each[2] not in cell]
+
+
+def admitted(row: Row, column: int) -> tuple[int, ...]:
+    cell = row[1:][column]
+    return (cell,) if isinstance(cell, int) else cell or ()

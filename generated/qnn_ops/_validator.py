@@ -2,7 +2,8 @@
 """Makes a validator of an op's definition, its table of datatypes and a backend's rules."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol
+from functools import cache, partial
+from typing import Any
 
 from ._check import CarefulCheck, Check, Definition
 from ._logic import UNKNOWN, assumed
@@ -16,17 +17,6 @@ Outcome = tuple[Failures, Failures]  # the rules that are broken, and those that
 
 _SUPPORTED = Result(Verdict.SUPPORTED)
 _NONE: Outcome = ({}, {})
-
-
-class Validator(Protocol):
-    def __call__(
-        self,
-        *,
-        inputs: Sequence[Tensor | None],
-        outputs: Sequence[Tensor | None],
-        params: Mapping[str, Any] | None = None,
-        arch: int | str | None = None,
-    ) -> Result: ...
 
 
 def _arch(arch: int | str | None) -> Any:
@@ -61,48 +51,70 @@ def _assuming(truth: bool, rules: Rules, c: Check) -> Failures:
     return c.failures
 
 
+class Validator:
+    """Checks one op on one backend. Call it with the keyword arguments of `validate`."""
+
+    def __init__(self, backend: str, definition: Definition, table: Table, rules: Rules) -> None:
+        self._backend, self._definition, self._table, self._rules = (
+            backend,
+            definition,
+            table,
+            rules,
+        )
+        self.__name__ = rules.__name__
+        self.__module__ = rules.__module__
+
+    def __call__(
+        self,
+        *,
+        inputs: Sequence[Tensor | None],
+        outputs: Sequence[Tensor | None],
+        params: Mapping[str, Any] | None = None,
+        arch: int | str | None = None,
+    ) -> Result:
+        return self._validate(inputs, outputs, params, arch)
+
+    def _validate(
+        self,
+        inputs: Sequence[Tensor | None],
+        outputs: Sequence[Tensor | None],
+        params: Mapping[str, Any] | None,
+        arch: int | str | None,
+    ) -> Result:
+        definition = self._definition
+        c = Check(
+            definition,
+            inputs,
+            outputs,
+            params,
+            arch if type(arch) is int and arch > 0 else _arch(arch),
+        )
+        master = _run(definition.rules, c)
+        labels = self._table.configurations(c)
+        own = None
+        # Where several rows fit, one that passes is enough.
+        for c.configuration in labels or ("",):
+            outcome = _run(self._rules, c)
+            if outcome is master is _NONE and labels and not c.malformed:
+                return _SUPPORTED
+            if own is None or _size(outcome) < _size(own):
+                own = outcome
+        return _explainer()(
+            c, definition, self._backend, None if labels else self._table, master, own or _NONE
+        )
+
+
 def validator(
     backend: str, definition: Definition, table: Table | None = None
 ) -> Callable[[Rules], Validator]:
-    def decorate(rules: Rules) -> Validator:
-        def validate(
-            *,
-            inputs: Sequence[Tensor | None],
-            outputs: Sequence[Tensor | None],
-            params: Mapping[str, Any] | None = None,
-            arch: int | str | None = None,
-        ) -> Result:
-            c = Check(
-                definition,
-                inputs,
-                outputs,
-                params,
-                arch if type(arch) is int and arch > 0 else _arch(arch),
-            )
-            master = _run(definition.rules, c)
-            labels = table.configurations(c) if table else ("",)
-            own = None
-            # Where several rows fit, one that passes is enough.
-            for c.configuration in labels or ("",):
-                outcome = _run(rules, c)
-                if own is None or _size(outcome) < _size(own):
-                    own = outcome
-                if own is _NONE:
-                    break
-            if master is own is _NONE and labels and not c.malformed:
-                return _SUPPORTED
-            from ._explain import explain
+    return partial(Validator, backend, definition, table or Table())
 
-            return explain(c, definition, backend, None if labels else table, master, own or _NONE)
 
-        validate.__name__ = validate.__qualname__ = rules.__name__
-        validate.__module__ = rules.__module__
-        validate.__doc__ = (
-            f"Checks a config of {definition.op} for {backend.upper()}, as `validate` does."
-        )
-        return validate
+@cache
+def _explainer() -> Callable[..., Result]:
+    from ._explain import explain
 
-    return decorate
+    return explain
 
 
 def _size(outcome: Outcome) -> tuple[int, int]:

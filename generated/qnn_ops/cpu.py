@@ -16,102 +16,74 @@ ADD = 0
 AND = 1
 AXIS_SCALE_OFFSET = 1
 BOOL_8 = 1288
-BOOL_8_ONLY = (0x0508,)
 BW_SCALE_OFFSET = 2
 CRD = 1
 DCR = 0
 DIVIDE = 2
 EQUAL = 3
 FLOAT_32 = 562
-FLOAT_32_ONLY = (0x0232,)
-FLOAT_32_OR_UFIXED_POINT_8 = (0x0232, 0x0408)
+FLOAT_32_OR_UFIXED_POINT_8 = (562, 1032)
 FLOOR_DIV = 4
 FMOD = 5
 GREATER = 6
 GREATER_EQUAL = 7
-INT_16_32 = (0x0016, 0x0032)
-INT_16_32_OR_UFIXED_POINT_8 = (0x0016, 0x0032, 0x0408)
+INT_16_32 = (22, 50)
+INT_16_32_OR_UFIXED_POINT_8 = (22, 50, 1032)
 INT_32 = 50
-INT_32_64_OR_FLOAT_32 = (0x0032, 0x0064, 0x0232)
-INT_32_64_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0064, 0x0232, 0x0508)
-INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (
-    0x0032,
-    0x0064,
-    0x0108,
-    0x0132,
-    0x0216,
-    0x0232,
-    0x0508,
-)
-INT_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0064, 0x0108, 0x0232, 0x0508)
-INT_32_ONLY = (0x0032,)
+INT_32_64_OR_FLOAT_32 = (50, 100, 562)
+INT_32_64_OR_FLOAT_32_OR_BOOL_8 = (50, 100, 562, 1288)
+INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (50, 100, 264, 306, 534, 562, 1288)
+INT_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8 = (50, 100, 264, 562, 1288)
 INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
-    0x0032,
-    0x0216,
-    0x0232,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-    0x0508,
+    50,
+    534,
+    562,
+    776,
+    790,
+    1032,
+    1046,
+    1288,
 )
-INT_32_OR_FLOAT_32 = (0x0032, 0x0232)
-INT_32_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0232, 0x0508)
-INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0232, 0x0408)
-INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0332, 0x0408)
-INT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0408)
-INT_32_OR_UINT_32 = (0x0032, 0x0132)
-INT_32_OR_UINT_32_OR_FLOAT_32 = (0x0032, 0x0132, 0x0232)
-INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0132, 0x0232, 0x0508)
-INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0132, 0x0232, 0x0408)
-INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0032, 0x0132, 0x0232, 0x0408, 0x0508)
-INT_32_OR_UINT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0132, 0x0408)
+INT_32_OR_FLOAT_32 = (50, 562)
+INT_32_OR_FLOAT_32_OR_BOOL_8 = (50, 562, 1288)
+INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8 = (50, 562, 1032)
+INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8 = (50, 818, 1032)
+INT_32_OR_UFIXED_POINT_8 = (50, 1032)
+INT_32_OR_UINT_32 = (50, 306)
+INT_32_OR_UINT_32_OR_FLOAT_32 = (50, 306, 562)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8 = (50, 306, 562, 1288)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8 = (50, 306, 562, 1032)
+INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8_OR_BOOL_8 = (50, 306, 562, 1032, 1288)
+INT_32_OR_UINT_32_OR_UFIXED_POINT_8 = (50, 306, 1032)
 INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (
-    0x0032,
-    0x0108,
-    0x0132,
-    0x0216,
-    0x0232,
-    0x0308,
-    0x0408,
+    50,
+    264,
+    306,
+    534,
+    562,
+    776,
+    1032,
 )
 INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (
-    0x0032,
-    0x0108,
-    0x0132,
-    0x0216,
-    0x0232,
-    0x0308,
-    0x0408,
-    0x0508,
+    50,
+    264,
+    306,
+    534,
+    562,
+    776,
+    1032,
+    1288,
 )
-INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8 = (0x0032, 0x0108, 0x0132, 0x0232, 0x0508)
-INT_8_16_32_64_OR_UINT_32_OR_FLOAT_32 = (0x0008, 0x0016, 0x0032, 0x0064, 0x0132, 0x0232)
-INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32 = (0x0008, 0x0016, 0x0032, 0x0064, 0x0108, 0x0232)
-INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32_OR_UFIXED_POINT_8 = (
-    0x0008,
-    0x0016,
-    0x0032,
-    0x0064,
-    0x0108,
-    0x0232,
-    0x0408,
-)
-INT_8_32_64_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8 = (0x0008, 0x0032, 0x0064, 0x0132, 0x0232, 0x0508)
-INT_8_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (
-    0x0008,
-    0x0032,
-    0x0064,
-    0x0108,
-    0x0132,
-    0x0216,
-    0x0232,
-    0x0508,
-)
-INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32 = (0x0008, 0x0032, 0x0064, 0x0108, 0x0132, 0x0232)
-INT_8_32_64_OR_UINT_8_OR_FLOAT_32 = (0x0008, 0x0032, 0x0064, 0x0108, 0x0232)
-INT_8_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8 = (0x0008, 0x0032, 0x0064, 0x0108, 0x0232, 0x0508)
-INT_8_32_OR_UINT_8_32_OR_FLOAT_32 = (0x0008, 0x0032, 0x0108, 0x0132, 0x0232)
+INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8 = (50, 264, 306, 562, 1288)
+INT_8_16_32_64_OR_UINT_32_OR_FLOAT_32 = (8, 22, 50, 100, 306, 562)
+INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32 = (8, 22, 50, 100, 264, 562)
+INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32_OR_UFIXED_POINT_8 = (8, 22, 50, 100, 264, 562, 1032)
+INT_8_32_64_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8 = (8, 50, 100, 306, 562, 1288)
+INT_8_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (8, 50, 100, 264, 306, 534, 562, 1288)
+INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32 = (8, 50, 100, 264, 306, 562)
+INT_8_32_64_OR_UINT_8_OR_FLOAT_32 = (8, 50, 100, 264, 562)
+INT_8_32_64_OR_UINT_8_OR_FLOAT_32_OR_BOOL_8 = (8, 50, 100, 264, 562, 1288)
+INT_8_32_OR_UINT_8_32_OR_FLOAT_32 = (8, 50, 264, 306, 562)
 LESS = 8
 LESS_EQUAL = 9
 MAXIMUM = 10
@@ -122,21 +94,20 @@ MU_SIGMA = 0
 NOT_EQUAL = 14
 OR = 15
 POWER = 16
-SFIXED_POINT_16_ONLY = (0x0316,)
-SFIXED_POINT_32_ONLY = (0x0332,)
-SFIXED_POINT_32_OR_UFIXED_POINT_8 = (0x0332, 0x0408)
-SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16_32 = (0x0308, 0x0316, 0x0332, 0x0408, 0x0416, 0x0432)
-SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0408, 0x0416)
-SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
+SFIXED_POINT_16 = 790
+SFIXED_POINT_32 = 818
+SFIXED_POINT_32_OR_UFIXED_POINT_8 = (818, 1032)
+SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16_32 = (776, 790, 818, 1032, 1046, 1074)
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (776, 790, 1032, 1046)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (776, 1032)
 SQUARED_DIFFERENCE = 17
 SUBTRACT = 18
 UFIXED_POINT_32 = 1074
-UFIXED_POINT_8_ONLY = (0x0408,)
-UFIXED_POINT_8_OR_BOOL_8 = (0x0408, 0x0508)
+UFIXED_POINT_8 = 1032
+UFIXED_POINT_8_OR_BOOL_8 = (1032, 1288)
 UINT_32 = 306
-UINT_32_ONLY = (0x0132,)
-UINT_8_OR_FLOAT_32 = (0x0108, 0x0232)
-UINT_8_OR_UFIXED_POINT_8 = (0x0108, 0x0408)
+UINT_8_OR_FLOAT_32 = (264, 562)
+UINT_8_OR_UFIXED_POINT_8 = (264, 1032)
 XOR = 19
 
 
@@ -144,9 +115,7 @@ XOR = 19
     "cpu",
     _master.op_argb_to_rgb,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_argb_to_rgb(c: Check) -> None:
@@ -158,8 +127,8 @@ def validate_argb_to_rgb(c: Check) -> None:
     _master.op_argmax,
     Table(
         ("in[0]", "out[0]", "axis", "keep_dims"),
-        ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_UINT_32, UINT_32_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32, UINT_32_ONLY, BOOL_8_ONLY),
+        ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_UINT_32, UINT_32, BOOL_8),
+        ("INT8", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32, UINT_32, BOOL_8),
     ),
 )
 def validate_argmax(c: Check) -> None:
@@ -172,7 +141,7 @@ def validate_argmax(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_UINT_32),
-        ("INT8", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_ONLY),
+        ("INT8", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32),
     ),
 )
 def validate_argmin(c: Check) -> None:
@@ -183,8 +152,7 @@ def validate_argmin(c: Check) -> None:
     "cpu",
     _master.op_axis_aligned_bbox_transform,
     Table(
-        ("in[0]", "in[1]", "out[0]", "weights"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("in[0]", "in[1]", "out[0]", "weights"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32)
     ),
 )
 def validate_axis_aligned_bbox_transform(c: Check) -> None:
@@ -211,14 +179,8 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
     _master.op_batchnorm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_batchnorm(c: Check) -> None:
@@ -231,7 +193,7 @@ def validate_batchnorm(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_batch_permutation,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, INT_32_OR_UINT_32, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32, INT_32_OR_UINT_32, FLOAT_32)),
 )
 def validate_batch_permutation(c: Check) -> None:
     in0 = c.inputs[0]
@@ -247,9 +209,7 @@ def validate_batch_permutation(c: Check) -> None:
     "cpu",
     _master.op_batch_to_space,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_batch_to_space(c: Check) -> None:
@@ -261,7 +221,7 @@ def validate_batch_to_space(c: Check) -> None:
     _master.op_bbox_transform,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
     ),
 )
 def validate_bbox_transform(c: Check) -> None:
@@ -273,10 +233,7 @@ def validate_bbox_transform(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_box_with_nms_limit,
-    Table(
-        ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-    ),
+    Table(("in[0]", "in[1]", "out[0]", "out[1]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_box_with_nms_limit(c: Check) -> None:
     in2 = c.inputs[2]
@@ -307,16 +264,7 @@ def validate_box_with_nms_limit(c: Check) -> None:
     _master.op_buffer,
     Table(
         ("in[0]", "in[1]", "out[0]", "buffer_dim", "buffer_size", "mode", "stride"),
-        (
-            "FP32",
-            FLOAT_32_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
+        ("FP32", FLOAT_32, BOOL_8, FLOAT_32, UINT_32, UINT_32, UINT_32, UINT_32),
     ),
 )
 def validate_buffer(c: Check) -> None:
@@ -354,18 +302,14 @@ def validate_cast(c: Check) -> None:
     "cpu",
     _master.op_channel_shuffle,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_channel_shuffle(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "cpu", _master.op_col2_im, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
-)
+@validator("cpu", _master.op_col2_im, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32)))
 def validate_col2_im(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -389,17 +333,17 @@ def validate_col2_im(c: Check) -> None:
         ),
         (
             "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
         ),
     ),
 )
@@ -427,18 +371,18 @@ def validate_collect_rpn_proposals(c: Check) -> None:
         ),
         (
             "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            UINT_32,
+            UINT_32,
+            BOOL_8,
+            FLOAT_32,
+            UINT_32,
+            UINT_32,
+            BOOL_8,
+            FLOAT_32,
         ),
     ),
 )
@@ -460,8 +404,8 @@ def validate_combined_nms(c: Check) -> None:
         (
             "INT8",
             INT_32_OR_UINT_32_OR_FLOAT_32_OR_UFIXED_POINT_8_OR_BOOL_8,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -477,12 +421,7 @@ def validate_concat(c: Check) -> None:
     _master.op_constant_of_shape,
     Table(
         ("in[0]", "out[0]", "value"),
-        (
-            "FP32",
-            UINT_32_ONLY,
-            INT_8_32_OR_UINT_8_32_OR_FLOAT_32,
-            INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32,
-        ),
+        ("FP32", UINT_32, INT_8_32_OR_UINT_8_32_OR_FLOAT_32, INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32),
     ),
 )
 def validate_constant_of_shape(c: Check) -> None:
@@ -499,13 +438,13 @@ def validate_conv_1d(c: Check) -> None:
     _master.op_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -520,14 +459,14 @@ def validate_conv_2d(c: Check) -> None:
     _master.op_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "group"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, UINT_32),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_8,
+            UINT_32,
         ),
     ),
 )
@@ -565,7 +504,7 @@ def validate_convert(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_correlation_1d,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_correlation_1d(c: Check) -> None:
     """It has no rules of its own."""
@@ -574,7 +513,7 @@ def validate_correlation_1d(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_create_sparse,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", INT_32_OR_UINT_32, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", INT_32_OR_UINT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_create_sparse(c: Check) -> None:
     """It has no rules of its own."""
@@ -583,7 +522,7 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_crop_and_resize,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_crop_and_resize(c: Check) -> None:
     in2 = c.inputs[2]
@@ -596,8 +535,8 @@ def validate_crop_and_resize(c: Check) -> None:
     _master.op_cumulative_sum,
     Table(
         ("in[0]", "out[0]", "axis", "exclusive", "reverse"),
-        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, UINT_32, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32, BOOL_8, BOOL_8),
     ),
 )
 def validate_cumulative_sum(c: Check) -> None:
@@ -608,9 +547,7 @@ def validate_cumulative_sum(c: Check) -> None:
     "cpu",
     _master.op_depth_to_space,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_depth_to_space(c: Check) -> None:
@@ -627,13 +564,13 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
     _master.op_depth_wise_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -646,8 +583,8 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     _master.op_dequantize,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16_32, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("FP32", SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, FLOAT_32),
     ),
 )
 def validate_dequantize(c: Check) -> None:
@@ -662,25 +599,16 @@ def validate_dequantize(c: Check) -> None:
     _master.op_detection_output,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]"),
-        (
-            "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, INT_32, UINT_32),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            INT_32,
+            UINT_32,
         ),
     ),
 )
@@ -691,7 +619,7 @@ def validate_detection_output(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_distribute_fpn_proposals,
-    Table(("in[0]", "out[0]", "out[1]"), ("FP32", FLOAT_32_ONLY, INT_32_OR_UINT_32, FLOAT_32_ONLY)),
+    Table(("in[0]", "out[0]", "out[1]"), ("FP32", FLOAT_32, INT_32_OR_UINT_32, FLOAT_32)),
 )
 def validate_distribute_fpn_proposals(c: Check) -> None:
     """It has no rules of its own."""
@@ -703,7 +631,7 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_abs(c: Check) -> None:
@@ -716,7 +644,7 @@ def validate_element_wise_abs(c: Check) -> None:
     Table(
         ("in[0]", "in[1]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_add(c: Check) -> None:
@@ -731,8 +659,8 @@ def validate_element_wise_add(c: Check) -> None:
     _master.op_element_wise_and,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP32", BOOL_8, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_and(c: Check) -> None:
@@ -740,9 +668,7 @@ def validate_element_wise_and(c: Check) -> None:
 
 
 @validator(
-    "cpu",
-    _master.op_element_wise_asin,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    "cpu", _master.op_element_wise_asin, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32))
 )
 def validate_element_wise_asin(c: Check) -> None:
     """It has no rules of its own."""
@@ -752,9 +678,7 @@ def validate_element_wise_asin(c: Check) -> None:
     "cpu",
     _master.op_element_wise_atan,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_atan(c: Check) -> None:
@@ -764,7 +688,7 @@ def validate_element_wise_atan(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_binary,
-    Table(("operation",), ("FP32", UINT_32_ONLY), ("INT8", UINT_32_ONLY)),
+    Table(("operation",), ("FP32", UINT_32), ("INT8", UINT_32)),
 )
 def validate_element_wise_binary(c: Check) -> None:
     operation = c.scalar("operation")
@@ -805,9 +729,7 @@ def validate_element_wise_binary(c: Check) -> None:
     "cpu",
     _master.op_element_wise_ceil,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_ceil(c: Check) -> None:
@@ -815,9 +737,7 @@ def validate_element_wise_ceil(c: Check) -> None:
 
 
 @validator(
-    "cpu",
-    _master.op_element_wise_cos,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    "cpu", _master.op_element_wise_cos, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32))
 )
 def validate_element_wise_cos(c: Check) -> None:
     """It has no rules of its own."""
@@ -829,7 +749,7 @@ def validate_element_wise_cos(c: Check) -> None:
     Table(
         ("in[0]", "in[1]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_divide(c: Check) -> None:
@@ -842,7 +762,7 @@ def validate_element_wise_divide(c: Check) -> None:
     Table(
         ("in[0]", "in[1]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -853,9 +773,7 @@ def validate_element_wise_equal(c: Check) -> None:
     "cpu",
     _master.op_element_wise_exp,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_exp(c: Check) -> None:
@@ -866,9 +784,7 @@ def validate_element_wise_exp(c: Check) -> None:
     "cpu",
     _master.op_element_wise_floor,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_floor(c: Check) -> None:
@@ -878,7 +794,7 @@ def validate_element_wise_floor(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_floor_div,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_element_wise_floor_div(c: Check) -> None:
     """It has no rules of its own."""
@@ -887,7 +803,7 @@ def validate_element_wise_floor_div(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_fmod,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_element_wise_fmod(c: Check) -> None:
     """It has no rules of its own."""
@@ -898,8 +814,8 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -912,7 +828,7 @@ def validate_element_wise_greater(c: Check) -> None:
     Table(
         ("in[0]", "in[1]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -925,7 +841,7 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     Table(
         ("in[0]", "in[1]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -938,7 +854,7 @@ def validate_element_wise_less(c: Check) -> None:
     Table(
         ("in[0]", "in[1]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -949,9 +865,7 @@ def validate_element_wise_less_equal(c: Check) -> None:
     "cpu",
     _master.op_element_wise_log,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_log(c: Check) -> None:
@@ -964,7 +878,7 @@ def validate_element_wise_log(c: Check) -> None:
     Table(
         ("in[0]", "in[1]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_maximum(c: Check) -> None:
@@ -977,7 +891,7 @@ def validate_element_wise_maximum(c: Check) -> None:
     Table(
         ("in[0]", "in[1]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_minimum(c: Check) -> None:
@@ -1004,7 +918,7 @@ def validate_element_wise_mod(c: Check) -> None:
             INT_32_OR_UINT_32_OR_FLOAT_32,
             INT_32_OR_UINT_32_OR_FLOAT_32,
         ),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_multiply(c: Check) -> None:
@@ -1017,7 +931,7 @@ def validate_element_wise_multiply(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_neg(c: Check) -> None:
@@ -1030,7 +944,7 @@ def validate_element_wise_neg(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -1040,11 +954,7 @@ def validate_element_wise_neuron(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_not,
-    Table(
-        ("in[0]", "out[0]"),
-        ("FP32", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-    ),
+    Table(("in[0]", "out[0]"), ("FP32", BOOL_8, BOOL_8), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)),
 )
 def validate_element_wise_not(c: Check) -> None:
     """It has no rules of its own."""
@@ -1056,7 +966,7 @@ def validate_element_wise_not(c: Check) -> None:
     Table(
         ("in[0]", "in[1]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -1066,7 +976,7 @@ def validate_element_wise_not_equal(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_or,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", BOOL_8, BOOL_8, BOOL_8)),
 )
 def validate_element_wise_or(c: Check) -> None:
     """It has no rules of its own."""
@@ -1077,8 +987,8 @@ def validate_element_wise_or(c: Check) -> None:
     _master.op_element_wise_power,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_power(c: Check) -> None:
@@ -1089,9 +999,7 @@ def validate_element_wise_power(c: Check) -> None:
     "cpu",
     _master.op_element_wise_round,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_round(c: Check) -> None:
@@ -1102,9 +1010,7 @@ def validate_element_wise_round(c: Check) -> None:
     "cpu",
     _master.op_element_wise_rsqrt,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_rsqrt(c: Check) -> None:
@@ -1116,10 +1022,10 @@ def validate_element_wise_rsqrt(c: Check) -> None:
     _master.op_element_wise_select,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", BOOL_8_ONLY, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
+        ("FP32", BOOL_8, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
         (
             "INT8",
-            BOOL_8_ONLY,
+            BOOL_8,
             INT_32_OR_UFIXED_POINT_8,
             INT_32_OR_UFIXED_POINT_8,
             INT_32_OR_UFIXED_POINT_8,
@@ -1146,9 +1052,7 @@ def validate_element_wise_sign(c: Check) -> None:
     "cpu",
     _master.op_element_wise_sin,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_sin(c: Check) -> None:
@@ -1159,8 +1063,7 @@ def validate_element_wise_sin(c: Check) -> None:
     "cpu",
     _master.op_element_wise_softplus,
     Table(
-        ("in[0]", "out[0]", "beta", "threshold"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("in[0]", "out[0]", "beta", "threshold"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32)
     ),
 )
 def validate_element_wise_softplus(c: Check) -> None:
@@ -1175,8 +1078,8 @@ def validate_element_wise_softplus(c: Check) -> None:
     _master.op_element_wise_squared_difference,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_squared_difference(c: Check) -> None:
@@ -1187,9 +1090,7 @@ def validate_element_wise_squared_difference(c: Check) -> None:
     "cpu",
     _master.op_element_wise_square_root,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_element_wise_square_root(c: Check) -> None:
@@ -1213,7 +1114,7 @@ def validate_element_wise_square_root(c: Check) -> None:
     Table(
         ("in[0]", "in[1]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_subtract(c: Check) -> None:
@@ -1226,7 +1127,7 @@ def validate_element_wise_subtract(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("INT8", UFIXED_POINT_8_OR_BOOL_8, UFIXED_POINT_8_OR_BOOL_8),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32),
     ),
 )
 def validate_element_wise_unary(c: Check) -> None:
@@ -1236,15 +1137,13 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_element_wise_xor,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", BOOL_8, BOOL_8, BOOL_8)),
 )
 def validate_element_wise_xor(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "cpu", _master.op_elu, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
-)
+@validator("cpu", _master.op_elu, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32)))
 def validate_elu(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1253,9 +1152,7 @@ def validate_elu(c: Check) -> None:
     "cpu",
     _master.op_expand_dims,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_expand_dims(c: Check) -> None:
@@ -1266,9 +1163,7 @@ def validate_expand_dims(c: Check) -> None:
     "cpu",
     _master.op_extract_glimpse,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_extract_glimpse(c: Check) -> None:
@@ -1276,9 +1171,7 @@ def validate_extract_glimpse(c: Check) -> None:
 
 
 @validator(
-    "cpu",
-    _master.op_extract_patches,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    "cpu", _master.op_extract_patches, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32))
 )
 def validate_extract_patches(c: Check) -> None:
     """It has no rules of its own."""
@@ -1289,13 +1182,13 @@ def validate_extract_patches(c: Check) -> None:
     _master.op_fully_connected,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
             INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -1314,7 +1207,7 @@ def validate_fully_connected(c: Check) -> None:
             INT_32_OR_UINT_32,
             INT_32_64_OR_FLOAT_32_OR_BOOL_8,
         ),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, INT_32_OR_UINT_32, UFIXED_POINT_8),
     ),
 )
 def validate_gather(c: Check) -> None:
@@ -1350,7 +1243,7 @@ def validate_gather_elements(c: Check) -> None:
             INT_32_OR_UINT_32,
             INT_8_32_64_OR_UINT_8_OR_FLOAT_32,
         ),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, INT_32_OR_UINT_32, UFIXED_POINT_8),
     ),
 )
 def validate_gather_nd(c: Check) -> None:
@@ -1361,9 +1254,7 @@ def validate_gather_nd(c: Check) -> None:
     "cpu",
     _master.op_gelu,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_gelu(c: Check) -> None:
@@ -1375,16 +1266,7 @@ def validate_gelu(c: Check) -> None:
     _master.op_generate_proposals,
     Table(
         ("in[0]", "in[1]", "in[2]", "in[3]", "out[0]", "out[1]", "bbox_xform_clip"),
-        (
-            "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            BOOL_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, BOOL_8),
     ),
 )
 def validate_generate_proposals(c: Check) -> None:
@@ -1400,16 +1282,14 @@ def validate_generate_proposals(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_get_sparse_indices,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, INT_32_OR_UINT_32)),
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, INT_32_OR_UINT_32)),
 )
 def validate_get_sparse_indices(c: Check) -> None:
     """It has no rules of its own."""
 
 
 @validator(
-    "cpu",
-    _master.op_get_sparse_values,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    "cpu", _master.op_get_sparse_values, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32))
 )
 def validate_get_sparse_values(c: Check) -> None:
     """It has no rules of its own."""
@@ -1420,8 +1300,8 @@ def validate_get_sparse_values(c: Check) -> None:
     _master.op_grid_sample,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_grid_sample(c: Check) -> None:
@@ -1433,15 +1313,7 @@ def validate_grid_sample(c: Check) -> None:
     _master.op_group_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "epsilon", "group"),
-        (
-            "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, UINT_32),
     ),
 )
 def validate_group_norm(c: Check) -> None:
@@ -1473,23 +1345,23 @@ def validate_group_norm(c: Check) -> None:
         ),
         (
             "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            BOOL_8,
+            FLOAT_32,
+            FLOAT_32,
         ),
     ),
 )
@@ -1507,9 +1379,7 @@ def validate_hadamard_transform(c: Check) -> None:
     "cpu",
     _master.op_hard_swish,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_hard_swish(c: Check) -> None:
@@ -1521,22 +1391,20 @@ def validate_hard_swish(c: Check) -> None:
     _master.op_heat_map_max_key_point,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP32", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, None, UFIXED_POINT_8_ONLY, None),
+        ("FP32", FLOAT_32, INT_32, FLOAT_32, INT_32),
+        ("INT8", UFIXED_POINT_8, None, UFIXED_POINT_8, None),
     ),
 )
 def validate_heat_map_max_key_point(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator("cpu", _master.op_if, Table(("in[0]",), ("FP32", BOOL_8_ONLY)))
+@validator("cpu", _master.op_if, Table(("in[0]",), ("FP32", BOOL_8)))
 def validate_if(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "cpu", _master.op_im2_col, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
-)
+@validator("cpu", _master.op_im2_col, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32)))
 def validate_im2_col(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1544,11 +1412,7 @@ def validate_im2_col(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_image_projection_transform,
-    Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", FLOAT_32_ONLY, FLOAT_32_ONLY),
-    ),
+    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", FLOAT_32, FLOAT_32)),
 )
 def validate_image_projection_transform(c: Check) -> None:
     in1 = c.inputs[1]
@@ -1561,14 +1425,8 @@ def validate_image_projection_transform(c: Check) -> None:
     _master.op_instance_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_instance_norm(c: Check) -> None:
@@ -1598,7 +1456,7 @@ def validate_instance_norm(c: Check) -> None:
     _master.op_is_inf,
     Table(
         ("in[0]", "out[0]", "detect_negative", "detect_positive"),
-        ("FP32", FLOAT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("FP32", FLOAT_32, BOOL_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_is_inf(c: Check) -> None:
@@ -1615,18 +1473,14 @@ def validate_is_nan(c: Check) -> None:
     "cpu",
     _master.op_l2_norm,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_l2_norm(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "cpu", _master.op_l2_pool_2d, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY))
-)
+@validator("cpu", _master.op_l2_pool_2d, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32)))
 def validate_l2_pool_2d(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1636,14 +1490,8 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_layer_norm(c: Check) -> None:
@@ -1656,11 +1504,7 @@ def validate_logit(c: Check) -> None:
         c.fail("support")
 
 
-@validator(
-    "cpu",
-    _master.op_log_softmax,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
-)
+@validator("cpu", _master.op_log_softmax, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32)))
 def validate_log_softmax(c: Check) -> None:
     axis = c.scalar("axis")
     in0 = c.inputs[0]
@@ -1676,9 +1520,7 @@ def validate_log_softmax(c: Check) -> None:
     "cpu",
     _master.op_lrn,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_lrn(c: Check) -> None:
@@ -1727,76 +1569,76 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            BOOL_8,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
             INT_32_OR_FLOAT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            BOOL_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_32,
+            SFIXED_POINT_32,
+            SFIXED_POINT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_32,
+            BOOL_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
             INT_32_OR_FLOAT_32,
         ),
     ),
@@ -1841,8 +1683,8 @@ def validate_lstm(c: Check) -> None:
     _master.op_masked_softmax,
     Table(
         ("in[0]", "in[1]", "out[0]", "mode"),
-        ("FP32", FLOAT_32_ONLY, INT_32_OR_FLOAT_32, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, INT_32_OR_FLOAT_32, FLOAT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_masked_softmax(c: Check) -> None:
@@ -1854,14 +1696,8 @@ def validate_masked_softmax(c: Check) -> None:
     _master.op_mat_mul,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_mat_mul(c: Check) -> None:
@@ -1874,7 +1710,7 @@ def validate_mat_mul(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_moments,
-    Table(("in[0]", "out[0]", "out[1]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "out[0]", "out[1]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_moments(c: Check) -> None:
     """It has no rules of its own."""
@@ -1885,27 +1721,17 @@ def validate_moments(c: Check) -> None:
     _master.op_multi_class_nms,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]", "out[4]"),
-        (
-            "FP32",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            None,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            None,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, None, FLOAT_32, FLOAT_32, INT_32, UINT_32, None),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -1918,8 +1744,8 @@ def validate_multi_class_nms(c: Check) -> None:
     _master.op_non_max_suppression,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_OR_UINT_32, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, INT_32_OR_UINT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, INT_32, UINT_32),
     ),
 )
 def validate_non_max_suppression(c: Check) -> None:
@@ -1932,7 +1758,7 @@ def validate_non_max_suppression(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_8_32_64_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8, INT_32_OR_UINT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32_OR_UINT_32),
     ),
 )
 def validate_non_zero(c: Check) -> None:
@@ -1943,9 +1769,7 @@ def validate_non_zero(c: Check) -> None:
     "cpu",
     _master.op_nv12_to_rgb,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_nv12_to_rgb(c: Check) -> None:
@@ -1956,9 +1780,7 @@ def validate_nv12_to_rgb(c: Check) -> None:
     "cpu",
     _master.op_nv21_to_rgb,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_nv21_to_rgb(c: Check) -> None:
@@ -1983,8 +1805,8 @@ def validate_one_hot(c: Check) -> None:
         (
             "INT8",
             INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -2006,7 +1828,7 @@ def validate_pack(c: Check) -> None:
             INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32,
             INT_8_16_32_64_OR_UINT_8_OR_FLOAT_32,
         ),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_OR_FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, INT_32_OR_FLOAT_32),
     ),
 )
 def validate_pad(c: Check) -> None:
@@ -2021,8 +1843,8 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -2037,8 +1859,8 @@ def validate_pool_avg_2d(c: Check) -> None:
     _master.op_pool_avg_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_avg_3d(c: Check) -> None:
@@ -2057,8 +1879,8 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -2073,8 +1895,8 @@ def validate_pool_max_2d(c: Check) -> None:
     _master.op_pool_max_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_max_3d(c: Check) -> None:
@@ -2092,8 +1914,8 @@ def validate_pool_max_3d(c: Check) -> None:
     _master.op_prelu,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_prelu(c: Check) -> None:
@@ -2105,8 +1927,8 @@ def validate_prelu(c: Check) -> None:
     _master.op_quantize,
     Table(
         ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
-        ("INT8", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP32", FLOAT_32, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
+        ("INT8", FLOAT_32, UFIXED_POINT_8),
     ),
 )
 def validate_quantize(c: Check) -> None:
@@ -2129,9 +1951,7 @@ def validate_random_uniform_like(c: Check) -> None:
     "cpu",
     _master.op_reduce_max,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_reduce_max(c: Check) -> None:
@@ -2142,9 +1962,7 @@ def validate_reduce_max(c: Check) -> None:
     "cpu",
     _master.op_reduce_mean,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_reduce_mean(c: Check) -> None:
@@ -2157,18 +1975,14 @@ def validate_reduce_mean(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_64_OR_FLOAT_32, INT_32_64_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_reduce_min(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "cpu",
-    _master.op_reduce_prod,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
-)
+@validator("cpu", _master.op_reduce_prod, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32)))
 def validate_reduce_prod(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -2179,7 +1993,7 @@ def validate_reduce_prod(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_reduce_sum(c: Check) -> None:
@@ -2199,9 +2013,7 @@ def validate_reduce_sum_square(c: Check) -> None:
     "cpu",
     _master.op_relu,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_relu(c: Check) -> None:
@@ -2209,9 +2021,7 @@ def validate_relu(c: Check) -> None:
 
 
 @validator(
-    "cpu",
-    _master.op_relu1,
-    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY)),
+    "cpu", _master.op_relu1, Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8))
 )
 def validate_relu1(c: Check) -> None:
     """It has no rules of its own."""
@@ -2221,9 +2031,7 @@ def validate_relu1(c: Check) -> None:
     "cpu",
     _master.op_relu6,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_relu6(c: Check) -> None:
@@ -2236,7 +2044,7 @@ def validate_relu6(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_relu_min_max(c: Check) -> None:
@@ -2251,10 +2059,10 @@ def validate_relu_min_max(c: Check) -> None:
         (
             "FP32",
             INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8,
-            INT_32_ONLY,
+            INT_32,
             INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_BOOL_8,
         ),
-        ("INT8", UINT_8_OR_UFIXED_POINT_8, INT_32_ONLY, UINT_8_OR_UFIXED_POINT_8),
+        ("INT8", UINT_8_OR_UFIXED_POINT_8, INT_32, UINT_8_OR_UFIXED_POINT_8),
     ),
 )
 def validate_reshape(c: Check) -> None:
@@ -2266,8 +2074,8 @@ def validate_reshape(c: Check) -> None:
     _master.op_resize,
     Table(
         ("in[0]", "out[0]", "cubic_coeff", "exclude_outside"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, FLOAT_32, BOOL_8),
     ),
 )
 def validate_resize(c: Check) -> None:
@@ -2284,9 +2092,7 @@ def validate_resize(c: Check) -> None:
     "cpu",
     _master.op_resize_bilinear,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_resize_bilinear(c: Check) -> None:
@@ -2297,9 +2103,7 @@ def validate_resize_bilinear(c: Check) -> None:
     "cpu",
     _master.op_resize_nearest_neighbor,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
@@ -2311,14 +2115,8 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
     _master.op_rms_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_rms_norm(c: Check) -> None:
@@ -2333,15 +2131,8 @@ def validate_rms_norm(c: Check) -> None:
     _master.op_roi_align,
     Table(
         ("in[0]", "in[1]", "out[0]", "aligned", "allow_invalid_roi"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_roi_align(c: Check) -> None:
@@ -2357,7 +2148,7 @@ def validate_roi_align(c: Check) -> None:
 @validator(
     "cpu",
     _master.op_roi_pooling,
-    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_roi_pooling(c: Check) -> None:
     in2 = c.inputs[2]
@@ -2371,7 +2162,7 @@ def validate_roi_pooling(c: Check) -> None:
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_UINT_32, INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_UINT_32, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, INT_32_OR_UINT_32, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_scatter_elements(c: Check) -> None:
@@ -2414,7 +2205,7 @@ def validate_scatter_nd(c: Check) -> None:
     _master.op_shape,
     Table(
         ("in[0]", "out[0]", "end", "start"),
-        ("FP32", INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32, UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("FP32", INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32, UINT_32, UINT_32, UINT_32),
     ),
 )
 def validate_shape(c: Check) -> None:
@@ -2425,9 +2216,7 @@ def validate_shape(c: Check) -> None:
     "cpu",
     _master.op_sigmoid,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_sigmoid(c: Check) -> None:
@@ -2438,9 +2227,7 @@ def validate_sigmoid(c: Check) -> None:
     "cpu",
     _master.op_softmax,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_softmax(c: Check) -> None:
@@ -2467,9 +2254,7 @@ def validate_softmax(c: Check) -> None:
     "cpu",
     _master.op_space_to_batch,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_space_to_batch(c: Check) -> None:
@@ -2480,9 +2265,7 @@ def validate_space_to_batch(c: Check) -> None:
     "cpu",
     _master.op_space_to_depth,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_space_to_depth(c: Check) -> None:
@@ -2503,9 +2286,7 @@ def validate_space_to_depth(c: Check) -> None:
 
 
 @validator(
-    "cpu",
-    _master.op_sparse_to_dense,
-    Table(("in[0]", "out[0]"), ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    "cpu", _master.op_sparse_to_dense, Table(("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32))
 )
 def validate_sparse_to_dense(c: Check) -> None:
     """It has no rules of its own."""
@@ -2517,7 +2298,7 @@ def validate_sparse_to_dense(c: Check) -> None:
     Table(
         ("in[0]", "out[0..m]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, None),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, INT_32_OR_FLOAT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_split(c: Check) -> None:
@@ -2530,7 +2311,7 @@ def validate_split(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", UINT_8_OR_FLOAT_32, UINT_8_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_squeeze(c: Check) -> None:
@@ -2549,7 +2330,7 @@ def validate_stft(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32, INT_8_32_64_OR_UINT_8_32_OR_FLOAT_32),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -2560,9 +2341,7 @@ def validate_strided_slice(c: Check) -> None:
     "cpu",
     _master.op_tanh,
     Table(
-        ("in[0]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("in[0]", "out[0]"), ("FP32", FLOAT_32, FLOAT_32), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)
     ),
 )
 def validate_tanh(c: Check) -> None:
@@ -2575,7 +2354,7 @@ def validate_tanh(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_FLOAT_32_OR_BOOL_8, INT_32_OR_FLOAT_32_OR_BOOL_8),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_tile(c: Check) -> None:
@@ -2587,8 +2366,8 @@ def validate_tile(c: Check) -> None:
     _master.op_top_k,
     Table(
         ("in[0]", "out[0]", "largest"),
-        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
+        ("FP32", INT_32_OR_FLOAT_32, INT_32_OR_FLOAT_32, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_top_k(c: Check) -> None:
@@ -2607,7 +2386,7 @@ def validate_top_k(c: Check) -> None:
     Table(
         ("in[0]", "out[0]"),
         ("FP32", INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8, INT_32_OR_UINT_32_OR_FLOAT_32_OR_BOOL_8),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_transpose(c: Check) -> None:
@@ -2627,13 +2406,13 @@ def validate_transpose_conv_1d(c: Check) -> None:
     _master.op_transpose_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             INT_32_OR_SFIXED_POINT_32_OR_UFIXED_POINT_8,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
         ),
     ),
 )
@@ -2646,14 +2425,8 @@ def validate_transpose_conv_2d(c: Check) -> None:
     _master.op_transpose_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP32", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_transpose_conv_3d(c: Check) -> None:
@@ -2665,8 +2438,8 @@ def validate_transpose_conv_3d(c: Check) -> None:
     _master.op_un_pack,
     Table(
         ("in[0]", "out[0..m]", "out[0]"),
-        ("FP32", FLOAT_32_ONLY, FLOAT_32_ONLY, None),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8_ONLY),
+        ("FP32", FLOAT_32, FLOAT_32, None),
+        ("INT8", UFIXED_POINT_8, FLOAT_32_OR_UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_un_pack(c: Check) -> None:

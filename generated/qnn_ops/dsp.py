@@ -16,90 +16,68 @@ ACROSS_SPATIAL = 0
 ASIN = 1
 ATAN = 2
 AXIS_SCALE_OFFSET = 1
-BOOL_8_ONLY = (0x0508,)
+BOOL_8 = 1288
 BW_AXIS_SCALE_OFFSET = 3
 COS = 4
 DCR = 0
-FLOAT_32_ONLY = (0x0232,)
-FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0232, 0x0308, 0x0316, 0x0408, 0x0416)
-FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
-    0x0232,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-    0x0508,
-)
-FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0232, 0x0308, 0x0408)
-FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0232, 0x0308, 0x0408, 0x0416)
-FLOAT_32_OR_UFIXED_POINT_8 = (0x0232, 0x0408)
+FLOAT_32 = 562
+FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (562, 776, 790, 1032, 1046)
+FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (562, 776, 790, 1032, 1046, 1288)
+FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (562, 776, 1032)
+FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (562, 776, 1032, 1046)
+FLOAT_32_OR_UFIXED_POINT_8 = (562, 1032)
 FMOD = 5
 GELU = 1
 INT_32 = 50
-INT_32_ONLY = (0x0032,)
-INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0032, 0x0232, 0x0308, 0x0408)
-INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (
-    0x0032,
-    0x0232,
-    0x0308,
-    0x0408,
-    0x0508,
-)
-INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0032, 0x0308, 0x0408)
-INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0032, 0x0308, 0x0408, 0x0508)
-INT_32_OR_UFIXED_POINT_8 = (0x0032, 0x0408)
-INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (50, 562, 776, 1032)
+INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (50, 562, 776, 1032, 1288)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8 = (50, 776, 1032)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (50, 776, 1032, 1288)
+INT_32_OR_UFIXED_POINT_8 = (50, 1032)
+INT_32_OR_UINT_32 = (50, 306)
 INT_32_OR_UINT_8_32_OR_FLOAT_32_OR_SFIXED_POINT_8_32_OR_UFIXED_POINT_8_OR_BOOL_8 = (
-    0x0032,
-    0x0108,
-    0x0132,
-    0x0232,
-    0x0308,
-    0x0332,
-    0x0408,
-    0x0508,
+    50,
+    264,
+    306,
+    562,
+    776,
+    818,
+    1032,
+    1288,
 )
-INT_32_OR_UINT_8_OR_FLOAT_32 = (0x0032, 0x0108, 0x0232)
+INT_32_OR_UINT_8_OR_FLOAT_32 = (50, 264, 562)
 INT_32_OR_UINT_8_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
-    0x0032,
-    0x0108,
-    0x0232,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
+    50,
+    264,
+    562,
+    776,
+    790,
+    1032,
+    1046,
 )
 INT_32_OR_UINT_8_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (
-    0x0032,
-    0x0108,
-    0x0232,
-    0x0308,
-    0x0408,
-    0x0508,
+    50,
+    264,
+    562,
+    776,
+    1032,
+    1288,
 )
-INT_32_OR_UINT_8_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
-    0x0032,
-    0x0108,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-)
+INT_32_OR_UINT_8_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (50, 264, 776, 790, 1032, 1046)
 MIRROR_REFLECT = 2
 MIRROR_SYMMETRIC = 1
 MOD = 12
 MU_SIGMA = 0
 RECIPROCAL = 10
-SFIXED_POINT_8_16_OR_UFIXED_POINT_8 = (0x0308, 0x0316, 0x0408)
-SFIXED_POINT_8_32_OR_UFIXED_POINT_8 = (0x0308, 0x0332, 0x0408)
-SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
-SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0308, 0x0408, 0x0508)
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8 = (776, 790, 1032)
+SFIXED_POINT_8_32_OR_UFIXED_POINT_8 = (776, 818, 1032)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (776, 1032)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (776, 1032, 1288)
 SIGN = 13
 SIN = 14
 SOFTPLUS = 7
 UFIXED_POINT_8 = 1032
-UFIXED_POINT_8_ONLY = (0x0408,)
-UINT_32_ONLY = (0x0132,)
+UINT_32 = 306
 UNDEFINED = 2147483647
 
 
@@ -221,15 +199,15 @@ def validate_bbox_transform(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            INT_32_ONLY,
-            INT_32_ONLY,
+            INT_32,
+            INT_32,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            INT_32_ONLY,
-            INT_32_ONLY,
-            INT_32_ONLY,
-            INT_32_ONLY,
-            INT_32_ONLY,
+            INT_32,
+            INT_32,
+            INT_32,
+            INT_32,
+            INT_32,
         ),
     ),
 )
@@ -463,7 +441,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_dequantize,
-    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, FLOAT_32_ONLY)),
+    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, FLOAT_32)),
 )
 def validate_dequantize(c: Check) -> None:
     in0 = c.inputs[0]
@@ -484,9 +462,9 @@ def validate_dequantize(c: Check) -> None:
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            FLOAT_32,
+            INT_32,
+            UINT_32,
         ),
     ),
 )
@@ -577,7 +555,7 @@ def validate_element_wise_atan(c: Check) -> None:
             INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
             INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
             INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
-            UINT_32_ONLY,
+            UINT_32,
         ),
     ),
 )
@@ -645,7 +623,7 @@ def validate_element_wise_divide(c: Check) -> None:
     _master.op_element_wise_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -723,7 +701,7 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -743,7 +721,7 @@ def validate_element_wise_greater(c: Check) -> None:
     _master.op_element_wise_greater_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -763,7 +741,7 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     _master.op_element_wise_less,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -783,7 +761,7 @@ def validate_element_wise_less(c: Check) -> None:
     _master.op_element_wise_less_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -911,7 +889,7 @@ def validate_element_wise_neg(c: Check) -> None:
     _master.op_element_wise_neuron,
     Table(
         ("in[0]", "out[0]", "operation"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -933,7 +911,7 @@ def validate_element_wise_not(c: Check) -> None:
     _master.op_element_wise_not_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -1104,7 +1082,7 @@ def validate_element_wise_subtract(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8,
-            UINT_32_ONLY,
+            UINT_32,
         ),
     ),
 )
@@ -1120,7 +1098,7 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_element_wise_xor,
-    Table(("in[0]", "in[1]", "out[0]"), ("All", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY)),
+    Table(("in[0]", "in[1]", "out[0]"), ("All", BOOL_8, BOOL_8, BOOL_8)),
 )
 def validate_element_wise_xor(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1218,8 +1196,8 @@ def validate_fully_connected(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             INT_32_OR_UINT_32,
-            INT_32_ONLY,
-            INT_32_ONLY,
+            INT_32,
+            INT_32,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
         ),
     ),
@@ -1240,7 +1218,7 @@ def validate_gather(c: Check) -> None:
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             INT_32_OR_UINT_32,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            UINT_32_ONLY,
+            UINT_32,
         ),
     ),
 )
@@ -1287,8 +1265,8 @@ def validate_gelu(c: Check) -> None:
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            INT_32_ONLY,
-            BOOL_8_ONLY,
+            INT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1441,7 +1419,7 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("All", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("All", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_layer_norm(c: Check) -> None:
@@ -1552,7 +1530,7 @@ def validate_lrn(c: Check) -> None:
             SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            BOOL_8_ONLY,
+            BOOL_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
@@ -1640,10 +1618,10 @@ def validate_moments(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            FLOAT_32_ONLY,
+            FLOAT_32,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            INT_32,
+            UINT_32,
         ),
     ),
 )
@@ -1739,7 +1717,7 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -1763,7 +1741,7 @@ def validate_pool_avg_2d(c: Check) -> None:
     _master.op_pool_avg_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_avg_3d(c: Check) -> None:
@@ -1787,7 +1765,7 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -1806,7 +1784,7 @@ def validate_pool_max_2d(c: Check) -> None:
     _master.op_pool_max_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_max_3d(c: Check) -> None:
@@ -1849,7 +1827,7 @@ def validate_prelu(c: Check) -> None:
 @validator(
     "dsp",
     _master.op_quantize,
-    Table(("in[0]", "out[0]"), ("All", FLOAT_32_ONLY, SFIXED_POINT_8_OR_UFIXED_POINT_8)),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_32, SFIXED_POINT_8_OR_UFIXED_POINT_8)),
 )
 def validate_quantize(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1872,8 +1850,8 @@ def validate_random_uniform_like(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1912,8 +1890,8 @@ def validate_reduce_mean(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1940,8 +1918,8 @@ def validate_reduce_prod(c: Check) -> None:
             "All",
             INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
             INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -2120,11 +2098,11 @@ def validate_rms_norm(c: Check) -> None:
             FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16,
             INT_32_OR_UINT_32,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            INT_32_ONLY,
+            BOOL_8,
+            BOOL_8,
+            FLOAT_32,
+            INT_32,
+            INT_32,
         ),
     ),
 )
@@ -2149,9 +2127,9 @@ def validate_roi_align(c: Check) -> None:
             "All",
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            UINT_32_ONLY,
+            UINT_32,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            FLOAT_32_ONLY,
+            FLOAT_32,
         ),
     ),
 )
@@ -2403,7 +2381,7 @@ def validate_transpose_conv_3d(c: Check) -> None:
     _master.op_un_pack,
     Table(
         ("in[0]", "out[0..m]", "axis"),
-        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32_ONLY),
+        ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_un_pack(c: Check) -> None:

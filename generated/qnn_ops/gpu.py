@@ -17,39 +17,29 @@ ADD = 0
 AND = 1
 ASIN = 1
 ATAN = 2
-BOOL_8_ONLY = (0x0508,)
+BOOL_8 = 1288
 DIVIDE = 2
 EDGE = 3
 EQUAL = 3
 FAST = 0
-FLOAT_16_32 = (0x0216, 0x0232)
-FLOAT_16_32_OR_BOOL_8 = (0x0216, 0x0232, 0x0508)
+FLOAT_16_32 = (534, 562)
+FLOAT_16_32_OR_BOOL_8 = (534, 562, 1288)
 FLOAT_32 = 562
-FLOAT_32_ONLY = (0x0232,)
 FLOOR_DIV = 4
 FMOD = 5
 GREATER = 6
 GREATER_EQUAL = 7
 INT_32 = 50
-INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (
-    0x0032,
-    0x0064,
-    0x0108,
-    0x0132,
-    0x0216,
-    0x0232,
-    0x0508,
-)
-INT_32_ONLY = (0x0032,)
-INT_32_OR_FLOAT_16_32 = (0x0032, 0x0216, 0x0232)
-INT_32_OR_FLOAT_16_32_OR_BOOL_8 = (0x0032, 0x0216, 0x0232, 0x0508)
-INT_32_OR_FLOAT_16_32_OR_UFIXED_POINT_4 = (0x0032, 0x0216, 0x0232, 0x0404)
-INT_32_OR_UINT_32 = (0x0032, 0x0132)
-INT_32_OR_UINT_32_OR_FLOAT_16_32 = (0x0032, 0x0132, 0x0216, 0x0232)
-INT_32_OR_UINT_32_OR_FLOAT_32 = (0x0032, 0x0132, 0x0232)
-INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (0x0032, 0x0108, 0x0132, 0x0216, 0x0232, 0x0508)
-INT_32_OR_UINT_8_OR_BOOL_8 = (0x0032, 0x0108, 0x0508)
-INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8 = (0x0032, 0x0108, 0x0216, 0x0232, 0x0508)
+INT_32_64_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (50, 100, 264, 306, 534, 562, 1288)
+INT_32_OR_FLOAT_16_32 = (50, 534, 562)
+INT_32_OR_FLOAT_16_32_OR_BOOL_8 = (50, 534, 562, 1288)
+INT_32_OR_FLOAT_16_32_OR_UFIXED_POINT_4 = (50, 534, 562, 1028)
+INT_32_OR_UINT_32 = (50, 306)
+INT_32_OR_UINT_32_OR_FLOAT_16_32 = (50, 306, 534, 562)
+INT_32_OR_UINT_32_OR_FLOAT_32 = (50, 306, 562)
+INT_32_OR_UINT_8_32_OR_FLOAT_16_32_OR_BOOL_8 = (50, 264, 306, 534, 562, 1288)
+INT_32_OR_UINT_8_OR_BOOL_8 = (50, 264, 1288)
+INT_32_OR_UINT_8_OR_FLOAT_16_32_OR_BOOL_8 = (50, 264, 534, 562, 1288)
 LESS = 8
 LESS_EQUAL = 9
 MAXIMUM = 10
@@ -65,14 +55,14 @@ OR = 15
 POWER = 16
 RECIPROCAL = 10
 SCALE_OFFSET = 0
-SFIXED_POINT_8_OR_UFIXED_POINT_4_8 = (0x0308, 0x0404, 0x0408)
+SFIXED_POINT_8_OR_UFIXED_POINT_4_8 = (776, 1028, 1032)
 SIGN = 13
 SQUARED_DIFFERENCE = 17
 SUBTRACT = 18
 UFIXED_POINT_4 = 1028
 UINT_32 = 306
-UINT_8_OR_BOOL_8 = (0x0108, 0x0508)
-UINT_8_OR_FLOAT_16_32_OR_BOOL_8 = (0x0108, 0x0216, 0x0232, 0x0508)
+UINT_8_OR_BOOL_8 = (264, 1288)
+UINT_8_OR_FLOAT_16_32_OR_BOOL_8 = (264, 534, 562, 1288)
 XOR = 19
 
 
@@ -224,12 +214,14 @@ def validate_concat(c: Check) -> None:
         c.fail("axis/shape", in0.shape[0])
     if (
         in0.rank == 5
-        or some(
-            0,
-            c.input_count,
-            lambda i: some(0, c.input(i).rank, lambda j: c.input(i).shape[j] > 16384),
+        or (
+            some(
+                0,
+                c.input_count,
+                lambda i: some(0, c.input(i).rank, lambda j: c.input(i).shape[j] > 16384),
+            )
+            and in0.rank == 4
         )
-        and in0.rank == 4
     ) and axis <= 0:
         c.fail("axis/value", axis)
 
@@ -337,7 +329,7 @@ def validate_dequantize(c: Check) -> None:
 @validator(
     "gpu",
     _master.op_detection_output,
-    Table(("in[0]", "in[1]", "in[2]"), ("All", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY)),
+    Table(("in[0]", "in[1]", "in[2]"), ("All", FLOAT_32, FLOAT_32, FLOAT_32)),
 )
 def validate_detection_output(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1336,7 +1328,7 @@ def validate_lrn(c: Check) -> None:
             FLOAT_16_32,
             FLOAT_16_32,
             FLOAT_16_32,
-            BOOL_8_ONLY,
+            BOOL_8,
             FLOAT_16_32,
             FLOAT_16_32,
             FLOAT_16_32,
@@ -1490,16 +1482,12 @@ def validate_non_zero(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "gpu", _master.op_nv12_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_32_ONLY, FLOAT_32_ONLY))
-)
+@validator("gpu", _master.op_nv12_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_32, FLOAT_32)))
 def validate_nv12_to_rgb(c: Check) -> None:
     """It has no rules of its own."""
 
 
-@validator(
-    "gpu", _master.op_nv21_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_32_ONLY, FLOAT_32_ONLY))
-)
+@validator("gpu", _master.op_nv21_to_rgb, Table(("in[0]", "out[0]"), ("All", FLOAT_32, FLOAT_32)))
 def validate_nv21_to_rgb(c: Check) -> None:
     """It has no rules of its own."""
 
@@ -1777,7 +1765,7 @@ def validate_rms_norm(c: Check) -> None:
     _master.op_roi_align,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("All", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_OR_UINT_32, FLOAT_32_ONLY),
+        ("All", FLOAT_32, FLOAT_32, INT_32_OR_UINT_32, FLOAT_32),
     ),
 )
 def validate_roi_align(c: Check) -> None:
@@ -1799,7 +1787,7 @@ def validate_roi_pooling(c: Check) -> None:
     _master.op_scatter_elements,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("All", FLOAT_16_32_OR_BOOL_8, INT_32_ONLY, FLOAT_16_32_OR_BOOL_8, FLOAT_16_32_OR_BOOL_8),
+        ("All", FLOAT_16_32_OR_BOOL_8, INT_32, FLOAT_16_32_OR_BOOL_8, FLOAT_16_32_OR_BOOL_8),
     ),
 )
 def validate_scatter_elements(c: Check) -> None:

@@ -13,23 +13,22 @@ from ._table import Table
 from ._validator import validator
 
 ADD = 0
-BOOL_8_ONLY = (0x0508,)
-FLOAT_32_OR_UFIXED_POINT_8_16 = (0x0232, 0x0408, 0x0416)
+BOOL_8 = 1288
+FLOAT_32_OR_UFIXED_POINT_8_16 = (562, 1032, 1046)
 HARD_SWISH = 3
 INT_32 = 50
-INT_32_ONLY = (0x0032,)
 MULTIPLY = 13
 RELU = 4
 RELU_MIN_MAX = 5
 SCALE_OFFSET = 0
-SFIXED_POINT_16_OR_UFIXED_POINT_16 = (0x0316, 0x0416)
-SFIXED_POINT_32_OR_UFIXED_POINT_8 = (0x0332, 0x0408)
-SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
+SFIXED_POINT_16_OR_UFIXED_POINT_16 = (790, 1046)
+SFIXED_POINT_32_OR_UFIXED_POINT_8 = (818, 1032)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (776, 1032)
 SIGMOID = 6
 SUBTRACT = 18
 TANH = 8
-UFIXED_POINT_8_16 = (0x0408, 0x0416)
-UFIXED_POINT_8_ONLY = (0x0408,)
+UFIXED_POINT_8 = 1032
+UFIXED_POINT_8_16 = (1032, 1046)
 UNDEFINED = 2147483647
 
 
@@ -38,9 +37,7 @@ def validate_argb_to_rgb(c: Check) -> None:
     c.fail("support")
 
 
-@validator(
-    "hta", _master.op_argmax, Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, INT_32_ONLY))
-)
+@validator("hta", _master.op_argmax, Table(("in[0]", "out[0]"), ("All", UFIXED_POINT_8_16, INT_32)))
 def validate_argmax(c: Check) -> None:
     in0 = c.inputs[0]
     axis = c.scalar("axis")
@@ -153,7 +150,7 @@ def validate_conv_1d(c: Check) -> None:
         (
             "All",
             UFIXED_POINT_8_16,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_32_OR_UFIXED_POINT_8,
             UFIXED_POINT_8_16,
         ),
@@ -213,7 +210,7 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         (
             "All",
             UFIXED_POINT_8_16,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_32_OR_UFIXED_POINT_8,
             UFIXED_POINT_8_16,
         ),
@@ -545,7 +542,7 @@ def validate_extract_patches(c: Check) -> None:
         (
             "All",
             UFIXED_POINT_8_16,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_32_OR_UFIXED_POINT_8,
             UFIXED_POINT_8_16,
         ),
@@ -803,8 +800,7 @@ def validate_pool_max_3d(c: Check) -> None:
     "hta",
     _master.op_prelu,
     Table(
-        ("in[0]", "in[1]", "out[0]"),
-        ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_16),
+        ("in[0]", "in[1]", "out[0]"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8, UFIXED_POINT_8_16)
     ),
 )
 def validate_prelu(c: Check) -> None:
@@ -933,9 +929,7 @@ def validate_resize(c: Check) -> None:
 @validator(
     "hta",
     _master.op_resize_bilinear,
-    Table(
-        ("in[0]", "out[0]", "antialias"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, BOOL_8_ONLY)
-    ),
+    Table(("in[0]", "out[0]", "antialias"), ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, BOOL_8)),
 )
 def validate_resize_bilinear(c: Check) -> None:
     in0 = c.inputs[0]
@@ -1103,7 +1097,7 @@ def validate_transpose_conv_1d(c: Check) -> None:
         (
             "All",
             UFIXED_POINT_8_16,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
             SFIXED_POINT_32_OR_UFIXED_POINT_8,
             UFIXED_POINT_8_16,
         ),

@@ -24,7 +24,6 @@ AXIS_SCALE_OFFSET = 1
 BLOCK = 4
 BLOCKWISE_EXPANSION = 5
 BOOL_8 = 1288
-BOOL_8_ONLY = (0x0508,)
 BW_AXIS_SCALE_OFFSET = 3
 BW_SCALE_OFFSET = 2
 CEIL = 3
@@ -36,18 +35,10 @@ ELU = 0
 EQUAL = 3
 EXP = 5
 FLOAT_16 = 534
-FLOAT_16_32 = (0x0216, 0x0232)
-FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0216, 0x0232, 0x0308, 0x0408, 0x0416)
-FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
-    0x0216,
-    0x0232,
-    0x0308,
-    0x0408,
-    0x0416,
-    0x0508,
-)
-FLOAT_16_ONLY = (0x0216,)
-FLOAT_32_ONLY = (0x0232,)
+FLOAT_16_32 = (534, 562)
+FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (534, 562, 776, 1032, 1046)
+FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (534, 562, 776, 1032, 1046, 1288)
+FLOAT_32 = 562
 FLOOR = 6
 FLOOR_2 = 2
 FLOOR_DIV = 4
@@ -58,40 +49,26 @@ GREATER = 6
 GREATER_EQUAL = 7
 HARD_SIGMOID = 2
 HARD_SWISH = 3
-INT_32_ONLY = (0x0032,)
-INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
-    0x0032,
-    0x0232,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-)
-INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0032, 0x0308, 0x0316, 0x0408, 0x0416)
-INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0032, 0x0308, 0x0408, 0x0416)
-INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0032, 0x0308, 0x0408, 0x0508)
-INT_32_OR_UFIXED_POINT_8_16 = (0x0032, 0x0408, 0x0416)
-INT_32_OR_UINT_32 = (0x0032, 0x0132)
+INT_32 = 50
+INT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (50, 562, 776, 790, 1032, 1046)
+INT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (50, 776, 790, 1032, 1046)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (50, 776, 1032, 1046)
+INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (50, 776, 1032, 1288)
+INT_32_OR_UFIXED_POINT_8_16 = (50, 1032, 1046)
+INT_32_OR_UINT_32 = (50, 306)
 INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16_OR_BOOL_8 = (
-    0x0032,
-    0x0132,
-    0x0232,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-    0x0508,
+    50,
+    306,
+    562,
+    776,
+    790,
+    1032,
+    1046,
+    1288,
 )
-INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
-    0x0032,
-    0x0132,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-)
-INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0032, 0x0132, 0x0308, 0x0408, 0x0416)
-INT_64_ONLY = (0x0064,)
+INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (50, 306, 776, 790, 1032, 1046)
+INT_32_OR_UINT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (50, 306, 776, 1032, 1046)
+INT_64 = 100
 LESS = 8
 LESS_EQUAL = 9
 LOG = 7
@@ -118,16 +95,13 @@ ROUND_PREFER_CEIL = 1
 RSQRT = 12
 SCALE_OFFSET = 0
 SFIXED_POINT_16 = 790
-SFIXED_POINT_16_ONLY = (0x0316,)
-SFIXED_POINT_16_OR_UFIXED_POINT_16 = (0x0316, 0x0416)
+SFIXED_POINT_16_OR_UFIXED_POINT_16 = (790, 1046)
 SFIXED_POINT_32 = 818
-SFIXED_POINT_32_ONLY = (0x0332,)
 SFIXED_POINT_8 = 776
-SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0408, 0x0416)
-SFIXED_POINT_8_ONLY = (0x0308,)
-SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
-SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0308, 0x0408, 0x0416)
-SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (0x0308, 0x0408, 0x0508)
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (776, 790, 1032, 1046)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (776, 1032)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (776, 1032, 1046)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_OR_BOOL_8 = (776, 1032, 1288)
 SIGMOID = 6
 SIGN = 13
 SIN = 14
@@ -137,14 +111,12 @@ SQUARED_DIFFERENCE = 17
 SUBTRACT = 18
 TANH = 8
 UFIXED_POINT_16 = 1046
-UFIXED_POINT_16_ONLY = (0x0416,)
 UFIXED_POINT_8 = 1032
-UFIXED_POINT_8_16 = (0x0408, 0x0416)
-UFIXED_POINT_8_ONLY = (0x0408,)
-UFIXED_POINT_8_OR_BOOL_8 = (0x0408, 0x0508)
-UINT_16_ONLY = (0x0116,)
-UINT_32_ONLY = (0x0132,)
-UINT_8_ONLY = (0x0108,)
+UFIXED_POINT_8_16 = (1032, 1046)
+UFIXED_POINT_8_OR_BOOL_8 = (1032, 1288)
+UINT_16 = 278
+UINT_32 = 306
+UINT_8 = 264
 VECTOR = 6
 WITHIN_CHANNEL = 1
 XOR = 19
@@ -160,18 +132,18 @@ def validate_argb_to_rgb(c: Check) -> None:
     _master.op_argmax,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, INT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32),
+        ("FP16", FLOAT_32, INT_32),
+        ("INT16", UFIXED_POINT_16, INT_32),
+        ("INT16", UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, INT_32),
+        ("INT8", SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32),
+        ("INT8", UFIXED_POINT_8, UINT_32),
+        ("OTHERS", INT_32, INT_32),
+        ("OTHERS", INT_32, UINT_32),
+        ("OTHERS", UINT_32, INT_32),
+        ("OTHERS", UINT_32, UINT_32),
     ),
 )
 def validate_argmax(c: Check) -> None:
@@ -188,14 +160,14 @@ def validate_argmax(c: Check) -> None:
     _master.op_argmin,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, INT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32),
+        ("FP16", FLOAT_32, INT_32),
+        ("INT16", UFIXED_POINT_16, INT_32),
+        ("INT16", UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, INT_32),
+        ("INT8", SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32),
+        ("INT8", UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_argmin(c: Check) -> None:
@@ -217,71 +189,17 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
     _master.op_batchnorm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_batchnorm(c: Check) -> None:
@@ -336,11 +254,11 @@ def validate_batch_permutation(c: Check) -> None:
     _master.op_batch_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_batch_to_space(c: Check) -> None:
@@ -367,73 +285,73 @@ def validate_buffer(c: Check) -> None:
     _master.op_cast,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, FLOAT_16_ONLY),
-        ("OTHERS", BOOL_8_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UINT_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, UINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, FLOAT_16_ONLY),
-        ("OTHERS", INT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_64_ONLY),
-        ("OTHERS", INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("OTHERS", INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_8_ONLY),
-        ("OTHERS", INT_64_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_64_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", UINT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, INT_64_ONLY),
-        ("OTHERS", UINT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_16, FLOAT_32),
+        ("FP16", FLOAT_16, INT_32),
+        ("FP16", FLOAT_32, FLOAT_16),
+        ("INT16", UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UINT_8),
+        ("INT8", SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, FLOAT_32),
+        ("INT8", SFIXED_POINT_8, INT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UINT_32),
+        ("INT8", SFIXED_POINT_8, UINT_8),
+        ("INT8", UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, INT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UINT_8),
+        ("INT8", UINT_8, BOOL_8),
+        ("INT8", UINT_8, FLOAT_32),
+        ("INT8", UINT_8, INT_32),
+        ("INT8", UINT_8, SFIXED_POINT_8),
+        ("INT8", UINT_8, UFIXED_POINT_8),
+        ("INT8", UINT_8, UINT_32),
+        ("INT8", UINT_8, UINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
+        ("OTHERS", BOOL_8, FLOAT_16),
+        ("OTHERS", BOOL_8, FLOAT_32),
+        ("OTHERS", BOOL_8, INT_32),
+        ("OTHERS", BOOL_8, SFIXED_POINT_8),
+        ("OTHERS", BOOL_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, UINT_32),
+        ("OTHERS", BOOL_8, UINT_8),
+        ("OTHERS", FLOAT_32, BOOL_8),
+        ("OTHERS", FLOAT_32, FLOAT_32),
+        ("OTHERS", FLOAT_32, INT_32),
+        ("OTHERS", FLOAT_32, SFIXED_POINT_8),
+        ("OTHERS", FLOAT_32, UFIXED_POINT_16),
+        ("OTHERS", FLOAT_32, UFIXED_POINT_8),
+        ("OTHERS", FLOAT_32, UINT_32),
+        ("OTHERS", FLOAT_32, UINT_8),
+        ("OTHERS", INT_32, BOOL_8),
+        ("OTHERS", INT_32, FLOAT_16),
+        ("OTHERS", INT_32, FLOAT_32),
+        ("OTHERS", INT_32, INT_32),
+        ("OTHERS", INT_32, INT_64),
+        ("OTHERS", INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, UFIXED_POINT_16),
+        ("OTHERS", INT_32, UFIXED_POINT_8),
+        ("OTHERS", INT_32, UINT_32),
+        ("OTHERS", INT_32, UINT_8),
+        ("OTHERS", INT_64, INT_32),
+        ("OTHERS", INT_64, UINT_32),
+        ("OTHERS", UINT_32, BOOL_8),
+        ("OTHERS", UINT_32, FLOAT_32),
+        ("OTHERS", UINT_32, INT_32),
+        ("OTHERS", UINT_32, INT_64),
+        ("OTHERS", UINT_32, SFIXED_POINT_8),
+        ("OTHERS", UINT_32, UFIXED_POINT_16),
+        ("OTHERS", UINT_32, UFIXED_POINT_8),
+        ("OTHERS", UINT_32, UINT_32),
+        ("OTHERS", UINT_32, UINT_8),
     ),
 )
 def validate_cast(c: Check) -> None:
@@ -462,11 +380,11 @@ def validate_cast(c: Check) -> None:
     _master.op_channel_shuffle,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_channel_shuffle(c: Check) -> None:
@@ -498,15 +416,15 @@ def validate_combined_nms(c: Check) -> None:
     _master.op_concat,
     Table(
         ("in[0..m]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
+        ("OTHERS", INT_32, INT_32),
+        ("OTHERS", UINT_32, UINT_32),
     ),
 )
 def validate_concat(c: Check) -> None:
@@ -532,128 +450,26 @@ def validate_conv_1d(c: Check) -> None:
     _master.op_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_16, SFIXED_POINT_8, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_conv_2d(c: Check) -> None:
@@ -681,18 +497,24 @@ def validate_conv_2d(c: Check) -> None:
             c.fail("in1/arch 2", c.arch)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR)
-            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 2", in1.quant_axis)
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding
             in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR)
-            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, SCALE_OFFSET)
+            )
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 3")
         if in1.encoding == VECTOR and UNKNOWN:
@@ -709,9 +531,11 @@ def validate_conv_2d(c: Check) -> None:
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -727,14 +551,18 @@ def validate_conv_2d(c: Check) -> None:
             c.fail("in1/arch 3", c.arch)
         if (
             in1.encoding == BLOCKWISE_EXPANSION
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 5", in1.quant_axis)
         if (
             in1.encoding == BLOCKWISE_EXPANSION
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 6")
         if (
@@ -766,92 +594,20 @@ def validate_conv_2d(c: Check) -> None:
     _master.op_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_conv_3d(c: Check) -> None:
@@ -880,23 +636,23 @@ def validate_conv_3d(c: Check) -> None:
     if c.configuration == "INT16":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
         if (
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -904,23 +660,23 @@ def validate_conv_3d(c: Check) -> None:
     if c.configuration == "INT8":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
         if (
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -932,44 +688,44 @@ def validate_conv_3d(c: Check) -> None:
     _master.op_convert,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UINT_8_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT8", UINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", UINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, SFIXED_POINT_16_ONLY),
-        ("OTHERS", BOOL_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_16, FLOAT_32),
+        ("FP16", FLOAT_16, UFIXED_POINT_16),
+        ("FP16", FLOAT_16, UFIXED_POINT_8),
+        ("FP16", FLOAT_32, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("FP16", FLOAT_32, UFIXED_POINT_16),
+        ("FP16", FLOAT_32, UFIXED_POINT_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, FLOAT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_16),
+        ("INT8", UFIXED_POINT_8, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UINT_8, BOOL_8),
+        ("INT8", UINT_8, SFIXED_POINT_16),
+        ("INT8", UINT_8, SFIXED_POINT_8),
+        ("INT8", UINT_8, UFIXED_POINT_16),
+        ("INT8", UINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
+        ("OTHERS", BOOL_8, SFIXED_POINT_16),
+        ("OTHERS", BOOL_8, SFIXED_POINT_8),
+        ("OTHERS", BOOL_8, UFIXED_POINT_16),
+        ("OTHERS", BOOL_8, UFIXED_POINT_8),
     ),
 )
 def validate_convert(c: Check) -> None:
@@ -991,8 +747,8 @@ def validate_correlation_1d(c: Check) -> None:
     _master.op_create_sparse,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT8", INT_32, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UINT_32, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_create_sparse(c: Check) -> None:
@@ -1011,18 +767,11 @@ def validate_crop_and_resize(c: Check) -> None:
     _master.op_cumulative_sum,
     Table(
         ("in[0]", "out[0]", "axis", "exclusive", "reverse"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32, BOOL_8, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32, BOOL_8, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32, BOOL_8, BOOL_8),
+        ("OTHERS", INT_32, INT_32, UINT_32, BOOL_8, BOOL_8),
     ),
 )
 def validate_cumulative_sum(c: Check) -> None:
@@ -1056,11 +805,11 @@ def validate_cumulative_sum(c: Check) -> None:
     _master.op_depth_to_space,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_depth_to_space(c: Check) -> None:
@@ -1077,120 +826,24 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
     _master.op_depth_wise_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_depth_wise_conv_2d(c: Check) -> None:
@@ -1219,18 +872,24 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
             c.fail("in1/datatype", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization", in1.quant_axis)
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
-            and in1.encoding
-            in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
+            or (
+                in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+                and in1.encoding
+                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
         if in1.encoding == BW_AXIS_SCALE_OFFSET and negated(in1.static):
@@ -1241,9 +900,11 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -1280,15 +941,19 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
             c.fail("in1/datatype 2", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
         if in1.encoding == BW_AXIS_SCALE_OFFSET and negated(in1.static):
@@ -1299,9 +964,11 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -1332,12 +999,12 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     _master.op_dequantize,
     Table(
         ("in[0]", "out[0]"),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("INT16", UFIXED_POINT_16, FLOAT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32),
+        ("INT8", SFIXED_POINT_8, FLOAT_16),
+        ("INT8", SFIXED_POINT_8, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, FLOAT_16),
+        ("INT8", UFIXED_POINT_8, FLOAT_32),
     ),
 )
 def validate_dequantize(c: Check) -> None:
@@ -1360,85 +1027,49 @@ def validate_dequantize(c: Check) -> None:
     _master.op_detection_output,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "out[1]", "out[2]", "out[3]"),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_32, INT_32, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, INT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, FLOAT_32, UFIXED_POINT_16, FLOAT_32, INT_32, UINT_32),
         (
-            "FP16",
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            "INT16",
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            INT_32,
+            UINT_32,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            INT_32,
+            UINT_32,
         ),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, FLOAT_32, UFIXED_POINT_8, FLOAT_32, INT_32, UINT_32),
         (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            "INT8",
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            INT_32,
+            UINT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            INT_32,
+            UINT_32,
         ),
     ),
 )
@@ -1456,11 +1087,11 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
     _master.op_element_wise_abs,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_abs(c: Check) -> None:
@@ -1477,13 +1108,13 @@ def validate_element_wise_abs(c: Check) -> None:
     _master.op_element_wise_add,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
     ),
 )
 def validate_element_wise_add(c: Check) -> None:
@@ -1525,9 +1156,9 @@ def validate_element_wise_add(c: Check) -> None:
     _master.op_element_wise_and,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_element_wise_and(c: Check) -> None:
@@ -1555,9 +1186,9 @@ def validate_element_wise_and(c: Check) -> None:
     _master.op_element_wise_asin,
     Table(
         ("in[0]", "out[0]"),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_asin(c: Check) -> None:
@@ -1580,11 +1211,11 @@ def validate_element_wise_asin(c: Check) -> None:
     _master.op_element_wise_atan,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_atan(c: Check) -> None:
@@ -1601,69 +1232,69 @@ def validate_element_wise_atan(c: Check) -> None:
     _master.op_element_wise_binary,
     Table(
         ("in[0]", "in[1]", "out[0]", "operation"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8, UINT_32),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, BOOL_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, SFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, BOOL_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, BOOL_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, BOOL_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32, BOOL_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_16, BOOL_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_16, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, BOOL_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16, BOOL_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("OTHERS", BOOL_8, BOOL_8, BOOL_8, UINT_32),
+        ("OTHERS", INT_32, INT_32, BOOL_8, UINT_32),
+        ("OTHERS", INT_32, INT_32, INT_32, UINT_32),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8, UINT_32),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8, UINT_32),
+        ("OTHERS", INT_32, INT_32, UINT_32, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, BOOL_8, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, INT_32, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, SFIXED_POINT_8, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, UFIXED_POINT_8, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, UINT_32, UINT_32),
     ),
 )
 def validate_element_wise_binary(c: Check) -> None:
@@ -1691,19 +1322,27 @@ def validate_element_wise_binary(c: Check) -> None:
         ) and outside(in0.dtype, FLOAT_16_32):
             c.fail("in0/datatype", in0.dtype)
         if (
-            outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
-            and (1 > in0.rank or in0.rank > 4)
-            or operation in (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT)
-            and (1 > in0.rank or in0.rank > 5)
-        ) and (
-            outside(
-                operation,
-                (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL),
+            (
+                outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
+                and (1 > in0.rank or in0.rank > 4)
             )
-            and (1 > in0.rank or in0.rank > 4)
-            or operation
-            in (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL)
-            and (1 > in0.rank or in0.rank > 5)
+            or (
+                operation in (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT)
+                and (1 > in0.rank or in0.rank > 5)
+            )
+        ) and (
+            (
+                outside(
+                    operation,
+                    (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL),
+                )
+                and (1 > in0.rank or in0.rank > 4)
+            )
+            or (
+                operation
+                in (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL)
+                and (1 > in0.rank or in0.rank > 5)
+            )
         ):
             c.fail("in0/rank")
         if operation == AND:
@@ -1735,19 +1374,27 @@ def validate_element_wise_binary(c: Check) -> None:
         ) and outside(in1.dtype, FLOAT_16_32):
             c.fail("in1/datatype", in1.dtype)
         if (
-            outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
-            and (1 > in1.rank or in1.rank > 4)
-            or operation in (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT)
-            and (1 > in1.rank or in1.rank > 5)
-        ) and (
-            outside(
-                operation,
-                (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL),
+            (
+                outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
+                and (1 > in1.rank or in1.rank > 4)
             )
-            and (1 > in1.rank or in1.rank > 4)
-            or operation
-            in (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL)
-            and (1 > in1.rank or in1.rank > 5)
+            or (
+                operation in (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT)
+                and (1 > in1.rank or in1.rank > 5)
+            )
+        ) and (
+            (
+                outside(
+                    operation,
+                    (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL),
+                )
+                and (1 > in1.rank or in1.rank > 4)
+            )
+            or (
+                operation
+                in (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL)
+                and (1 > in1.rank or in1.rank > 5)
+            )
         ):
             c.fail("in1/rank")
         if operation == AND:
@@ -1778,19 +1425,27 @@ def validate_element_wise_binary(c: Check) -> None:
         ):
             c.fail("out0/datatype 2", out0.dtype)
         if (
-            outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
-            and (1 > out0.rank or out0.rank > 4)
-            or operation in (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT)
-            and (1 > out0.rank or out0.rank > 5)
-        ) and (
-            outside(
-                operation,
-                (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL),
+            (
+                outside(operation, (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT))
+                and (1 > out0.rank or out0.rank > 4)
             )
-            and (1 > out0.rank or out0.rank > 4)
-            or operation
-            in (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL)
-            and (1 > out0.rank or out0.rank > 5)
+            or (
+                operation in (ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT)
+                and (1 > out0.rank or out0.rank > 5)
+            )
+        ) and (
+            (
+                outside(
+                    operation,
+                    (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL),
+                )
+                and (1 > out0.rank or out0.rank > 4)
+            )
+            or (
+                operation
+                in (DIVIDE, EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MULTIPLY, NOT_EQUAL)
+                and (1 > out0.rank or out0.rank > 5)
+            )
         ):
             c.fail("out0/rank")
         if operation == AND:
@@ -2165,11 +1820,11 @@ def validate_element_wise_binary(c: Check) -> None:
     _master.op_element_wise_ceil,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_ceil(c: Check) -> None:
@@ -2186,11 +1841,11 @@ def validate_element_wise_ceil(c: Check) -> None:
     _master.op_element_wise_cos,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_cos(c: Check) -> None:
@@ -2207,12 +1862,12 @@ def validate_element_wise_cos(c: Check) -> None:
     _master.op_element_wise_divide,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
     ),
 )
 def validate_element_wise_divide(c: Check) -> None:
@@ -2234,20 +1889,20 @@ def validate_element_wise_divide(c: Check) -> None:
     _master.op_element_wise_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, BOOL_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_equal(c: Check) -> None:
@@ -2289,11 +1944,11 @@ def validate_element_wise_equal(c: Check) -> None:
     _master.op_element_wise_exp,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_exp(c: Check) -> None:
@@ -2321,11 +1976,11 @@ def validate_element_wise_exp(c: Check) -> None:
     _master.op_element_wise_floor,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_floor(c: Check) -> None:
@@ -2342,12 +1997,12 @@ def validate_element_wise_floor(c: Check) -> None:
     _master.op_element_wise_floor_div,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_floor_div(c: Check) -> None:
@@ -2379,19 +2034,19 @@ def validate_element_wise_fmod(c: Check) -> None:
     _master.op_element_wise_greater,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, BOOL_8),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_greater(c: Check) -> None:
@@ -2433,19 +2088,19 @@ def validate_element_wise_greater(c: Check) -> None:
     _master.op_element_wise_greater_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, BOOL_8),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_greater_equal(c: Check) -> None:
@@ -2487,20 +2142,20 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     _master.op_element_wise_less,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, BOOL_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_less(c: Check) -> None:
@@ -2542,19 +2197,19 @@ def validate_element_wise_less(c: Check) -> None:
     _master.op_element_wise_less_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, BOOL_8),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_less_equal(c: Check) -> None:
@@ -2596,11 +2251,11 @@ def validate_element_wise_less_equal(c: Check) -> None:
     _master.op_element_wise_log,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_log(c: Check) -> None:
@@ -2617,11 +2272,11 @@ def validate_element_wise_log(c: Check) -> None:
     _master.op_element_wise_maximum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_maximum(c: Check) -> None:
@@ -2656,11 +2311,11 @@ def validate_element_wise_maximum(c: Check) -> None:
     _master.op_element_wise_minimum,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_minimum(c: Check) -> None:
@@ -2700,14 +2355,14 @@ def validate_element_wise_mod(c: Check) -> None:
     _master.op_element_wise_multiply,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", UINT_32, UINT_32, UINT_32),
     ),
 )
 def validate_element_wise_multiply(c: Check) -> None:
@@ -2745,10 +2400,10 @@ def validate_element_wise_multiply(c: Check) -> None:
     _master.op_element_wise_neg,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_neg(c: Check) -> None:
@@ -2765,13 +2420,13 @@ def validate_element_wise_neg(c: Check) -> None:
     _master.op_element_wise_neuron,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32),
     ),
 )
 def validate_element_wise_neuron(c: Check) -> None:
@@ -2925,9 +2580,9 @@ def validate_element_wise_neuron(c: Check) -> None:
     _master.op_element_wise_not,
     Table(
         ("in[0]", "out[0]"),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
     ),
 )
 def validate_element_wise_not(c: Check) -> None:
@@ -2944,19 +2599,19 @@ def validate_element_wise_not(c: Check) -> None:
     _master.op_element_wise_not_equal,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, BOOL_8_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, BOOL_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, BOOL_8),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, BOOL_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, BOOL_8),
+        ("OTHERS", INT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_not_equal(c: Check) -> None:
@@ -2998,9 +2653,9 @@ def validate_element_wise_not_equal(c: Check) -> None:
     _master.op_element_wise_or,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_element_wise_or(c: Check) -> None:
@@ -3028,26 +2683,26 @@ def validate_element_wise_or(c: Check) -> None:
     _master.op_element_wise_power,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, FLOAT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, INT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_16, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_power(c: Check) -> None:
@@ -3084,11 +2739,11 @@ def validate_element_wise_power(c: Check) -> None:
     _master.op_element_wise_round,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_round(c: Check) -> None:
@@ -3105,12 +2760,12 @@ def validate_element_wise_round(c: Check) -> None:
     _master.op_element_wise_rsqrt,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_rsqrt(c: Check) -> None:
@@ -3132,76 +2787,28 @@ def validate_element_wise_rsqrt(c: Check) -> None:
     _master.op_element_wise_select,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", BOOL_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", BOOL_8_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", BOOL_8_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", BOOL_8_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", INT_32_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", INT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        (
-            "INT16",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        ("INT8", BOOL_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", BOOL_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", INT_32_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", SFIXED_POINT_8_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UFIXED_POINT_8_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("FP16", BOOL_8, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", BOOL_8, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", BOOL_8, SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", BOOL_8, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", INT_32, SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", INT_32, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", SFIXED_POINT_8, SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_8, SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", BOOL_8, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", BOOL_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", INT_32, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", INT_32, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, INT_32, INT_32, INT_32),
+        ("OTHERS", SFIXED_POINT_8, INT_32, INT_32, INT_32),
+        ("OTHERS", UFIXED_POINT_8, INT_32, INT_32, INT_32),
     ),
 )
 def validate_element_wise_select(c: Check) -> None:
@@ -3252,11 +2859,11 @@ def validate_element_wise_select(c: Check) -> None:
     _master.op_element_wise_sign,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_sign(c: Check) -> None:
@@ -3279,11 +2886,11 @@ def validate_element_wise_sign(c: Check) -> None:
     _master.op_element_wise_sin,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_sin(c: Check) -> None:
@@ -3305,12 +2912,12 @@ def validate_element_wise_softplus(c: Check) -> None:
     _master.op_element_wise_squared_difference,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_squared_difference(c: Check) -> None:
@@ -3345,11 +2952,11 @@ def validate_element_wise_squared_difference(c: Check) -> None:
     _master.op_element_wise_square_root,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_element_wise_square_root(c: Check) -> None:
@@ -3368,13 +2975,13 @@ def validate_element_wise_square_root(c: Check) -> None:
     _master.op_element_wise_subtract,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
     ),
 )
 def validate_element_wise_subtract(c: Check) -> None:
@@ -3418,13 +3025,13 @@ def validate_element_wise_subtract(c: Check) -> None:
     _master.op_element_wise_unary,
     Table(
         ("in[0]", "out[0]", "operation"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("OTHERS", BOOL_8, BOOL_8, UINT_32),
     ),
 )
 def validate_element_wise_unary(c: Check) -> None:
@@ -3502,18 +3109,18 @@ def validate_element_wise_unary(c: Check) -> None:
         if operation == RSQRT and outside(in0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("in0/datatype 6", in0.dtype)
         if (
-            operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
-            and in0.rank > 4
-            or operation in (ABS, EXP, RSQRT)
-            and in0.rank > 5
+            (
+                operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
+                and in0.rank > 4
+            )
+            or (operation in (ABS, EXP, RSQRT) and in0.rank > 5)
         ) and (
-            operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
-            and in0.rank > 4
-            or operation in (ABS, EXP, RSQRT)
-            and in0.rank > 5
-            or operation == RSQRT
-            and in0.dtype == SFIXED_POINT_16
-            and in0.rank > 4
+            (
+                operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
+                and in0.rank > 4
+            )
+            or (operation in (ABS, EXP, RSQRT) and in0.rank > 5)
+            or (operation == RSQRT and in0.dtype == SFIXED_POINT_16 and in0.rank > 4)
         ):
             c.fail("in0/rank 3")
         if operation == RECIPROCAL:
@@ -3529,18 +3136,18 @@ def validate_element_wise_unary(c: Check) -> None:
         if operation == RSQRT and outside(out0.dtype, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16):
             c.fail("out0/datatype 6", out0.dtype)
         if (
-            operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
-            and out0.rank > 4
-            or operation in (ABS, EXP, RSQRT)
-            and out0.rank > 5
+            (
+                operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
+                and out0.rank > 4
+            )
+            or (operation in (ABS, EXP, RSQRT) and out0.rank > 5)
         ) and (
-            operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
-            and out0.rank > 4
-            or operation in (ABS, EXP, RSQRT)
-            and out0.rank > 5
-            or operation == RSQRT
-            and out0.dtype == SFIXED_POINT_16
-            and out0.rank > 4
+            (
+                operation in (ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT)
+                and out0.rank > 4
+            )
+            or (operation in (ABS, EXP, RSQRT) and out0.rank > 5)
+            or (operation == RSQRT and out0.dtype == SFIXED_POINT_16 and out0.rank > 4)
         ):
             c.fail("out0/rank 3")
         if operation == RECIPROCAL:
@@ -3650,9 +3257,9 @@ def validate_element_wise_unary(c: Check) -> None:
     _master.op_element_wise_xor,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_element_wise_xor(c: Check) -> None:
@@ -3680,12 +3287,12 @@ def validate_element_wise_xor(c: Check) -> None:
     _master.op_elu,
     Table(
         ("in[0]", "out[0]", "alpha"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_32),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, FLOAT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, FLOAT_32),
     ),
 )
 def validate_elu(c: Check) -> None:
@@ -3702,12 +3309,12 @@ def validate_elu(c: Check) -> None:
     _master.op_expand_dims,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UINT_8, UINT_8),
     ),
 )
 def validate_expand_dims(c: Check) -> None:
@@ -3724,10 +3331,10 @@ def validate_expand_dims(c: Check) -> None:
     _master.op_extract_glimpse,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, UFIXED_POINT_8),
     ),
 )
 def validate_extract_glimpse(c: Check) -> None:
@@ -3739,9 +3346,9 @@ def validate_extract_glimpse(c: Check) -> None:
     _master.op_extract_patches,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_extract_patches(c: Check) -> None:
@@ -3758,128 +3365,26 @@ def validate_extract_patches(c: Check) -> None:
     _master.op_fully_connected,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_16, SFIXED_POINT_8, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_fully_connected(c: Check) -> None:
@@ -3918,18 +3423,24 @@ def validate_fully_connected(c: Check) -> None:
             c.fail("in1/datatype", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 0:
             c.fail("in1/quantization 2", in1.quant_axis)
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
-            and in1.encoding
-            in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+                and in1.encoding
+                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+            )
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 3")
         if in1.dtype == UFIXED_POINT_8 and outside(in1.bitwidth, (2, 4, 8)):
@@ -3957,14 +3468,18 @@ def validate_fully_connected(c: Check) -> None:
             c.fail("in1/arch 3", c.arch)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 0:
             c.fail("in1/quantization 5", in1.quant_axis)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 6")
         if in1.dtype == UFIXED_POINT_8 and outside(in1.bitwidth, (4, 8)):
@@ -3994,23 +3509,23 @@ def validate_fully_connected(c: Check) -> None:
     _master.op_gather,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, UINT_32_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32, FLOAT_16),
+        ("FP16", FLOAT_16, UINT_32, FLOAT_16),
+        ("FP16", FLOAT_32, INT_32, FLOAT_32),
+        ("FP16", FLOAT_32, UINT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, INT_32, SFIXED_POINT_16),
+        ("INT16", SFIXED_POINT_16, UINT_32, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UINT_32, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, INT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, INT_32, UFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UINT_32, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UINT_32, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, UINT_32, INT_32),
+        ("OTHERS", UINT_32, INT_32, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, UINT_32),
     ),
 )
 def validate_gather(c: Check) -> None:
@@ -4054,16 +3569,16 @@ def validate_gather(c: Check) -> None:
     _master.op_gather_elements,
     Table(
         ("in[0]", "in[1]", "out[0]", "axis"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_16, UINT_32, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, INT_32, FLOAT_32, UINT_32),
+        ("FP16", FLOAT_32, UINT_32, FLOAT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UINT_32, UFIXED_POINT_16, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UINT_32, UFIXED_POINT_8, UINT_32),
+        ("OTHERS", INT_32, INT_32, INT_32, UINT_32),
+        ("OTHERS", INT_32, UINT_32, INT_32, UINT_32),
     ),
 )
 def validate_gather_elements(c: Check) -> None:
@@ -4093,18 +3608,18 @@ def validate_gather_elements(c: Check) -> None:
     _master.op_gather_nd,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, UINT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32, FLOAT_16),
+        ("FP16", FLOAT_16, UINT_32, FLOAT_16),
+        ("FP16", FLOAT_32, INT_32, FLOAT_32),
+        ("FP16", FLOAT_32, UINT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UINT_32, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, INT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UINT_32, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UINT_32, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, UINT_32, INT_32),
     ),
 )
 def validate_gather_nd(c: Check) -> None:
@@ -4146,12 +3661,12 @@ def validate_gather_nd(c: Check) -> None:
     _master.op_gelu,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_gelu(c: Check) -> None:
@@ -4171,11 +3686,7 @@ def validate_generate_proposals(c: Check) -> None:
 @validator(
     "htp",
     _master.op_get_sparse_indices,
-    Table(
-        ("in[0]", "out[0]"),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-    ),
+    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8, INT_32), ("INT8", UFIXED_POINT_8, UINT_32)),
 )
 def validate_get_sparse_indices(c: Check) -> None:
     in0 = c.inputs[0]
@@ -4187,7 +3698,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     "htp",
     _master.op_get_sparse_values,
-    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY)),
+    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)),
 )
 def validate_get_sparse_values(c: Check) -> None:
     in0 = c.inputs[0]
@@ -4201,10 +3712,10 @@ def validate_get_sparse_values(c: Check) -> None:
     _master.op_grid_sample,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_grid_sample(c: Check) -> None:
@@ -4239,206 +3750,50 @@ def validate_grid_sample(c: Check) -> None:
     _master.op_group_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, SFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, SFIXED_POINT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        ("INT16", UFIXED_POINT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, SFIXED_POINT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, SFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, FLOAT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, FLOAT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, FLOAT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, FLOAT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, FLOAT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, FLOAT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, SFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_32, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, FLOAT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, FLOAT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_group_norm(c: Check) -> None:
@@ -4467,11 +3822,11 @@ def validate_hadamard_transform(c: Check) -> None:
     _master.op_hard_swish,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_hard_swish(c: Check) -> None:
@@ -4508,50 +3863,14 @@ def validate_image_projection_transform(c: Check) -> None:
     _master.op_instance_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_instance_norm(c: Check) -> None:
@@ -4593,8 +3912,8 @@ def validate_instance_norm(c: Check) -> None:
     _master.op_is_inf,
     Table(
         ("in[0]", "out[0]", "detect_negative", "detect_positive"),
-        ("FP16", FLOAT_16_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("FP16", FLOAT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
+        ("FP16", FLOAT_16, BOOL_8, BOOL_8, BOOL_8),
+        ("FP16", FLOAT_32, BOOL_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_is_inf(c: Check) -> None:
@@ -4612,32 +3931,11 @@ def validate_is_nan(c: Check) -> None:
     _master.op_l2_norm,
     Table(
         ("in[0]", "out[0]", "axes", "axis", "epsilon"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32, UINT_32, FLOAT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32, UINT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32, UINT_32, FLOAT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32, UINT_32, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32, UINT_32, FLOAT_32),
     ),
 )
 def validate_l2_norm(c: Check) -> None:
@@ -4659,113 +3957,23 @@ def validate_l2_pool_2d(c: Check) -> None:
     _master.op_layer_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_layer_norm(c: Check) -> None:
@@ -4841,10 +4049,10 @@ def validate_logit(c: Check) -> None:
     _master.op_log_softmax,
     Table(
         ("in[0]", "out[0]", "beta"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_32),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, FLOAT_32),
     ),
 )
 def validate_log_softmax(c: Check) -> None:
@@ -4864,36 +4072,9 @@ def validate_log_softmax(c: Check) -> None:
     _master.op_lrn,
     Table(
         ("in[0]", "out[0]", "alpha", "beta", "bias", "radius", "region"),
-        (
-            "FP16",
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_32, FLOAT_32, FLOAT_32, INT_32, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, INT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, FLOAT_32, FLOAT_32, FLOAT_32, INT_32, UINT_32),
     ),
 )
 def validate_lrn(c: Check) -> None:
@@ -4946,131 +4127,131 @@ def validate_lrn(c: Check) -> None:
         ),
         (
             "FP16",
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
+            BOOL_8,
+            FLOAT_16,
+            FLOAT_16,
+            FLOAT_16,
             None,
         ),
         (
             "FP16",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            BOOL_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
+            BOOL_8,
+            FLOAT_32,
+            FLOAT_32,
+            FLOAT_32,
             None,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            BOOL_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
+            UFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_32,
+            SFIXED_POINT_32,
+            SFIXED_POINT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_8,
+            SFIXED_POINT_8,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_32,
+            SFIXED_POINT_8,
+            SFIXED_POINT_32,
+            BOOL_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            UFIXED_POINT_8,
+            INT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            BOOL_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_32,
+            SFIXED_POINT_32,
+            SFIXED_POINT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_16,
+            SFIXED_POINT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_32,
+            BOOL_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            UFIXED_POINT_8,
+            INT_32,
         ),
     ),
 )
@@ -5110,135 +4291,27 @@ def validate_masked_softmax(c: Check) -> None:
     _master.op_mat_mul,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, SFIXED_POINT_8_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_16, SFIXED_POINT_8, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, SFIXED_POINT_16),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_mat_mul(c: Check) -> None:
@@ -5273,11 +4346,15 @@ def validate_mat_mul(c: Check) -> None:
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
-            and in1.encoding
-            in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
+            or (
+                in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+                and in1.encoding
+                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 3")
         if in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET) and in1.quant_axis != pick(
@@ -5303,8 +4380,10 @@ def validate_mat_mul(c: Check) -> None:
             c.fail("in1/quantization 5", in1.quant_axis, in1.rank - 1)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 6")
         if in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET) and in1.quant_axis != pick(
@@ -5337,489 +4416,469 @@ def validate_moments(c: Check) -> None:
     _master.op_multi_class_nms,
     Table(
         ("in[0]", "in[1]", "in[2..m]", "out[0]", "out[1]", "out[2]", "out[3]", "out[4..m]"),
+        ("FP16", FLOAT_32, FLOAT_16, FLOAT_32, FLOAT_32, FLOAT_16, INT_32, UINT_32, FLOAT_32),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32, INT_32, UINT_32, FLOAT_32),
         (
-            "FP16",
-            FLOAT_32_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            "INT16",
+            FLOAT_32,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            FLOAT_32,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            INT_32,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            INT_32_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            SFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_16,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            SFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_8,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_16,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_8,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            UINT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UINT_32,
         ),
         (
             "INT16",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            FLOAT_32,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            INT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            INT_32,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            INT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            SFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_16,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            SFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_8,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_16,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_8,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            UINT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UINT_32,
         ),
         (
             "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            FLOAT_32,
         ),
         (
             "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            INT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            INT_32,
         ),
         (
             "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            INT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            SFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_16,
         ),
         (
             "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            SFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_8,
         ),
         (
             "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_16,
         ),
         (
             "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_8,
         ),
         (
             "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            UINT_32,
+            FLOAT_32,
+            UFIXED_POINT_16,
+            INT_32,
+            UINT_32,
+            UINT_32,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            FLOAT_32,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            INT_32_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            INT_32,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_16,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            SFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_8,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_16,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_8,
         ),
         (
             "INT8",
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            UINT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UINT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            FLOAT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            INT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            INT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            INT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_16,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            SFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_8,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_16,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_8,
         ),
         (
             "INT8",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_16,
+            UFIXED_POINT_8,
+            UINT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UINT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            FLOAT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            INT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            INT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            INT_32,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_16,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            SFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            SFIXED_POINT_8,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_16,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_16,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UFIXED_POINT_8,
         ),
         (
             "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UFIXED_POINT_8,
+            UFIXED_POINT_8,
+            UINT_32,
+            FLOAT_32,
+            UFIXED_POINT_8,
+            INT_32,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )
@@ -5832,14 +4891,14 @@ def validate_multi_class_nms(c: Check) -> None:
     _master.op_non_max_suppression,
     Table(
         ("in[0]", "in[1]", "out[0]", "out[1]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("INT16", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("INT8", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, INT_32, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, INT_32, UINT_32),
+        ("INT16", FLOAT_32, UFIXED_POINT_16, INT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, INT_32, UINT_32),
+        ("INT16", UFIXED_POINT_8, UFIXED_POINT_16, INT_32, UINT_32),
+        ("INT8", FLOAT_32, UFIXED_POINT_8, INT_32, UINT_32),
+        ("INT8", UFIXED_POINT_16, UFIXED_POINT_8, INT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, INT_32, UINT_32),
     ),
 )
 def validate_non_max_suppression(c: Check) -> None:
@@ -5851,12 +4910,12 @@ def validate_non_max_suppression(c: Check) -> None:
     _master.op_non_zero,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32),
+        ("INT16", UFIXED_POINT_16, INT_32),
+        ("INT8", UFIXED_POINT_8, INT_32),
+        ("INT8", UFIXED_POINT_8, UINT_32),
+        ("OTHERS", BOOL_8, INT_32),
+        ("OTHERS", BOOL_8, UINT_32),
     ),
 )
 def validate_non_zero(c: Check) -> None:
@@ -5892,14 +4951,14 @@ def validate_nv21_to_rgb(c: Check) -> None:
     _master.op_one_hot,
     Table(
         ("in[0]", "out[0]", "off_value", "on_value"),
-        ("OTHERS", INT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("OTHERS", INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", UINT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("OTHERS", UINT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("OTHERS", INT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("OTHERS", INT_32, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("OTHERS", INT_32, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("OTHERS", INT_32, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", UINT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("OTHERS", UINT_32, SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("OTHERS", UINT_32, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("OTHERS", UINT_32, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_one_hot(c: Check) -> None:
@@ -5916,11 +4975,11 @@ def validate_one_hot(c: Check) -> None:
     _master.op_pack,
     Table(
         ("in[0..m]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_pack(c: Check) -> None:
@@ -5937,14 +4996,14 @@ def validate_pack(c: Check) -> None:
     _master.op_pad,
     Table(
         ("in[0]", "out[0]", "pad_constant_value"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, None),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, None),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, None),
+        ("FP16", FLOAT_32, FLOAT_32, None),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, INT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, FLOAT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, INT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, INT_32),
     ),
 )
 def validate_pad(c: Check) -> None:
@@ -5975,11 +5034,11 @@ def validate_pad(c: Check) -> None:
     _master.op_pool_avg_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_avg_2d(c: Check) -> None:
@@ -5991,11 +5050,11 @@ def validate_pool_avg_2d(c: Check) -> None:
     _master.op_pool_avg_3d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_avg_3d(c: Check) -> None:
@@ -6012,12 +5071,12 @@ def validate_pool_avg_3d(c: Check) -> None:
     _master.op_pool_max_2d,
     Table(
         ("in[0]", "out[0]", "rounding_mode"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_pool_max_2d(c: Check) -> None:
@@ -6034,13 +5093,13 @@ def validate_pool_max_3d(c: Check) -> None:
     _master.op_prelu,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_prelu(c: Check) -> None:
@@ -6060,9 +5119,9 @@ def validate_prelu(c: Check) -> None:
     _master.op_quantize,
     Table(
         ("in[0]", "out[0]"),
-        ("INT16", FLOAT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", FLOAT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", FLOAT_32_ONLY, UFIXED_POINT_8_ONLY),
+        ("INT16", FLOAT_32, UFIXED_POINT_16),
+        ("INT8", FLOAT_32, SFIXED_POINT_8),
+        ("INT8", FLOAT_32, UFIXED_POINT_8),
     ),
 )
 def validate_quantize(c: Check) -> None:
@@ -6091,11 +5150,11 @@ def validate_random_uniform_like(c: Check) -> None:
     _master.op_reduce_max,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_reduce_max(c: Check) -> None:
@@ -6126,12 +5185,12 @@ def validate_reduce_max(c: Check) -> None:
     _master.op_reduce_mean,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_reduce_mean(c: Check) -> None:
@@ -6161,12 +5220,12 @@ def validate_reduce_mean(c: Check) -> None:
     _master.op_reduce_min,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32),
     ),
 )
 def validate_reduce_min(c: Check) -> None:
@@ -6207,13 +5266,13 @@ def validate_reduce_prod(c: Check) -> None:
     _master.op_reduce_sum,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32),
     ),
 )
 def validate_reduce_sum(c: Check) -> None:
@@ -6253,12 +5312,12 @@ def validate_reduce_sum_square(c: Check) -> None:
     _master.op_relu,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_relu(c: Check) -> None:
@@ -6286,11 +5345,11 @@ def validate_relu(c: Check) -> None:
     _master.op_relu1,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_relu1(c: Check) -> None:
@@ -6308,11 +5367,11 @@ def validate_relu1(c: Check) -> None:
     _master.op_relu6,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_relu6(c: Check) -> None:
@@ -6330,12 +5389,12 @@ def validate_relu6(c: Check) -> None:
     _master.op_relu_min_max,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32),
     ),
 )
 def validate_relu_min_max(c: Check) -> None:
@@ -6368,19 +5427,19 @@ def validate_relu_min_max(c: Check) -> None:
     _master.op_reshape,
     Table(
         ("in[0]", "in[1]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, INT_32_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, INT_32_ONLY, UINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY, BOOL_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY, SFIXED_POINT_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32, FLOAT_16),
+        ("INT16", SFIXED_POINT_16, INT_32, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, INT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, INT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8),
+        ("INT8", UINT_8, INT_32, UINT_8),
+        ("OTHERS", BOOL_8, INT_32, BOOL_8),
+        ("OTHERS", FLOAT_32, INT_32, FLOAT_32),
+        ("OTHERS", FLOAT_32, INT_32, SFIXED_POINT_8),
+        ("OTHERS", FLOAT_32, INT_32, UFIXED_POINT_8),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", UINT_32, INT_32, UINT_32),
     ),
 )
 def validate_reshape(c: Check) -> None:
@@ -6397,11 +5456,11 @@ def validate_reshape(c: Check) -> None:
     _master.op_resize,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_resize(c: Check) -> None:
@@ -6432,12 +5491,12 @@ def validate_resize(c: Check) -> None:
     _master.op_resize_bilinear,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_resize_bilinear(c: Check) -> None:
@@ -6449,11 +5508,11 @@ def validate_resize_bilinear(c: Check) -> None:
     _master.op_resize_nearest_neighbor,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_resize_nearest_neighbor(c: Check) -> None:
@@ -6465,106 +5524,22 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
     _master.op_rms_norm,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_rms_norm(c: Check) -> None:
@@ -6596,96 +5571,16 @@ def validate_rms_norm(c: Check) -> None:
     _master.op_roi_align,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "aligned", "allow_invalid_roi"),
-        (
-            "FP16",
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            INT_32_ONLY,
-            FLOAT_16_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            BOOL_8_ONLY,
-            BOOL_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, INT_32, FLOAT_16, BOOL_8, BOOL_8),
+        ("FP16", FLOAT_32, FLOAT_32, INT_32, FLOAT_32, BOOL_8, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, INT_32, UFIXED_POINT_16, BOOL_8, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32, UFIXED_POINT_16, BOOL_8, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, INT_32, UFIXED_POINT_16, BOOL_8, BOOL_8),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UINT_32, UFIXED_POINT_16, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16, INT_32, UFIXED_POINT_8, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_16, UINT_32, UFIXED_POINT_8, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, INT_32, UFIXED_POINT_8, BOOL_8, BOOL_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32, UFIXED_POINT_8, BOOL_8, BOOL_8),
     ),
 )
 def validate_roi_align(c: Check) -> None:
@@ -6702,98 +5597,18 @@ def validate_roi_pooling(c: Check) -> None:
     _master.op_scatter_elements,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]", "axis", "reduction"),
-        (
-            "FP16",
-            FLOAT_16_ONLY,
-            INT_32_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_16_ONLY,
-            UINT_32_ONLY,
-            FLOAT_16_ONLY,
-            FLOAT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_32_ONLY,
-            INT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "FP16",
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            INT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT16",
-            UINT_16_ONLY,
-            INT_32_ONLY,
-            UINT_16_ONLY,
-            UINT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT16",
-            UINT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_16_ONLY,
-            UINT_16_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            INT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-        ),
-        ("INT8", UINT_8_ONLY, INT_32_ONLY, UINT_8_ONLY, UINT_8_ONLY, UINT_32_ONLY, UINT_32_ONLY),
-        ("INT8", UINT_8_ONLY, UINT_32_ONLY, UINT_8_ONLY, UINT_8_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32, FLOAT_16, FLOAT_16, UINT_32, UINT_32),
+        ("FP16", FLOAT_16, UINT_32, FLOAT_16, FLOAT_16, UINT_32, UINT_32),
+        ("FP16", FLOAT_32, INT_32, FLOAT_32, FLOAT_32, UINT_32, UINT_32),
+        ("FP16", FLOAT_32, UINT_32, FLOAT_32, FLOAT_32, UINT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16, UFIXED_POINT_16, UINT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, UINT_32, UFIXED_POINT_16, UFIXED_POINT_16, UINT_32, UINT_32),
+        ("INT16", UINT_16, INT_32, UINT_16, UINT_16, UINT_32, UINT_32),
+        ("INT16", UINT_16, UINT_32, UINT_16, UINT_16, UINT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8, UFIXED_POINT_8, UINT_32, UINT_32),
+        ("INT8", UFIXED_POINT_8, UINT_32, UFIXED_POINT_8, UFIXED_POINT_8, UINT_32, UINT_32),
+        ("INT8", UINT_8, INT_32, UINT_8, UINT_8, UINT_32, UINT_32),
+        ("INT8", UINT_8, UINT_32, UINT_8, UINT_8, UINT_32, UINT_32),
     ),
 )
 def validate_scatter_elements(c: Check) -> None:
@@ -6829,20 +5644,20 @@ def validate_scatter_elements(c: Check) -> None:
     _master.op_scatter_nd,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, INT_32_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_16_ONLY, UINT_32_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, INT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, UINT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, INT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UINT_32_ONLY, UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, INT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UINT_32_ONLY, UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, INT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, UINT_32_ONLY, BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, UINT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, INT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, INT_32, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_16, UINT_32, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, INT_32, FLOAT_32, FLOAT_32),
+        ("FP16", FLOAT_32, UINT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, INT_32, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UINT_32, UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", UFIXED_POINT_8, INT_32, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UINT_32, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, INT_32, BOOL_8, BOOL_8),
+        ("OTHERS", BOOL_8, UINT_32, BOOL_8, BOOL_8),
+        ("OTHERS", INT_32, INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, UINT_32, INT_32, INT_32),
+        ("OTHERS", UINT_32, INT_32, UINT_32, UINT_32),
+        ("OTHERS", UINT_32, UINT_32, UINT_32, UINT_32),
     ),
 )
 def validate_scatter_nd(c: Check) -> None:
@@ -6898,12 +5713,12 @@ def validate_shape(c: Check) -> None:
     _master.op_sigmoid,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_sigmoid(c: Check) -> None:
@@ -6952,16 +5767,16 @@ def validate_sigmoid(c: Check) -> None:
     _master.op_softmax,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, FLOAT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, FLOAT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, FLOAT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_softmax(c: Check) -> None:
@@ -6981,11 +5796,11 @@ def validate_softmax(c: Check) -> None:
     _master.op_space_to_batch,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_space_to_batch(c: Check) -> None:
@@ -6997,11 +5812,11 @@ def validate_space_to_batch(c: Check) -> None:
     _master.op_space_to_depth,
     Table(
         ("in[0]", "out[0]", "mode"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
     ),
 )
 def validate_space_to_depth(c: Check) -> None:
@@ -7011,7 +5826,7 @@ def validate_space_to_depth(c: Check) -> None:
 @validator(
     "htp",
     _master.op_sparse_to_dense,
-    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY)),
+    Table(("in[0]", "out[0]"), ("INT8", UFIXED_POINT_8, UFIXED_POINT_8)),
 )
 def validate_sparse_to_dense(c: Check) -> None:
     in0 = c.inputs[0]
@@ -7028,14 +5843,14 @@ def validate_sparse_to_dense(c: Check) -> None:
     _master.op_split,
     Table(
         ("in[0]", "out[0..m]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", SFIXED_POINT_32_ONLY, SFIXED_POINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
+        ("OTHERS", INT_32, INT_32),
+        ("OTHERS", SFIXED_POINT_32, SFIXED_POINT_32),
     ),
 )
 def validate_split(c: Check) -> None:
@@ -7051,12 +5866,12 @@ def validate_split(c: Check) -> None:
     _master.op_squeeze,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UINT_8, UINT_8),
     ),
 )
 def validate_squeeze(c: Check) -> None:
@@ -7079,14 +5894,14 @@ def validate_stft(c: Check) -> None:
     _master.op_strided_slice,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("INT8", UINT_8_ONLY, UINT_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UINT_8, UINT_8),
+        ("OTHERS", INT_32, INT_32),
     ),
 )
 def validate_strided_slice(c: Check) -> None:
@@ -7103,12 +5918,12 @@ def validate_strided_slice(c: Check) -> None:
     _master.op_tanh,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_tanh(c: Check) -> None:
@@ -7153,13 +5968,13 @@ def validate_tanh(c: Check) -> None:
     _master.op_tile,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
+        ("OTHERS", INT_32, INT_32),
     ),
 )
 def validate_tile(c: Check) -> None:
@@ -7196,18 +6011,18 @@ def validate_tile(c: Check) -> None:
     _master.op_top_k,
     Table(
         ("in[0]", "out[0]", "out[1]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, INT_32_ONLY),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, UINT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, INT_32_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, UINT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, INT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY, UINT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, INT_32_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY, UINT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, INT_32),
+        ("FP16", FLOAT_16, FLOAT_16, UINT_32),
+        ("FP16", FLOAT_32, FLOAT_32, INT_32),
+        ("FP16", FLOAT_32, FLOAT_32, UINT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, INT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UINT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, INT_32),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UINT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, INT_32),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UINT_32),
+        ("OTHERS", INT_32, INT_32, INT_32),
+        ("OTHERS", INT_32, INT_32, UINT_32),
     ),
 )
 def validate_top_k(c: Check) -> None:
@@ -7227,15 +6042,15 @@ def validate_top_k(c: Check) -> None:
     _master.op_transpose,
     Table(
         ("in[0]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("INT16", SFIXED_POINT_16_ONLY, SFIXED_POINT_16_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
-        ("OTHERS", BOOL_8_ONLY, BOOL_8_ONLY),
-        ("OTHERS", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("OTHERS", INT_32_ONLY, INT_32_ONLY),
-        ("OTHERS", UINT_32_ONLY, UINT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
+        ("OTHERS", BOOL_8, BOOL_8),
+        ("OTHERS", FLOAT_32, FLOAT_32),
+        ("OTHERS", INT_32, INT_32),
+        ("OTHERS", UINT_32, UINT_32),
     ),
 )
 def validate_transpose(c: Check) -> None:
@@ -7283,127 +6098,31 @@ def validate_transpose_conv_1d(c: Check) -> None:
     _master.op_transpose_conv_2d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", SFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
         (
             "INT16",
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
+            UFIXED_POINT_16,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
+            SFIXED_POINT_32,
+            UFIXED_POINT_16,
         ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_transpose_conv_2d(c: Check) -> None:
@@ -7423,18 +6142,24 @@ def validate_transpose_conv_2d(c: Check) -> None:
             c.fail("in1/datatype", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization", in1.quant_axis)
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
-            and in1.encoding
-            in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
+                and in1.encoding
+                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+            )
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
         if in1.encoding == BW_AXIS_SCALE_OFFSET and negated(in1.static):
@@ -7445,9 +6170,11 @@ def validate_transpose_conv_2d(c: Check) -> None:
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -7471,15 +6198,19 @@ def validate_transpose_conv_2d(c: Check) -> None:
             c.fail("in1/datatype 2", in0.dtype)
         if (
             in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and in1.quant_axis != 3:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
             in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
             or in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            or (
+                in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
+                and in1.encoding in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET)
+            )
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
         if in1.encoding == BW_AXIS_SCALE_OFFSET and negated(in1.static):
@@ -7490,9 +6221,11 @@ def validate_transpose_conv_2d(c: Check) -> None:
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -7510,92 +6243,20 @@ def validate_transpose_conv_2d(c: Check) -> None:
     _master.op_transpose_conv_3d,
     Table(
         ("in[0]", "in[1]", "in[2]", "out[0]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY, FLOAT_32_ONLY),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT16",
-            UFIXED_POINT_16_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_16_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            SFIXED_POINT_32_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
-        (
-            "INT8",
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-            UFIXED_POINT_8_ONLY,
-        ),
+        ("FP16", FLOAT_16, FLOAT_16, FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32, FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_16),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, SFIXED_POINT_8),
+        ("INT8", SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, SFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, SFIXED_POINT_32, UFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_transpose_conv_3d(c: Check) -> None:
@@ -7624,23 +6285,23 @@ def validate_transpose_conv_3d(c: Check) -> None:
     if c.configuration == "INT16":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 2")
         if (
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -7648,23 +6309,23 @@ def validate_transpose_conv_3d(c: Check) -> None:
     if c.configuration == "INT8":
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and in1.quant_axis != 4:
             c.fail("in1/quantization 3", in1.quant_axis)
         if (
             in1.encoding == AXIS_SCALE_OFFSET
-            or in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
-            and in1.encoding == AXIS_SCALE_OFFSET
+            or (in1.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and in1.encoding == AXIS_SCALE_OFFSET)
         ) and not_symmetric(in1):
             c.fail("in1/quantization 4")
         if (
             in2.given
             and (
                 in2.dtype == SFIXED_POINT_32
-                or in2.dtype == SFIXED_POINT_32
-                and in2.encoding
-                in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                or (
+                    in2.dtype == SFIXED_POINT_32
+                    and in2.encoding
+                    in (AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET)
+                )
             )
             and not_symmetric(in2)
         ):
@@ -7676,11 +6337,11 @@ def validate_transpose_conv_3d(c: Check) -> None:
     _master.op_un_pack,
     Table(
         ("in[0]", "out[0..m]"),
-        ("FP16", FLOAT_16_ONLY, FLOAT_16_ONLY),
-        ("FP16", FLOAT_32_ONLY, FLOAT_32_ONLY),
-        ("INT16", UFIXED_POINT_16_ONLY, UFIXED_POINT_16_ONLY),
-        ("INT8", SFIXED_POINT_8_ONLY, SFIXED_POINT_8_ONLY),
-        ("INT8", UFIXED_POINT_8_ONLY, UFIXED_POINT_8_ONLY),
+        ("FP16", FLOAT_16, FLOAT_16),
+        ("FP16", FLOAT_32, FLOAT_32),
+        ("INT16", UFIXED_POINT_16, UFIXED_POINT_16),
+        ("INT8", SFIXED_POINT_8, SFIXED_POINT_8),
+        ("INT8", UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
 def validate_un_pack(c: Check) -> None:

@@ -12,28 +12,20 @@ from ._table import Table
 from ._validator import validator
 
 ADD = 0
-BOOL_8_ONLY = (0x0508,)
+BOOL_8 = 1288
 CEIL = 1
 CONSTANT = 0
 DIVIDE = 2
 EDGE = 3
 EXP = 5
-FLOAT_32_ONLY = (0x0232,)
+FLOAT_32 = 562
 FLOOR = 0
 GELU = 1
 HALF_PIXEL = 0
 HARD_SWISH = 3
 INT_32 = 50
-INT_32_ONLY = (0x0032,)
-INT_32_OR_UINT_32 = (0x0032, 0x0132)
-INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (
-    0x0032,
-    0x0132,
-    0x0308,
-    0x0316,
-    0x0408,
-    0x0416,
-)
+INT_32_OR_UINT_32 = (50, 306)
+INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (50, 306, 776, 790, 1032, 1046)
 LINEAR = 1
 LOG = 7
 MAXIMUM = 10
@@ -44,27 +36,18 @@ POWER = 16
 PYTORCH_HALF_PIXEL = 1
 RELU = 4
 RELU_MIN_MAX = 5
-SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32 = (
-    0x0304,
-    0x0308,
-    0x0316,
-    0x0332,
-    0x0404,
-    0x0408,
-    0x0416,
-    0x0432,
-)
-SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0332, 0x0408, 0x0416)
-SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (0x0308, 0x0316, 0x0408, 0x0416)
-SFIXED_POINT_8_32_OR_UFIXED_POINT_8 = (0x0308, 0x0332, 0x0408)
-SFIXED_POINT_8_OR_UFIXED_POINT_8 = (0x0308, 0x0408)
-SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (0x0308, 0x0408, 0x0416)
+SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32 = (772, 776, 790, 818, 1028, 1032, 1046, 1074)
+SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16 = (776, 790, 818, 1032, 1046)
+SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16 = (776, 790, 1032, 1046)
+SFIXED_POINT_8_32_OR_UFIXED_POINT_8 = (776, 818, 1032)
+SFIXED_POINT_8_OR_UFIXED_POINT_8 = (776, 1032)
+SFIXED_POINT_8_OR_UFIXED_POINT_8_16 = (776, 1032, 1046)
 SIGMOID = 6
 SQRT = 15
 SUBTRACT = 18
 TANH = 8
-UFIXED_POINT_8_16 = (0x0408, 0x0416)
-UINT_32_ONLY = (0x0132,)
+UFIXED_POINT_8_16 = (1032, 1046)
+UINT_32 = 306
 
 
 @validator("lpai", _master.op_argb_to_rgb)
@@ -113,8 +96,8 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         (
             "All",
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
-            FLOAT_32_ONLY,
-            FLOAT_32_ONLY,
+            FLOAT_32,
+            FLOAT_32,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
@@ -141,8 +124,8 @@ def validate_batch_permutation(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )
@@ -190,12 +173,12 @@ def validate_box_with_nms_limit(c: Check) -> None:
         (
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            BOOL_8_ONLY,
+            BOOL_8,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UINT_32,
+            UINT_32,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )
@@ -377,8 +360,8 @@ def validate_cumulative_sum(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )
@@ -428,10 +411,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
 @validator(
     "lpai",
     _master.op_dequantize,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32, FLOAT_32_ONLY),
-    ),
+    Table(("in[0]", "out[0]"), ("All", SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32, FLOAT_32)),
 )
 def validate_dequantize(c: Check) -> None:
     """It has no rules of its own."""
@@ -902,7 +882,7 @@ def validate_fully_connected(c: Check) -> None:
         (
             "All",
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
-            INT_32_ONLY,
+            INT_32,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
     ),
@@ -1014,7 +994,7 @@ def validate_group_norm(c: Check) -> None:
             SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
-            BOOL_8_ONLY,
+            BOOL_8,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
         ),
@@ -1104,8 +1084,8 @@ def validate_l2_pool_2d(c: Check) -> None:
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            FLOAT_32_ONLY,
+            UINT_32,
+            FLOAT_32,
         ),
     ),
 )
@@ -1192,7 +1172,7 @@ def validate_lrn(c: Check) -> None:
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_OR_UFIXED_POINT_8,
             SFIXED_POINT_8_32_OR_UFIXED_POINT_8,
-            BOOL_8_ONLY,
+            BOOL_8,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
@@ -1428,10 +1408,7 @@ def validate_prelu(c: Check) -> None:
 @validator(
     "lpai",
     _master.op_quantize,
-    Table(
-        ("in[0]", "out[0]"),
-        ("All", FLOAT_32_ONLY, SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32),
-    ),
+    Table(("in[0]", "out[0]"), ("All", FLOAT_32, SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32)),
 )
 def validate_quantize(c: Check) -> None:
     """It has no rules of its own."""
@@ -1452,8 +1429,8 @@ def validate_random_uniform_like(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1475,8 +1452,8 @@ def validate_reduce_max(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1498,8 +1475,8 @@ def validate_reduce_mean(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1521,8 +1498,8 @@ def validate_reduce_min(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1544,8 +1521,8 @@ def validate_reduce_prod(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            BOOL_8_ONLY,
+            UINT_32,
+            BOOL_8,
         ),
     ),
 )
@@ -1679,7 +1656,7 @@ def validate_resize(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
-            BOOL_8_ONLY,
+            BOOL_8,
         ),
     ),
 )
@@ -1819,8 +1796,8 @@ def validate_softmax(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )
@@ -1862,8 +1839,8 @@ def validate_space_to_batch(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_32_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )
@@ -1903,8 +1880,8 @@ def validate_sparse_to_dense(c: Check) -> None:
             "All",
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
             SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16,
-            UINT_32_ONLY,
-            UINT_32_ONLY,
+            UINT_32,
+            UINT_32,
         ),
     ),
 )

@@ -705,7 +705,7 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
     qops_fail(c, "master/BboxTransform/weights/shape", "weights", "the op's definition needs len(weights) to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* apply_scale */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* apply_scale */), 1288 /* BOOL_8 */))
     qops_fail(c, "master/BboxTransform/apply_scale/datatype", "apply_scale", "the op's definition needs dtype(apply_scale) to be BOOL_8");
-  if (qops_ne(c, qops_parameter_typed(c, 2 /* angle_bounds */), 0) && qops_ne(c, qops_parameter_given(c, 2 /* angle_bounds */), 0) && qops_ne(c, qops_parameter_dtype(c, 2 /* angle_bounds */), 50 /* INT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 2 /* angle_bounds */), 0) && qops_ne(c, qops_parameter_typed(c, 2 /* angle_bounds */), 0) && qops_ne(c, qops_parameter_dtype(c, 2 /* angle_bounds */), 50 /* INT_32 */))
     qops_fail(c, "master/BboxTransform/angle_bounds/datatype", "angle_bounds", "the op's definition needs dtype(angle_bounds) to be INT_32");
   if (qops_ne(c, qops_parameter_given(c, 2 /* angle_bounds */), 0) && qops_ne(c, qops_len(qops_list_shape(c, 2 /* angle_bounds */)), 1.0))
     qops_fail(c, "master/BboxTransform/angle_bounds/shape", "angle_bounds", "the op's definition needs rank(angle_bounds) to be 1");
@@ -3140,7 +3140,7 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail(c, "master/ElementWiseNeuron/beta/value", "beta", "the op's definition needs beta to be above 0 when operation == SOFTPLUS");
   if (qops_ne(c, qops_parameter_given(c, 2 /* beta */), 0) && (qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 2 /* HARD_SIGMOID */) && qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 7 /* SOFTPLUS */)))
     qops_fail(c, "master/ElementWiseNeuron/beta/value", "beta", "the op's definition needs operation to be HARD_SIGMOID or SOFTPLUS when given(beta)");
-  if (qops_ne(c, qops_parameter_typed(c, 3 /* min_value */), 0) && qops_ne(c, qops_parameter_given(c, 3 /* min_value */), 0) && qops_ne(c, qops_parameter_dtype(c, 3 /* min_value */), 562 /* FLOAT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 3 /* min_value */), 0) && qops_ne(c, qops_parameter_typed(c, 3 /* min_value */), 0) && qops_ne(c, qops_parameter_dtype(c, 3 /* min_value */), 562 /* FLOAT_32 */))
     qops_fail(c, "master/ElementWiseNeuron/min_value/datatype", "min_value", "the op's definition needs dtype(min_value) to be FLOAT_32");
   if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */) && qops_eq(c, qops_parameter_given(c, 3 /* min_value */), 0))
     qops_fail(c, "master/ElementWiseNeuron/min_value/presence", "min_value", "the op's definition needs min_value to be given when operation == RELU_MIN_MAX");
@@ -3148,7 +3148,7 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail(c, "master/ElementWiseNeuron/min_value/value", "min_value", "the op's definition needs min_value to be at most max_value");
   if (qops_ne(c, qops_parameter_given(c, 3 /* min_value */), 0) && qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */))
     qops_fail(c, "master/ElementWiseNeuron/min_value/value", "min_value", "the op's definition needs operation to be RELU_MIN_MAX when given(min_value)");
-  if (qops_ne(c, qops_parameter_typed(c, 4 /* max_value */), 0) && qops_ne(c, qops_parameter_given(c, 4 /* max_value */), 0) && qops_ne(c, qops_parameter_dtype(c, 4 /* max_value */), 562 /* FLOAT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 4 /* max_value */), 0) && qops_ne(c, qops_parameter_typed(c, 4 /* max_value */), 0) && qops_ne(c, qops_parameter_dtype(c, 4 /* max_value */), 562 /* FLOAT_32 */))
     qops_fail(c, "master/ElementWiseNeuron/max_value/datatype", "max_value", "the op's definition needs dtype(max_value) to be FLOAT_32");
   if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */) && qops_eq(c, qops_parameter_given(c, 4 /* max_value */), 0))
     qops_fail(c, "master/ElementWiseNeuron/max_value/presence", "max_value", "the op's definition needs max_value to be given when operation == RELU_MIN_MAX");
@@ -3681,7 +3681,7 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
     qops_fail(c, "master/ExpandDims/axis/presence", "axis", "the op's definition needs given(axis) or given(axes)");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) || qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(qops_out(c, 0.0))))
     qops_fail(c, "master/ExpandDims/axis/value", "axis", "the op's definition needs axis to be at least 0 and below rank(out[0])");
-  if (qops_ne(c, qops_parameter_typed(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* axes */), 306 /* UINT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_typed(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/ExpandDims/axes/datatype", "axes", "the op's definition needs dtype(axes) to be UINT_32");
   if (qops_eq(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0))
     qops_fail(c, "master/ExpandDims/axes/presence", "axes", "the op's definition needs given(axis) or given(axes)");
@@ -4233,9 +4233,9 @@ QOPS_INLINE void qops_master_op_generate_proposals(qops_check *c) {
     qops_fail(c, "master/GenerateProposals/img_size_ratio/shape", "img_size_ratio", "the op's definition needs len(img_size_ratio) to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* min_size */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* min_size */), 562 /* FLOAT_32 */))
     qops_fail(c, "master/GenerateProposals/min_size/datatype", "min_size", "the op's definition needs dtype(min_size) to be FLOAT_32");
-  if (qops_ne(c, qops_parameter_typed(c, 2 /* pre_nms_limit */), 0) && qops_ne(c, qops_parameter_given(c, 2 /* pre_nms_limit */), 0) && qops_ne(c, qops_parameter_dtype(c, 2 /* pre_nms_limit */), 306 /* UINT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 2 /* pre_nms_limit */), 0) && qops_ne(c, qops_parameter_typed(c, 2 /* pre_nms_limit */), 0) && qops_ne(c, qops_parameter_dtype(c, 2 /* pre_nms_limit */), 306 /* UINT_32 */))
     qops_fail(c, "master/GenerateProposals/pre_nms_limit/datatype", "pre_nms_limit", "the op's definition needs dtype(pre_nms_limit) to be UINT_32");
-  if (qops_ne(c, qops_parameter_typed(c, 3 /* post_nms_limit */), 0) && qops_ne(c, qops_parameter_given(c, 3 /* post_nms_limit */), 0) && qops_ne(c, qops_parameter_dtype(c, 3 /* post_nms_limit */), 306 /* UINT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 3 /* post_nms_limit */), 0) && qops_ne(c, qops_parameter_typed(c, 3 /* post_nms_limit */), 0) && qops_ne(c, qops_parameter_dtype(c, 3 /* post_nms_limit */), 306 /* UINT_32 */))
     qops_fail(c, "master/GenerateProposals/post_nms_limit/datatype", "post_nms_limit", "the op's definition needs dtype(post_nms_limit) to be UINT_32");
   if (qops_ne(c, qops_parameter_typed(c, 4 /* iou_threshold */), 0) && qops_ne(c, qops_parameter_dtype(c, 4 /* iou_threshold */), 562 /* FLOAT_32 */))
     qops_fail(c, "master/GenerateProposals/iou_threshold/datatype", "iou_threshold", "the op's definition needs dtype(iou_threshold) to be FLOAT_32");
@@ -4625,7 +4625,7 @@ QOPS_INLINE void qops_master_op_if(qops_check *c) {
     qops_fail(c, "master/If/then_graph/datatype", "then_graph", "the op's definition needs dtype(then_graph) to be STRING");
   if (qops_eq(c, qops_parameter_given(c, 0 /* then_graph */), 0))
     qops_fail(c, "master/If/then_graph/missing", "then_graph", "the op's definition needs then_graph to be given");
-  if (qops_ne(c, qops_parameter_typed(c, 1 /* else_graph */), 0) && qops_ne(c, qops_parameter_given(c, 1 /* else_graph */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* else_graph */), 1544 /* STRING */))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* else_graph */), 0) && qops_ne(c, qops_parameter_typed(c, 1 /* else_graph */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* else_graph */), 1544 /* STRING */))
     qops_fail(c, "master/If/else_graph/datatype", "else_graph", "the op's definition needs dtype(else_graph) to be STRING");
 }
 
@@ -4882,7 +4882,7 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
     qops_fail(c, "master/L2Norm/axis/presence", "axis", "the op's definition needs given(axis) or given(axes)");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) || qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(qops_in(c, 0.0))))
     qops_fail(c, "master/L2Norm/axis/value", "axis", "the op's definition needs axis to be at least 0 and below rank(in[0])");
-  if (qops_ne(c, qops_parameter_typed(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* axes */), 306 /* UINT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_typed(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_dtype(c, 1 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/L2Norm/axes/datatype", "axes", "the op's definition needs dtype(axes) to be UINT_32");
   if (qops_eq(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0))
     qops_fail(c, "master/L2Norm/axes/presence", "axes", "the op's definition needs given(axis) or given(axes)");
@@ -5649,8 +5649,6 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
     qops_fail(c, "master/MultiClassNms/soft_nms_sigma/datatype", "soft_nms_sigma", "the op's definition needs dtype(soft_nms_sigma) to be FLOAT_32");
   if (qops_eq(c, qops_given(qops_out(c, 0.0)), 0))
     qops_fail(c, "master/MultiClassNms/out0/missing", "out[0]", "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(qops_out(c, 0.0)), qops_dtype(qops_in(c, 0.0))))
-    qops_fail(c, "master/MultiClassNms/out0/datatype", "out[0]", "the op's definition needs dtype(out[0]) to be dtype(in[0])");
   if (qops_ne(c, qops_rank(qops_out(c, 0.0)), 3.0))
     qops_fail(c, "master/MultiClassNms/out0/rank", "out[0]", "the op's definition needs rank(out[0]) to be 3");
   if (qops_ne(c, qops_at(qops_shape(qops_out(c, 0.0)), 0.0), qops_at(qops_shape(qops_in(c, 0.0)), 0.0)))
@@ -6869,8 +6867,8 @@ QOPS_INLINE void qops_master_op_reshape(qops_check *c) {
     qops_fail(c, "master/Reshape/in1/shape", "in[1]", "the op's definition needs shape(in[1])[0] to be rank(out[0])");
   if (qops_eq(c, qops_given(qops_out(c, 0.0)), 0))
     qops_fail(c, "master/Reshape/out0/missing", "out[0]", "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(qops_out(c, 0.0)), qops_dtype(qops_in(c, 0.0))))
-    qops_fail(c, "master/Reshape/out0/datatype", "out[0]", "the op's definition needs dtype(out[0]) to be dtype(in[0])");
+  if ((qops_among(c, qops_dtype(qops_in(c, 0.0)), ~(QOPS_FLOAT_32 | QOPS_SFIXED_POINT_8)) || qops_among(c, qops_dtype(qops_out(c, 0.0)), ~(QOPS_SFIXED_POINT_8 | QOPS_UFIXED_POINT_8))) && qops_ne(c, qops_dtype(qops_out(c, 0.0)), qops_dtype(qops_in(c, 0.0))))
+    qops_fail(c, "master/Reshape/out0/datatype", "out[0]", "the op's definition needs dtype(out[0]) to be dtype(in[0]) when not (dtype(in[0]) in {FLOAT_32, SFIXED_POINT_8} and dtype(out[0]) in {SFIXED_POINT_8, UFIXED_POINT_8})");
   if (qops_ne(c, qops_has_dynamic(qops_in(c, 0.0)), 0) && qops_eq(c, qops_has_dynamic(qops_out(c, 0.0)), 0))
     qops_fail(c, "master/Reshape/out0/dynamic", "out[0]", "the op's definition needs out[0] to be of a dynamic shape when has_dynamic(in[0])");
   if (qops_ne(c, qops_product(qops_shape(qops_out(c, 0.0))), qops_product(qops_shape(qops_in(c, 0.0)))))
@@ -7779,7 +7777,7 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
     qops_fail(c, "master/Squeeze/in0/missing", "in[0]", "the op's definition needs in[0] to be given");
   if (qops_le(c, qops_rank(qops_in(c, 0.0)), 1.0))
     qops_fail(c, "master/Squeeze/in0/rank", "in[0]", "the op's definition needs rank(in[0]) to be above 1");
-  if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) && qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_parameter_dtype(c, 0 /* axes */), 306 /* UINT_32 */))
+  if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) && qops_ne(c, qops_parameter_dtype(c, 0 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/Squeeze/axes/datatype", "axes", "the op's definition needs dtype(axes) to be UINT_32");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_master_op_squeeze_loop_1(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
     qops_fail(c, "master/Squeeze/axes/shape", "axes", "the op's definition needs all(shape(in[0])[axes[i]] == 1 for i in range(len(axes)))");

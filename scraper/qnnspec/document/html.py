@@ -5,7 +5,8 @@ import warnings
 from collections.abc import Iterator
 from datetime import date
 
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
 
 from qnnspec.document.tree import (
     Block,
@@ -41,7 +42,7 @@ def read_html(name: str, text: str) -> Document:
             line = text.count("\n") + 1
             raise InputError(f"{name}: line {line}: the page is cut off before </{tag}>")
     with warnings.catch_warnings(action="ignore"):  # of markup that looks like a path, or XML
-        soup = BeautifulSoup(text, "lxml")
+        soup = BeautifulSoup(text, "lxml", multi_valued_attributes=None)
     sidebar = re.search(r"""class=["']?version["']?>\s*v?(\d+\.\d+[\d.]*)""", text)
     root = Section("", 0)
     open_sections = [root]
@@ -112,7 +113,7 @@ class _Walk:
                 elif child.name not in _INLINE:
                     flush()
                     self.add(child, found, depth + 1)
-                elif "headerlink" not in child.attrs.get("class", ()):
+                elif "headerlink" not in child.attrs.get("class", ""):
                     visit(child, depth + 1)
 
         visit(parent, depth)

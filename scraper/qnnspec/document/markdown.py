@@ -11,11 +11,14 @@ from qnnspec.document.tree import Document
 from qnnspec.model.errors import InputError
 
 _DELIMITER = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?")
+# The export indents every line of a code block but its first.
+_UNINDENTED_CODE = re.compile(r"(?<=\n\n)(?=(?:[A-Za-z_(]|//).*\n {4}(?![-*>] ))")
 
 
 def read_markdown(name: str, text: str) -> Document:
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING})
     parser.block.ruler.before("code", "table", _table, {"alt": ["paragraph", "reference"]})
+    text = _UNINDENTED_CODE.sub("    ", text)
     return read_html(name, parser.render(text, {"name": name}))
 
 

@@ -125,10 +125,10 @@ class Document(Struct, frozen=True):
                 return section
         raise self.error("title", "the page's heading is missing")
 
-    def full_rows(self, rows: tuple[Row, ...], width: int) -> tuple[Row, ...]:
+    def full_rows(self, rows: tuple[Row, ...], width: int, table: str = "") -> tuple[Row, ...]:
         """The body rows of a table, having checked that each has a cell for each column."""
         for row in rows:
             if len(row.cells) < width or any(row.texts[width:]):
                 cause = f"the row has {len(row.cells)} cells, but its header has {width}"
-                raise self.error(row.place, cause)
+                raise self.error(f"{table}, {row.place}" if table else row.place, cause)
         return tuple(Row(row.cells[:width], row.place) for row in rows)

@@ -38,8 +38,16 @@ def _function(page: str, op: OpSpec) -> Function:
         if broken != FALSE and rule.configuration in (ALL, *configurations):
             number = -1 if rule.configuration == ALL else configurations.index(rule.configuration)
             finding = (rule.id, rule.operand, requirement(rule)[:_MAX_MESSAGE])
-            tests.setdefault(number, []).append((printer.truth(broken), ", ".join(map(c_literal, finding))))
-    return Function(printer.name, list(printer.loops.values()), list(printer.defaults.items()), configurations, tests)
+            tests.setdefault(number, []).append(
+                (printer.truth(broken), ", ".join(map(c_literal, finding)))
+            )
+    return Function(
+        printer.name,
+        list(printer.loops.values()),
+        list(printer.defaults.items()),
+        configurations,
+        tests,
+    )
 
 
 def _shared_functions() -> Iterator[tuple[object, ...]]:
@@ -49,7 +57,9 @@ def _shared_functions() -> Iterator[tuple[object, ...]]:
         for variant in function.variants(name):
             printer = CPrinter(f"qops_{variant}", OpDefinition("none"), types)
             body = (printer.truth if function.kind else printer.term)(function_body(variant))
-            yield variant, "int" if function.kind else "double", arguments, list(printer.loops.values()), body
+            yield variant, "int" if function.kind else "double", arguments, list(
+                printer.loops.values()
+            ), body
 
 
 def _column_place(op: OpSpec, column: str) -> str:

@@ -4,7 +4,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from qnnspec.model.datatypes import DATATYPES
-from qnnspec.model.expression import OPPOSITES, Call, Expr, Loop, Name, Number, any_of, call, negate, walk
+from qnnspec.model.expression import (
+    OPPOSITES,
+    Call,
+    Expr,
+    Loop,
+    Name,
+    Number,
+    any_of,
+    call,
+    negate,
+    walk,
+)
 from qnnspec.model.ops import OpDefinition
 from qnnspec.rules.functions import BUILTINS, Type, defined
 from qnnspec.rules.lowering import Lowering, is_list, normal
@@ -13,7 +24,11 @@ from qnnspec.rules.notation import ARITHMETIC, ATOM, SIGN, Printed, infix
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 TYPES = {Type.NUMBER: "double ", Type.TENSOR: "qops_tensor ", Type.LIST: "qops_list "}
 
-_NAMES = {operator: name for name, operator in COMPARISONS.items()} | {"/": "divide", "%": "remainder", "[]": "at"}
+_NAMES = {operator: name for name, operator in COMPARISONS.items()} | {
+    "/": "divide",
+    "%": "remainder",
+    "[]": "at",
+}
 _WORDS = {
     "true": "1",
     "false": "0",
@@ -80,10 +95,16 @@ class CPrinter:
         assert isinstance(inner, Call)
         term, *members = inner.args
         names = [node.id for member in members for node in walk(member) if isinstance(node, Name)]
-        if isinstance(term, Call) and term.function.endswith("dtype") and set(names) <= set(DATATYPES):
+        if (
+            isinstance(term, Call)
+            and term.function.endswith("dtype")
+            and set(names) <= set(DATATYPES)
+        ):
             bits = " | ".join(f"QOPS_{name}" for name in names)
             return f"qops_among(c, {self.term(term)}, {f'~({bits})' if negated else bits})", False
-        return self._truth(normal(any_of(*(call("==", term, member) for member in members)), negated))
+        return self._truth(
+            normal(any_of(*(call("==", term, member) for member in members)), negated)
+        )
 
     def term(self, expr: Expr) -> str:
         return self._term(expr)[0]
@@ -103,15 +124,23 @@ class CPrinter:
             case Call("in[]" | "out[]" as side, (index,)):
                 return f"qops_{side[:-2]}(c, {self.term(index)})", ATOM
             case Call("if", (Call(operator, compared), *choices)):
-                return f"qops_if_{_NAMES[operator]}({', '.join(map(self.term, (*compared, *choices)))})", ATOM
+                return (
+                    f"qops_if_{_NAMES[operator]}({', '.join(map(self.term, (*compared, *choices)))})",
+                    ATOM,
+                )
             case Call(function, args) if function.removeprefix("not_") in defined():
                 return f"qops_{function}({', '.join(['c', *map(self.term, args)])})", ATOM
             case Call(function, (Name(name),)) if function not in BUILTINS:
                 return self.parameter(function, name), ATOM
-        return f"qops_{_NAMES.get(expr.function, expr.function)}({', '.join(map(self.term, expr.args))})", ATOM
+        return (
+            f"qops_{_NAMES.get(expr.function, expr.function)}({', '.join(map(self.term, expr.args))})",
+            ATOM,
+        )
 
     def parameter(self, function: str, name: str) -> str:
-        place, parameter = next(pair for pair in enumerate(self.op.parameters) if pair[1].name == name)
+        place, parameter = next(
+            pair for pair in enumerate(self.op.parameters) if pair[1].name == name
+        )
         start = f"c, {place} /* {name} */"
         if function not in ("scalar", "list"):
             return f"qops_{function}({start})"
@@ -125,12 +154,16 @@ class CPrinter:
 
     def loop(self, expr: Loop) -> str:
         read = {node.id for node in walk(expr.body) if isinstance(node, Name)}
-        outer = [(TYPES[kind], variable(name)) for name, kind in self.variables.items() if name in read]
+        outer = [
+            (TYPES[kind], variable(name)) for name, kind in self.variables.items() if name in read
+        ]
         if expr not in self.loops:
             self.variables[expr.variable] = Type.NUMBER
             body = self.term(expr.body) if expr.function == "sum" else self.truth(expr.body)
             del self.variables[expr.variable]
             name = f"{self.name}_loop_{len(self.loops) + 1}"
-            self.loops[expr] = LoopFunction(name, expr.function, variable(expr.variable), outer, body)
+            self.loops[expr] = LoopFunction(
+                name, expr.function, variable(expr.variable), outer, body
+            )
         arguments = ["c", self.term(expr.start), self.term(expr.stop), *(name for _, name in outer)]
         return f"{self.loops[expr].name}({', '.join(arguments)})"

@@ -139,7 +139,10 @@ def _validator(needs: Needs, backend: str, op: OpSpec, support: Support) -> str:
         columns = support.columns
         rows = [python_literal(columns)]
         for row in support.rows:
-            cells = (needs.datatypes(row.operands[column]) if column in row.operands else "None" for column in columns)
+            cells = (
+                needs.datatypes(row.operands[column]) if column in row.operands else "None"
+                for column in columns
+            )
             rows.append(f"({python_literal(row.configuration)}, {', '.join(cells)})")
         arguments.append(f"{needs.name('._table', 'Table')}({', '.join(rows)})")
     return ", ".join(arguments)

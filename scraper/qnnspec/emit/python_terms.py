@@ -71,13 +71,14 @@ class Needs:
         return name
 
     def datatypes(self, names: Iterable[str]) -> str:
-        """A constant that spells out its set: FLOAT_16_32_OR_INT_32."""
+        """A constant for one datatype, or one that spells out a set: FLOAT_16_32_OR_INT_32."""
         ordered = sorted(names, key=DATATYPES.__getitem__)
-        families = groupby(ordered, key=lambda name: name.split("_")[:-1] or [name])
-        words = ["_".join(family + [name.split("_")[-1] for name in group if "_" in name]) for family, group in families]
-        codes = "".join(f"0x{DATATYPES[name]:04X}, " for name in ordered)
-        value = f"({codes.rstrip(', ')}{',' * (len(ordered) == 1)})"
-        return self.constant("_OR_".join(words) + "_ONLY" * (len(ordered) == 1), value)
+        if len(ordered) == 1:
+            return self.constant(ordered[0], str(DATATYPES[ordered[0]]))
+        words = []
+        for family, group in groupby(ordered, key=lambda name: name.rstrip("_0123456789")):
+            words.append(family + "".join(name.removeprefix(family) for name in group))
+        return self.constant("_OR_".join(words), repr(tuple(DATATYPES[name] for name in ordered)))
 
 
 class PythonPrinter:
@@ -109,7 +110,8 @@ class PythonPrinter:
             case Call("constant", (Name(name), Number(value))):
                 return self.needs.constant(name, str(value)), ATOM
             case Call("and" | "or" as operator, args):
-                return infix(operator, args, AND if operator == "and" else OR, self.print)
+                text = infix(operator, args, AND, self.print)[0]  # brackets an `and` in an `or`
+                return text, AND if operator == "and" else OR
             case Call("not", (inner,)):
                 return self.opposite(inner)
             case Call("in", (term, *members)):
@@ -122,7 +124,10 @@ class PythonPrinter:
                 return infix(operator, args, ARITHMETIC[operator], self.print)
             case Call("if", (test, then, otherwise)) if self.lazy:
                 first, second = (bracketed(self.print(side), OR) for side in (then, otherwise))
-                return f"{first} if (known := {self.text(test)}) is True else {second} if known is False else known", CHOICE
+                return (
+                    f"{first} if (known := {self.text(test)}) is True else {second} if known is False else known",
+                    CHOICE,
+                )
             case Call("[]", (values, index)):
                 return f"{bracketed(self.print(values), ATOM)}[{self.text(index)}]", ATOM
             case Call("in[]" | "out[]" as side, (index,)):

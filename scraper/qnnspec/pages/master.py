@@ -70,7 +70,9 @@ def _op(document: Document, context: Context, name: str, section: Section) -> Op
             )
     if not groups["input"] and not groups["output"]:
         raise document.error(name, "the op has no operands; the page may be cut off")
-    op = OpDefinition(name, *(tuple(group) for group in groups.values()))
+    op = OpDefinition(
+        name, tuple(groups["input"]), tuple(groups["parameter"]), tuple(groups["output"])
+    )
     op = replace(op, symbols=bind(op, layouts))
     op, defaults = _with_defaults(op, fields)
     found = [("", *read) for read in _described(op, "", section)]
@@ -128,7 +130,7 @@ def _operand(document: Document, place: str, name: str, found: _Fields, layout: 
         if not (match := re.fullmatch(rf"({IDENTIFIER}) ?= ?(-?[0-9]{{1,9}}) ?,?", text)):
             raise document.error(place, f"{text!r} is not an enum value such as `EDGE = 3`")
         values[match[1].upper()] = int(match[2])
-    classes = {}
+    classes: dict[str, tuple[str, ...]] = {}
     for text in _prose(found.description):
         if match := re.fullmatch(rf"({IDENTIFIER}) operations: (.+?)\.?", text):
             members = tuple(sorted(set(re.findall(r"\w+", match[2])) & set(values)))
@@ -159,8 +161,9 @@ def _with_defaults(
         )
         return replace(operand, default=default)
 
-    groups = (tuple(map(completed, group)) for group in (op.inputs, op.parameters, op.outputs))
-    return OpDefinition(op.name, *groups, symbols=op.symbols), readings  # type: ignore[misc]
+    inputs, parameters = tuple(map(completed, op.inputs)), tuple(map(completed, op.parameters))
+    outputs = tuple(map(completed, op.outputs))
+    return replace(op, inputs=inputs, parameters=parameters, outputs=outputs), readings
 
 
 def _statements(
@@ -188,10 +191,15 @@ def _prose(section: Section) -> Iterator[str]:
 
 def _described(op: OpDefinition, operand: str, section: Section) -> Iterator[tuple[str, Reading]]:
     """The formulas and limits in a description."""
+    prose = Section("", 0)
     for block in section.blocks:
-        if isinstance(block, Code) and is_formula(op, block.lines):
-            yield block.text, read_formula(op, operand, block.lines)
-    for text in _prose(section):
+        # In the export, a code block of one line looks like any paragraph.
+        lines = block.lines if isinstance(block, Code) else (block.text,)
+        if is_formula(op, lines):
+            yield block.text, read_formula(op, operand, lines)
+        else:
+            prose.blocks.append(block)
+    for text in _prose(prose):
         if _LIMIT.search(text):
             for sentence in filter(_LIMIT.search, sentences(text)):
                 yield sentence, read_statement(op, operand, sentence)

@@ -119,7 +119,7 @@ def _rows(document: Document, place: str, table: Table) -> Iterator[_Row]:
         return
     header = rows[0].texts
     at = [text.lower() for text in header].index("configuration")
-    columns = {}
+    columns: dict[int, str] = {}
     for index, text in enumerate(header):
         operand = operand_named(text) if text else ""
         if operand is None or (operand and operand in columns.values()):
@@ -127,7 +127,7 @@ def _rows(document: Document, place: str, table: Table) -> Iterator[_Row]:
         if index != at:
             columns[index] = operand
     label = ""
-    for row in document.full_rows(tuple(rows[1:]), len(header)):
+    for row in document.full_rows(tuple(rows[1:]), len(header), place):
         # From 2.25 on, a blank Configuration cell repeats the label above it.
         label = row.texts[at].upper() or label
         if not re.fullmatch(LABEL, label):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from qnnspec.model.errors import InputError
+from qnnspec.model.memory import rare_collections
 from qnnspec.model.names import name_key
 from qnnspec.model.ops import MasterPage
 from qnnspec.model.page import Page
@@ -28,6 +29,7 @@ class Intake(NamedTuple):
     missing: list[str]
 
 
+@rare_collections()
 def take_in(
     docs: Sequence[str], store: Store, release: str | None, accept_loss: bool, progress: Progress
 ) -> Intake:

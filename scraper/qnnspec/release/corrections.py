@@ -1,12 +1,12 @@
 """Applies corrections to one op's definition and supplements, as a release is loaded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from qnnspec.model.datatypes import datatype_named
-from qnnspec.model.errors import InputError
+from qnnspec.model.errors import InputError, did_you_mean
 from qnnspec.model.expression import Name, rewrite
 from qnnspec.model.fingerprint import fingerprint
 from qnnspec.model.names import name_key
@@ -45,13 +45,17 @@ def entries(file: CorrectionsFile) -> Iterator[tuple[str, Entry]]:
 class Corrector:
     """The corrections for one release. It keeps a record of those that applied."""
 
-    def __init__(self, files: Sequence[CorrectionsFile], release: str) -> None:
+    def __init__(self, files: Sequence[CorrectionsFile], release: str, ops: Mapping[str, str]) -> None:
+        """`ops` has every op's name, by `name_key`."""
         self._entries: dict[tuple[str, str], list[tuple[CorrectionsFile, str, Entry]]] = {}
         self.applied: dict[str, str] = {}
         self.corrected: Corrected = {}
         for file in files:
             for name, entry in entries(file):
                 for op in entry.ops if entry.covers(release) else ():
+                    if not file.ours and name_key(op) not in ops:
+                        hint = did_you_mean(op, ops.values())
+                        raise InputError(f"{file.path}: {name}: no release has the op {op}{hint}")
                     self._entries.setdefault((entry.page, name_key(op)), []).append(
                         (file, name, entry)
                     )
@@ -101,6 +105,10 @@ class Corrector:
             if (row := DatatypeRow(_label(entry.configuration), operands)) not in datatypes:
                 datatypes.append(row)
                 self._record(name, entry, op.name)
+        labels = {ALL, *(row.configuration for row in datatypes)}
+        for file, name, rule in self._of(RuleEntry, page, op.name):
+            if not file.ours and (label := _label(rule.configuration)) not in labels:
+                raise InputError(f"{file.path}: {name}: no datatype row has the configuration {label}")
         return OpSupplement(listed.name, tuple(datatypes), tuple(rows))
 
     def adds_op(self, page: str, op: str) -> bool:

@@ -39,7 +39,7 @@ class _Loader:
         self.pages = {name: page for name in self.sources if (page := _page(store, release, name))}
         self.roster = Roster(store)
         self.ages = Ages(self.pages, self.sources, release)
-        self.corrector = Corrector(read_corrections(store.directory), release)
+        self.corrector = Corrector(read_corrections(store.directory), release, self.roster.names)
         master = self.pages.get("master")
         self.master = (
             {name_key(op.name): op for op in master.ops} if isinstance(master, MasterPage) else {}

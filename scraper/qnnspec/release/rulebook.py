@@ -166,9 +166,9 @@ def supplement_rules(
             apart = number if row.table == "correction" or rule.kind in _CONDITIONAL_KINDS else None
             key = (row.configuration, row.table, rule.operand, rule.kind, apart)
             own.setdefault(key, []).append(replace(rule, configuration=row.configuration))
-        for key, rules in own.items():
-            families.setdefault(key, []).append(rules)
-    return [rule for family in families.values() for rule in _alternatives(family)]
+        for family, rules in own.items():
+            families.setdefault(family, []).append(rules)
+    return [rule for each in families.values() for rule in _alternatives(each)]
 
 
 def _alternatives(rows: list[list[Rule]]) -> list[Rule]:

@@ -39,10 +39,14 @@ from qnnspec.model.ops import OpDefinition, Operand
 from qnnspec.rules.functions import BUILTINS, Type, defined
 from qnnspec.rules.notation import RuleError, parse, show
 
-WORDS = {"true": Type.TRUTH, "false": Type.TRUTH, "unseen": Type.TRUTH, "any_dynamic": Type.TRUTH} | dict.fromkeys(
-    ("arch", "inputs", "outputs"), Type.NUMBER
-)
+WORDS = {
+    "true": Type.TRUTH,
+    "false": Type.TRUTH,
+    "unseen": Type.TRUTH,
+    "any_dynamic": Type.TRUTH,
+} | dict.fromkeys(("arch", "inputs", "outputs"), Type.NUMBER)
 ANY_DYNAMIC = Name("any_dynamic")
+_DYNAMIC_FUNCTIONS = ("dynamic_broadcast", "dynamic_result")
 
 Typed = tuple[Expr, Type]
 
@@ -51,10 +55,9 @@ def violation(rule: Expr, op: OpDefinition) -> Expr:
     """When a config breaks the rule. A rule says nothing of an optional operand left out."""
     lowering = Lowering(op)
     broken = normal(lowering.expect(lowering.guarded(rule), Type.TRUTH), negated=True)
-    if calls(rule, "dynamic", "dynamic_broadcast", "dynamic_result"):
-        # Most configs have no dynamic dimension, and pass even where their shapes are unknown.
-        if rewrite(rule, _without_dynamic) == TRUE:
-            return all_of(ANY_DYNAMIC, broken)
+    # Most configs have no dynamic dimension, and pass even where their shapes are unknown.
+    if calls(rule, "dynamic", *_DYNAMIC_FUNCTIONS) and rewrite(rule, _without_dynamic) == TRUE:
+        return all_of(ANY_DYNAMIC, broken)
     return broken
 
 
@@ -62,7 +65,7 @@ def _without_dynamic(expr: Expr) -> Expr | None:
     match expr:
         case Call("dynamic" | "has_dynamic"):
             return FALSE
-        case Call("dynamic_broadcast" | "dynamic_result"):
+        case Call(function) if function in _DYNAMIC_FUNCTIONS:
             return TRUE
     return None
 
@@ -129,23 +132,25 @@ class Lowering:
     def guarded(self, rule: Expr) -> Expr:
         """The rule, made to apply only where what it speaks of is there."""
         nodes = list(walk(rule))
-        tested = {
-            n.args[0]
-            for n in nodes
-            if isinstance(n, Call) and n.function in ("given", "is_default")
-        }
-        guards: list[Expr] = []
-        for node in nodes:
-            operand = self.operand(node)
-            if operand and not operand.mandatory and node not in tested:
-                if operand.default is None or isinstance(node, Call):
-                    guards.append(call("given", node))
-            if isinstance(node, Call) and node.function == "dtype" and self.parameter(node.args[0]):
+        asking = [node for node in nodes if isinstance(node, Call)]
+        tested = {node.args[0] for node in asking if node.function in ("given", "is_default")}
+        guards = [
+            call("given", node) for node in nodes if node not in tested and self.may_lack(node)
+        ]
+        for node in asking:
+            parameter = self.parameter(node.args[0])
+            if parameter and node.function == "dtype":
                 guards.append(call("typed", node.args[0]))
-            if isinstance(node, Call) and node.function in ("rank", "shape"):
-                if (parameter := self.parameter(node.args[0])) and not parameter.mandatory:
-                    guards.append(call("given", node.args[0]))
+            elif parameter and node.function in ("rank", "shape") and not parameter.mandatory:
+                guards.append(call("given", node.args[0]))
         return implies(all_of(*guards), rule)
+
+    def may_lack(self, expr: Expr) -> bool:
+        """Whether it is an optional operand that has no value when it is left out."""
+        operand = self.operand(expr)
+        if operand is None or operand.mandatory:
+            return False
+        return operand.default is None or isinstance(expr, Call)
 
     def default(self, parameter: Operand) -> tuple[Expr, ...]:
         """A scalar's lowered default, or the elements of a tensor's; empty where it has none."""

@@ -38,8 +38,12 @@ class _Pattern(Generic[T]):
     def splits(self, text: str) -> Iterator[Split]:
         """Each way to share the text out among the slots."""
         first = self.literals[0].match(text)
-        if first and all(literal.search(text) for literal in self.literals[1:]):
-            yield from self._after(text, 1, first.end(), (), first.groupdict())
+        return self._after(text, 1, first.end(), (), first.groupdict()) if first else iter(())
+
+    def may_match(self, text: str) -> bool:
+        if not self.literals[0].match(text):
+            return False
+        return all(literal.search(text) for literal in self.literals[1:])
 
     def _after(
         self, text: str, index: int, start: int, slots: tuple[str, ...], groups: dict[str, Any]
@@ -71,7 +75,7 @@ class Phrase(Generic[T]):
         return register
 
     def _matching(self, text: str) -> list[_Pattern[T]]:
-        return [pattern for pattern in self.patterns if any(True for _ in pattern.splits(text))]
+        return [pattern for pattern in self.patterns if pattern.may_match(text)]
 
     def read(self, scope: "Scope", text: str) -> T:
         """The first reading of the whole text. Raises RuleError where there is none."""

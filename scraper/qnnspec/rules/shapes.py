@@ -77,7 +77,8 @@ def _form_places(subject: Expr, form: Form) -> Iterator[tuple[str, Expr]]:
 def _places(op: OpDefinition, operand: Operand, subject: Expr, layout: Layout) -> dict[str, Expr]:
     """Where a name's place depends on the form, its meaning chooses among them."""
     places: dict[str, Expr] = {}
-    for form in sorted(reversed(layout.forms), key=lambda form: form.condition is None):
+    forms = sorted(layout.forms, key=lambda form: form.condition is not None)
+    for form in reversed(forms):
         if form.condition:
             selector = CONDITION.read(Scope(op, operand.name), form.condition)
         else:

@@ -21,7 +21,7 @@ from qnnspec.model.ops import OpDefinition
 from qnnspec.rules.grammar.kinds import SENTENCE, TABLE, note
 from qnnspec.rules.grammar.notes import REASONS
 from qnnspec.rules.lowering import violation
-from qnnspec.rules.notation import RuleError, parse, show
+from qnnspec.rules.notation import RuleError, show
 from qnnspec.rules.scope import Scope
 from qnnspec.rules.subjects import range_of
 
@@ -125,4 +125,4 @@ def _check(rule: Expr, op: OpDefinition) -> None:
             return  # of a parameter that may be newer than the master
     if rule == FALSE:
         raise RuleError("nothing would pass")
-    violation(parse(show(rule)), op)
+    violation(rule, op)

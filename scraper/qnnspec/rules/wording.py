@@ -157,7 +157,7 @@ def _is_constant(expr: Expr) -> bool:
 
 def facts_read(expr: Expr, op: OpDefinition) -> list[tuple[str, str]]:
     """The facts that a rule reads, each with its operand: ("shape", "in[0]"), ("arch", "")."""
-    found = []
+    found: list[tuple[str, str]] = []
     for node in walk(expr):
         match node:
             case Name("arch" | "unseen" as word):

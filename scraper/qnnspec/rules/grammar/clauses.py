@@ -17,10 +17,12 @@ from qnnspec.model.expression import (
     negate,
     one_of,
 )
+from qnnspec.rules.algebra import membership
 from qnnspec.rules.grammar.kinds import (
     BE,
     CANNOT,
     CLAUSE,
+    FEATURE,
     MUST,
     PREDICATE,
     TERM,
@@ -64,7 +66,7 @@ def _open_ended(s: Scope, limit: Expr, side: str) -> Predicate:
 @PREDICATE(
     r"(?:with)?in (?:the )?(?:range )?(?:of )?(?P<left>[\[(]){term},{term}(?P<right>[\])])",
     r"(?:ranging )?between {term} and {term}(?: \(?inclusive\)?)?",
-    r"(?:in (?:the )?range (?:of )?|from ){term}(?:\.\.| to ){term}",
+    r"(?:in (?:the )?range (?:of )?|from |(?=\d+ to \d+\Z)){term}(?:\.\.| to ){term}",
 )
 def _in_range(s: Scope, low: Expr, high: Expr, left: str = "[", right: str = "]") -> Predicate:
     return lambda term: all_of(
@@ -107,7 +109,11 @@ def _one_of(s: Scope, text: str) -> Predicate:
 
 @PREDICATE(f"{{predicate}},? and (?:(?:each \\w+ )?{MUST} be )?{{predicate}}")
 def _both(s: Scope, first: Predicate, second: Predicate) -> Predicate:
-    return lambda term: all_of(first(term), second(term))
+    def both(term: Expr) -> Expr:
+        require(not (membership(first(term)) and membership(second(term))))  # "4 and 5" is a list
+        return all_of(first(term), second(term))
+
+    return both
 
 
 @PREDICATE("not {predicate}")
@@ -142,6 +148,19 @@ def _chain(s: Scope, first: Expr, middle: Expr, last: Expr, low: str, high: str)
 def _equals_list(s: Scope, subject: Expr, values: str) -> Expr:
     require(isinstance(subject, Name))
     return elements_are(subject, values)
+
+
+@FEATURE(r"\[(?P<values>\d+(?:, ?\d+)+)\]")
+def _own_list(s: Scope, values: str) -> Expr:
+    require(s.heading == "value")
+    return _equals_list(s, s.subject, values)
+
+
+@FEATURE(r"(?:values? )?(?P<values>-?\d+(?:(?:,|,? and|,? or) -?\d+)*)")
+def _own_numbers(s: Scope, values: str) -> Expr:
+    defined = s.definition(s.subject)
+    require(defined and defined.scalar)
+    return one_of(s.subject, [Number(int(value)) for value in listed(values)])
 
 
 def elements_are(subject: Expr, values: str) -> Expr:

@@ -14,6 +14,7 @@ from qnnspec.model.expression import (
 )
 from qnnspec.rules.grammar.kinds import (
     BE,
+    CANNOT,
     CLAUSE,
     CONDITION,
     FEATURE,
@@ -40,7 +41,8 @@ def _own_datatype(s: Scope, datatypes: tuple[str, ...]) -> Expr:
     return has_datatype(own, datatypes)
 
 
-@REQUIREMENT(f"(?:{MUST} be |supports? )?{{datatypes}}")
+@REQUIREMENT(f"{MUST} be {{datatypes}}")
+@SENTENCE("(?:supports? )?{datatypes}")
 def _bare_datatypes(s: Scope, datatypes: tuple[str, ...]) -> Expr:
     require(s.heading == "datatype")
     return has_datatype(s.subject, datatypes)
@@ -51,7 +53,10 @@ def _datatype_of(s: Scope, operand: Expr, datatypes: tuple[str, ...]) -> Expr:
     return has_datatype(operand, datatypes)
 
 
-@CLAUSE(f"{{tensor}} {MUST} (?:be|have) (?:of )?(?:the )?same {_TYPE} as {{tensor}}")
+@CLAUSE(
+    f"{{tensor}} {MUST} (?:be|have) (?:of )?(?:the )?same {_TYPE} as {{tensor}}",
+    f"{{tensor}} and {{tensor}} {MUST} (?:be|have) (?:of )?(?:the )?same {_TYPE}",
+)
 def _same_datatype(s: Scope, operand: Expr, other: Expr) -> Expr:
     return equal(call("dtype", operand), call("dtype", other))
 
@@ -64,7 +69,9 @@ def _own_same_datatype(s: Scope, other: Expr) -> Expr:
     return _same_datatype(s, s.subject, other)
 
 
-@REQUIREMENT(f"(?:{MUST} be )?(?:the )?same as {{tensor}}")
+@REQUIREMENT(
+    f"(?:{MUST} be )?(?:the )?same as {{tensor}}", f"{MUST} (?:match|equal|be equal to) {{tensor}}"
+)
 def _same_as(s: Scope, other: Expr) -> Expr:
     require(s.heading in ("datatype", "shape"))
     function = "dtype" if s.heading == "datatype" else "shape"
@@ -96,7 +103,10 @@ def _format(s: Scope, negated: str | None, format: str) -> Expr:
     return sparse if bool(negated) == (format.lower() == "dense") else negate(sparse)
 
 
-@CLAUSE(f"{{tensor}} {BE} (?P<negated>not |non-)?(?:a )?(?:static|constant)(?: tensor)?")
+@CLAUSE(
+    f"{{tensor}} {BE} (?P<negated>not |non-)?(?:a )?(?:static|constant)(?: tensor)?",
+    f"{{tensor}} (?P<negated>{CANNOT}) be (?:a )?(?:static|constant)(?: tensor)?",
+)
 def _static(s: Scope, operand: Expr, negated: str | None) -> Expr:
     return negate(call("static", operand)) if negated else call("static", operand)
 

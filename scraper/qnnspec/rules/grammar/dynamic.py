@@ -3,6 +3,7 @@
 from qnnspec.model.expression import (
     Call,
     Expr,
+    Number,
     all_of,
     any_of,
     call,
@@ -85,6 +86,16 @@ def _all_but(s: Scope, size: Expr) -> Expr:
     return negate(_dynamic(size))
 
 
+@REQUIREMENT("only {term} can be dynamic")
+def _only_one(s: Scope, size: Expr) -> Expr:
+    match _dynamic(size):
+        case Call(_, (operand, Number(axis))):
+            place = call("-", call("rank", operand), -int(axis)) if axis < 0 else Number(axis)
+            body = implies(call("dynamic", operand, INDEX), call("==", INDEX, place))
+            return loop("all", INDEX.id, 0, call("rank", operand), body)
+    raise RuleError("the dimension has no fixed place")
+
+
 @SENTENCE("for each dimension, {sentence}")
 def _each_dimension(s: Scope, sentence: Expr) -> Expr:
     require(INDEX in walk(sentence))
@@ -115,7 +126,8 @@ def _broadcast_output(s: Scope, result: Expr) -> Expr:
 
 
 @SENTENCE(
-    f"for each batch dimension, if the corresponding dimension for either {{tensor}} or {{tensor}} is dynamic, it too {MUST} be dynamic"
+    f"for each batch dimension, if the corresponding dimension for either {{tensor}} or {{tensor}}"
+    f" is dynamic, it too {MUST} be dynamic"
 )
 def _batch_output(s: Scope, first: Expr, second: Expr) -> Expr:
     back = call("-", 0, INDEX)

@@ -32,7 +32,8 @@ _PATTERNS = {
     "glossary": [
         r"\w+ (?:can be|is) expressed by maxDimensions in Qnn_Tensor_t",
         r"the (?:number of valid|valid number of) (?:selected[ _])?\w+ is specified by out\[\d\]",
-        r"'?\"?\w+\"? (?:is|corresponds to) the (?:total )?number of (?:cell units|columns(?: made as a result of the sliding kernel)?)",
+        r"'?\"?\w+\"? (?:is|corresponds to) the (?:total )?number of"
+        r" (?:cell units|columns(?: made as a result of the sliding kernel)?)",
         r"\w is the total number of non-zero elements in in\[0\]",
         r"\w and \w are the width and height of the image",
     ],

@@ -67,7 +67,14 @@ def _named_rank(s: Scope, symbol: str) -> Expr:
 
 @TERM(THE + "(?P<which>outermost|innermost|first|last|final) dimension")
 def _end_dimension(s: Scope, which: str) -> Expr:
+    require(s.on_tensor)  # under a parameter it would be an axis, and not a size
     return dimension(s.own_tensor, 0 if which.lower() in ("outermost", "first") else -1)
+
+
+@TERM(THE + r"(?P<name>batch|height|width|depth|channel)(?: size| dim(?:ension)?)")
+def _named_dimension(s: Scope, name: str) -> Expr:
+    require(s.on_tensor)
+    return s.term(name.lower())
 
 
 @TERM(THE + r"(?:dim of |value of )?(?P<text>[-+*/.,\w\[\]() ]+?)(?: param(?:eter)?)?")

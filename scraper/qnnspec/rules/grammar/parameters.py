@@ -25,6 +25,7 @@ from qnnspec.rules.grammar.kinds import (
     SUPPORTED,
     THE,
     UNSUPPORTED,
+    listed,
     require,
 )
 from qnnspec.rules.grammar.nouns import chosen
@@ -45,6 +46,14 @@ def _named_default(s: Scope, name: str) -> Expr:
         return call("is_default", Name(s.parameter(name).name))
     except RuleError:
         return call("is_default", operand_expr(name))
+
+
+@REQUIREMENT(
+    rf"param(?:eter)?s (?P<names>\w+(?:(?:,|,? and) \w+)+) {ONLY} {_DEFAULT}",
+    rf"param(?:eter)?s? (?P<names>\w+(?:(?:,|,? and) \w+)*) {UNSUPPORTED}",
+)
+def _named_defaults(s: Scope, names: str) -> Expr:
+    return all_of(*(_named_default(s, name) for name in listed(names)))
 
 
 @REQUIREMENT(f"{{parameter}} (?:{ONLY}|{MUST} be|{MUST} have) {_DEFAULT}")

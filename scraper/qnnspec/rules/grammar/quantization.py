@@ -41,6 +41,7 @@ from qnnspec.rules.notation import RuleError
 from qnnspec.rules.scope import Scope
 
 _PER_AXIS = ("AXIS_SCALE_OFFSET", "BW_AXIS_SCALE_OFFSET")
+_ARCH = r"(?:hexagon )?arch(?:itecture)?"
 _SYMMETRIC = r"(?:signed and )?symmetric(?:ally)?(?: quantized)?"
 
 
@@ -63,6 +64,11 @@ def _defined(s: Scope) -> Expr:
 def _per_axis(s: Scope, sign: str | None, bits: str | None) -> Expr:
     case = _fixed_point(s.own_tensor, int(bits), "U" if sign else "S") if bits else TRUE
     return all_of(case, _encoded(s, _PER_AXIS))
+
+
+@FEATURE(r"per-tensor quant\w*")
+def _per_tensor(s: Scope) -> Expr:
+    return _encoded(s, ("SCALE_OFFSET", "BW_SCALE_OFFSET", "UNDEFINED"))
 
 
 @REQUIREMENT("{encodings} do(?:es)? not support {datatypes}")
@@ -136,7 +142,10 @@ def _case_must(s: Scope, case: Expr, *requirements: Expr) -> Expr:
 
 
 @REQUIREMENT(
-    r"(?:requires?|needs?) (?:an? )?(?:minimum |min |at least )(?:hexagon )?arch(?:itecture)? (?:of )?v(?P<arch>\d+)"
+    rf"(?:requires?|needs?) (?:an? )?(?:minimum|min|at least) {_ARCH} (?:of )?v(?P<arch>\d+)",
+    rf"(?:minimum|min) {_ARCH} (?:of )?v(?P<arch>\d+) is required",
+    rf"(?:requires?|needs?|only supported on|supported only on) (?:{_ARCH} )?v(?P<arch>\d+)"
+    r" (?:or|and) (?:above|higher|later|newer)",
 )
 def _needs_arch(s: Scope, arch: str) -> Expr:
     return call(">=", Name("arch"), int(arch))
@@ -206,7 +215,8 @@ def _axis_by_flag(
 
 @SENTENCE(
     rf"vector dimension {MUST} be \d+, vector stride {MUST} be \d+ and the index bitwidth {MUST} be \d+",
-    rf"(?:additionally, )?the filter dimensions {MUST} be divisible by the VQ block-size and the block size {MUST} be multiples of \d+",
+    rf"(?:additionally, )?the filter dimensions {MUST} be divisible by the VQ block-size"
+    rf" and the block size {MUST} be multiples of \d+",
 )
 def _vector_layout(s: Scope) -> Expr:
     """A config does not carry a vector encoding's layout."""

@@ -19,7 +19,7 @@ from qnnspec.rules.grammar.kinds import (
     require,
 )
 from qnnspec.rules.scope import Scope
-from qnnspec.rules.subjects import subject_of
+from qnnspec.rules.subjects import range_of, subject_of
 
 
 @CONDITION("(?:using )?{feature}")
@@ -61,9 +61,20 @@ def _only(s: Scope, feature: Expr) -> Expr:
     return feature
 
 
+@FEATURE("{clause} or {clause}")
+def _either_clause(s: Scope, first: Expr, second: Expr) -> Expr:
+    return either([first, second])
+
+
+@SENTENCE("{clause} (?:is|are) supported")
+def _range_supported(s: Scope, clause: Expr) -> Expr:
+    require(range_of(clause))
+    return clause
+
+
 @REQUIREMENT("supports? {clause}")
 def _supports(s: Scope, clause: Expr) -> Expr:
-    """Under a condition, "supports rank 5" allows that rank, and does not ask for it."""
+    """A range says all that is supported. "Rank 5 is supported" may only add that rank."""
     require(not membership(clause))
     return clause
 
@@ -75,6 +86,8 @@ SENTENCE("supports? {clause}")(_same)
     f"{{feature}} {UNSUPPORTED}",
     "(?:does not|doesn't|do not) support {feature}",
     "no support for {feature}",
+    f"{UNSUPPORTED}: {{feature}}",
+    r"all (?:\w+ )?except (?:for )?{feature} (?:is|are) supported",
 )
 def _unsupported(s: Scope, feature: Expr) -> Expr:
     return negate(feature)

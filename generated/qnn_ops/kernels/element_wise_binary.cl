@@ -1,0 +1,114 @@
+/* ElementWiseBinary on GPU: a stub from qnnspec for QNN 2.39.0 (master page as of 2.35.0).
+ * Each kernel's body is yours to write; until then it computes nothing.
+ * Do not edit this copy: `qnnspec stub ElementWiseBinary --backend gpu --into DIR` writes your own.
+ *
+ * in0 (in[0]): BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8
+ * in1 (in[1]): BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8
+ * out0 (out[0]): BOOL_8, FLOAT_16, FLOAT_32, INT_32, UINT_8
+ * operation: UINT_32
+ *
+ * A tensor comes with its shape and rank. One that is left out is a null pointer, and a scalar
+ * that is left out is passed as its default.
+ * The GPU backend caches programs by name, so a copy for other datatypes needs a name of its own.
+ */
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunused-parameter"
+#endif
+
+enum {
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_ADD = 0,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_AND = 1,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_DIVIDE = 2,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_EQUAL = 3,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_FLOOR_DIV = 4,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_FMOD = 5,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_GREATER = 6,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_GREATER_EQUAL = 7,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_LESS = 8,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_LESS_EQUAL = 9,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_MAXIMUM = 10,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_MINIMUM = 11,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_MOD = 12,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_MULTIPLY = 13,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_NOT_EQUAL = 14,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_OR = 15,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_POWER = 16,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_SQUARED_DIFFERENCE = 17,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_SUBTRACT = 18,
+  QNN_OPS_ELEMENT_WISE_BINARY_OPERATION_XOR = 19
+};
+
+__kernel void qnn_element_wise_binary_bool_8(
+    __global const uchar *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const uchar *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_float_16_to_bool_8(
+    __global const half *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const half *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_float_16(
+    __global const half *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const half *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global half *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_float_32_to_bool_8(
+    __global const float *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const float *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_float_32(
+    __global const float *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const float *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global float *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_int_32_to_bool_8(
+    __global const int *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const int *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_int_32(
+    __global const int *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const int *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global int *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_uint_8_to_bool_8(
+    __global const uchar *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const uchar *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_binary_uint_8(
+    __global const uchar *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global const uchar *in1, __global const uint *in1_shape, const uint in1_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank,
+    const uint operation) {
+  /* TODO: write the body here. */
+}

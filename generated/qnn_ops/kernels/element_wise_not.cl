@@ -1,0 +1,29 @@
+/* ElementWiseNot on GPU: a stub from qnnspec for QNN 2.39.0 (master page as of 2.35.0).
+ * Each kernel's body is yours to write; until then it computes nothing.
+ * Do not edit this copy: `qnnspec stub ElementWiseNot --backend gpu --into DIR` writes your own.
+ *
+ * in0 (in[0]): BOOL_8, UINT_8
+ * out0 (out[0]): BOOL_8, UINT_8
+ *
+ * A tensor comes with its shape and rank. One that is left out is a null pointer, and a scalar
+ * that is left out is passed as its default.
+ * The GPU backend caches programs by name, so a copy for other datatypes needs a name of its own.
+ */
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunused-parameter"
+#endif
+
+__kernel void qnn_element_wise_not_bool_8(
+    __global const uchar *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_element_wise_not_uint_8(
+    __global const uchar *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global uchar *out0, __global const uint *out0_shape, const uint out0_rank) {
+  /* TODO: write the body here. */
+}

@@ -1,0 +1,49 @@
+/* PoolAvg2d on GPU: a stub from qnnspec for QNN 2.39.0 (master page as of 2.35.0).
+ * Each kernel's body is yours to write; until then it computes nothing.
+ * Do not edit this copy: `qnnspec stub PoolAvg2d --backend gpu --into DIR` writes your own.
+ *
+ * in0 (in[0]): FLOAT_16, FLOAT_32; shape "[batch, height, width, channel]"
+ * out0 (out[0]): FLOAT_16, FLOAT_32; shape "[batch, height_out, width_out, channel]"
+ * filter_size: UINT_32; shape "[2]"
+ * stride: UINT_32; shape "[2]"
+ * pad_amount: UINT_32; shape "[2, 2]"
+ * count_pad_for_edges: BOOL_8; optional; default "0"
+ * rounding_mode: UINT_32; optional; default "0"
+ *
+ * A tensor comes with its shape and rank. One that is left out is a null pointer, and a scalar
+ * that is left out is passed as its default.
+ * The GPU backend caches programs by name, so a copy for other datatypes needs a name of its own.
+ */
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunused-parameter"
+#endif
+
+enum {
+  QNN_OPS_POOL_AVG_2D_ROUNDING_MODE_FLOOR = 0,
+  QNN_OPS_POOL_AVG_2D_ROUNDING_MODE_CEIL = 1
+};
+
+__kernel void qnn_pool_avg_2d_float_16(
+    __global const half *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global half *out0, __global const uint *out0_shape, const uint out0_rank,
+    __global const uint *filter_size, __global const uint *filter_size_shape, const uint filter_size_rank,
+    __global const uint *stride, __global const uint *stride_shape, const uint stride_rank,
+    __global const uint *pad_amount, __global const uint *pad_amount_shape, const uint pad_amount_rank,
+    const uchar count_pad_for_edges,
+    const uint rounding_mode) {
+  /* TODO: write the body here. */
+}
+
+__kernel void qnn_pool_avg_2d_float_32(
+    __global const float *in0, __global const uint *in0_shape, const uint in0_rank,
+    __global float *out0, __global const uint *out0_shape, const uint out0_rank,
+    __global const uint *filter_size, __global const uint *filter_size_shape, const uint filter_size_rank,
+    __global const uint *stride, __global const uint *stride_shape, const uint stride_rank,
+    __global const uint *pad_amount, __global const uint *pad_amount_shape, const uint pad_amount_rank,
+    const uchar count_pad_for_edges,
+    const uint rounding_mode) {
+  /* TODO: write the body here. */
+}
