@@ -49,7 +49,10 @@ def contracts(old: OpSpec, new: OpSpec) -> tuple["Contract", "Contract"]:
     top = int(max([_LEAST_TOP_RANK, *(n + 2 for n in limits if n + 2 <= _MOST_TOP_RANK)]))
     terms = Abstraction((old.definition, new.definition), top)
     solver = Solver(terms.domains)
-    return Contract(old, terms, solver), Contract(new, terms, solver)
+    pair = Contract(old, terms, solver), Contract(new, terms, solver)
+    if old.definition.operands == new.definition.operands:
+        pair[1].kept = pair[0].kept
+    return pair
 
 
 @lru_cache(maxsize=4096)
@@ -67,7 +70,7 @@ def _rank_limits(rule: Expr) -> list[float]:
 class Contract:
     def __init__(self, op: OpSpec, terms: Abstraction, solver: Solver) -> None:
         self.op, self.terms, self._solver = op, terms, solver
-        self._kept: dict[Rule, Formula] = {}
+        self.kept: dict[tuple[Expr, tuple[str, ...]], Formula] = {}
         self._passes: dict[str, Formula] = {}
         self._fits: dict[tuple[str, str], Formula] = {}
 
@@ -83,10 +86,11 @@ class Contract:
         return rewrite(broken, lambda node: own if node == UNSEEN else None)
 
     def _keeps(self, rule: Rule) -> Formula:
-        if rule not in self._kept:
+        key = rule.expr, rule.fingerprints  # one rule often stands under several labels
+        if key not in self.kept:
             broken = self.terms.formula(self._violation(rule), self.op.definition)
-            self._kept[rule] = opposite(broken)
-        return self._kept[rule]
+            self.kept[key] = opposite(broken)
+        return self.kept[key]
 
     def given(self, operand: str) -> Formula:
         function = "given" if span_of(operand) else "parameter_given"

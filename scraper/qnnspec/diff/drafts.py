@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain, product, zip_longest
+from itertools import chain, cycle, islice, product, zip_longest
 from typing import Any, NamedTuple
 
 from qnnspec.diff.contract import Lead
@@ -174,6 +174,10 @@ def _changed(
         given = draft.config.params.get(operand)
         for value in _values(parameter, given and given.value, numbers):
             yield draft.with_value(operand, value)
+    elif fact == "count":
+        tensors = getattr(draft.config, operand)
+        for other in (tensors + tensors[-1:], tensors[:-1]):
+            yield draft._replace(config=draft.config._replace(**{operand: other}))
     elif fact in ("shape", "quantization"):
         for side, index, each in draft.tensors(operand):
             changes = _shapes(each, numbers) if fact == "shape" else _encodings(each, numbers)
@@ -206,16 +210,15 @@ def _values(parameter: Operand, value: Any, numbers: Sequence[float]) -> Iterato
         return
     laid_out = [int(size) if size.isdecimal() else 1 for size in parameter.layout] or [1]
     items, sizes = _flat(value) if value else ([1] * math.prod(laid_out), laid_out)
-    for first in dict.fromkeys([*sizes[:1], *_RANKS]):
-        shape = [first, *sizes[1:]]
-        count = math.prod(shape)
-        for run in ([1] * count, [0] * count, list(range(count)), list(range(count))[::-1]):
-            yield _nested(run, shape)
+    shapes = [[first, *sizes[1:]] for first in dict.fromkeys([*sizes[:1], *_RANKS])]
+    # Elements that are not known break no rule, so they mend whatever the others cannot.
+    for run in (items, range(_MOST_ITEMS), [1], [0], [None]):
+        for shape in shapes:
+            yield _nested(list(islice(cycle(run), math.prod(shape))), shape)
     for number in numbers:
         yield _nested([number] * len(items), sizes)
         for index in range(min(len(items), 8)):
             yield _nested([*items[:index], number, *items[index + 1 :]], sizes)
-    yield _nested([None] * len(items), sizes)
 
 
 def _shapes(each: TensorConfig, numbers: Sequence[float]) -> Iterator[TensorConfig]:

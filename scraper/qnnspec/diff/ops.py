@@ -26,7 +26,8 @@ def op_changes(old: Spec, new: Spec, backends: tuple[str, ...]) -> list[Change]:
         for name in sorted(before.keys() | after.keys()):
             # Only a republished release can have an op that no other stored page names.
             if not (pair := pairs.get(name)):
-                found.append(_presence(page, name, name in after))
+                if (name in before) != (name in after):
+                    found.append(_presence(page, name, name in after))
             elif name in before and name in after:
                 if before[name] != after[name]:
                     found += _kept(pair, page, before[name], after[name], fresh)

@@ -76,7 +76,8 @@ class RuleChanges:
     def _family(self, old: list[Rule], new: list[Rule]) -> Iterator[Change | Suspect]:
         tighter, looser = self._may_reject(new, _OLD), self._may_reject(old, _NEW)
         if tighter:
-            yield Suspect(self._change(old, new, "tightened"), self._attempts(new, _OLD))
+            unsure, proved = (self._change(old, new, word) for word in ("changed", "tightened"))
+            yield Suspect(unsure, self._attempts(new, _OLD), proved=proved)
             if looser:
                 loosened = self._change(old, new, "loosened")
                 yield Suspect(loosened, self._attempts(old, _NEW), loosens=True)
@@ -108,8 +109,7 @@ class RuleChanges:
         if self.page == MASTER and not all(d.operand((old + new)[0].operand) for d in definitions):
             return True  # they came or went with their operand
         for passing, rules in ((_OLD, new), (_NEW, old)):
-            families = {rule.id for rule in chain(*self.changed)}
-            others = [rule for rule in self.rules[passing] if rule.id in families]
+            others = self.changed[passing]
             passes, rejecting = self.pair.contracts[passing], self.pair.contracts[1 - passing]
             same = {_essence(rule) for rule in others}
             for rule in (rule for rule in rules if _essence(rule) not in same):
@@ -130,7 +130,7 @@ class RuleChanges:
         if verb == effect and before != after:
             summary += f" (was {'; '.join(before)})"
         # A rule that gives way to a sentence which nobody has read may not be gone at all.
-        unsure = effect == "tightened" or (bool(old) and bool({rule.operand, ""} & self.unread))
+        unsure = effect == "changed" or (bool(old) and bool({rule.operand, ""} & self.unread))
         sources = [{key for each in side for key in each.fingerprints} for side in (old, new)]
         fresh = sorted(sources[_NEW] - sources[_OLD])
         tables = {self.tables.get(key, "") for key in fresh}
@@ -149,7 +149,7 @@ class RuleChanges:
         )
 
 
-_CONTRARY = (("added", "loosened"), ("removed", "tightened"))
+_CONTRARY = (("added", "loosened"), ("removed", "tightened"), ("removed", "changed"))
 
 
 def _essence(rule: Rule) -> tuple[object, ...]:

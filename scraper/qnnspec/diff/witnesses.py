@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from qnnspec.diff.change import Change, Witness
 from qnnspec.diff.contract import MASTER, Lead
 from qnnspec.diff.drafts import Draft, Fact, first_draft, neighbours, reductions
-from qnnspec.model.expression import Expr
+from qnnspec.model.expression import Expr, Name, walk
 from qnnspec.model.ops import OpDefinition
 from qnnspec.model.spec import Spec, Support
 from qnnspec.rules.notation import parse
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _TRIALS = 300  # for one change, shared among its leads
 _MOST_LEADS = 6
+_MALFORMED = 20
 _FAR = 1000  # the distance of a config that the new release does not reject
 
 
@@ -35,12 +36,14 @@ class Attempt(NamedTuple):
 class Suspect(NamedTuple):
     """A change that is `breaking` with a witness, and stays as it is without one.
 
-    One that `loosens` needs a witness the other way round, and is no change without it.
+    `proved` words it for the first case, where that differs. One that `loosens` needs a witness the
+    other way round, and is no change without it.
     """
 
     change: Change
     attempts: Sequence[Attempt]
     loosens: bool = False
+    proved: Change | None = None
 
 
 def settle(suspects: Sequence[Suspect], old: Spec, new: Spec) -> Iterator[Change]:
@@ -54,13 +57,15 @@ def settle(suspects: Sequence[Suspect], old: Spec, new: Spec) -> Iterator[Change
         for attempt in attempts
     }
     sides = [_Side(spec, needed) for spec in (old, new)] if needed else []
-    for (change, _, loosens), attempts in zip(suspects, tried, strict=True):
+    for (change, _, loosens, proved), attempts in zip(suspects, tried, strict=True):
         order = sides[::-1] if loosens else sides
         searches = (_Search(order[0], order[1], change.op, each) for each in attempts)
         found = (search.run(_TRIALS // len(attempts)) for search in searches)
         witness = next(filter(None, found), None)
         if not loosens:
-            yield replace(change, impact="breaking", witness=witness) if witness else change
+            yield (
+                replace(proved or change, impact="breaking", witness=witness) if witness else change
+            )
         elif witness:
             yield change
 
@@ -112,7 +117,9 @@ class _Search:
             return _Trial(draft, "", (), None, _FAR + sum(map(len, lacking)))
         before = self.old.validate(*arguments)
         obstacles = before.findings if before.verdict == "unsupported" else ()
-        return _Trial(draft, str(before.verdict), obstacles, proof, len(obstacles))
+        # A malformed parameter has no notation, and hides the rules that would have read it.
+        distance = sum(1 if each.notation else _MALFORMED for each in obstacles)
+        return _Trial(draft, str(before.verdict), obstacles, proof, distance)
 
     def run(self, trials: int) -> Witness | None:
         best = self.trial(first_draft(self.definition, self.attempt.lead, self.reads))
@@ -141,6 +148,8 @@ class _Search:
         exprs = [parse(each.notation) for each in trial.obstacles if each.notation]
         reads: list[Fact] = [fact for expr in exprs for fact in facts_read(expr, self.definition)]
         reads += [("value", each.operand) for each in trial.obstacles if not each.notation]
+        nodes = {node for expr in exprs + self.exprs for node in walk(expr)}
+        reads += [("count", word) for word in ("inputs", "outputs") if Name(word) in nodes]
         reads += self.reads
         yield from neighbours(
             trial.draft, self.definition, list(dict.fromkeys(reads)), self.exprs + exprs
