@@ -58,7 +58,7 @@ def read_page(path: Path) -> Page:
         msgspec.MsgspecError,
     ) as error:
         raise InputError(
-            f"{path}: this stored page is damaged ({error}); restore it, or scrape its release again"
+            f"{path}: this stored page is damaged ({error}); restore it, or delete it and scrape it again"
         ) from None
     return page
 

@@ -1,0 +1,213 @@
+"""`qnnspec regen`, on a small release of our own."""
+
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import sample_ops
+from markdown_export import export
+from sample_ops import MASTER, supplement
+
+from qnnspec.model.errors import InputError
+from qnnspec.regen import run, writer
+from qnnspec.regen.intake import take_in
+from qnnspec.release.store import Store
+
+STORED = "qnn_ops/releases/0.1.0/htp.json"
+
+
+def regen(directory, *arguments, **more):
+    command = [sys.executable, "-m", "qnnspec", "regen", *arguments, "--dir", directory]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **more)
+
+
+def contents(directory):
+    return {path.relative_to(directory): path.read_bytes() for path in directory.rglob("*") if path.is_file()}
+
+
+def take(tree, *docs, release=None, accept_loss=False):
+    return take_in(list(map(str, docs)), Store(tree), release, accept_loss, lambda step: None)
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    done = regen(folder / "tree", sample_ops.write(folder / "pages"))
+    assert done.returncode == 0, done.stderr
+    return folder, done
+
+
+@pytest.fixture
+def tree(first, tmp_path):
+    return shutil.copytree(first[0] / "tree", tmp_path / "tree")
+
+
+def test_the_generated_package_follows_the_pages(first):
+    folder, done = first
+    assert "Release 0.1.0" in done.stdout and "first on PYTHONPATH" in done.stderr
+    code = """
+from qnn_ops import *
+x = Tensor(DataType.FLOAT_16, (1,) * 5)
+print(RELEASE, *validate(Op.SPIN, Backend.HTP, inputs=[x], outputs=[x]).findings)
+"""
+    output = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=folder / "tree", text=True)
+    assert output == "0.1.0 Spin in[0]: has rank 5, but HTP needs from 1 to 4 [htp/Spin/in0/rank]\n"
+
+
+def test_the_vendors_words_stay_out_of_the_tree(first):
+    holding = [path.parts[0] for path, data in contents(first[0] / "tree").items() if b"Rank in [1,4]" in data]
+    assert holding == [".quotes"]
+    assert (first[0] / "tree/.quotes/.gitignore").read_text() == "*\n"
+
+
+def test_output_is_the_same_wherever_and_however_it_is_run(first, tmp_path):
+    pages = sample_ops.write(tmp_path / "pagés et 空白")
+    env = os.environ | {"PYTHONHASHSEED": "99", "LC_ALL": "C"}
+    done = regen("tree", pages / "b.html", pages / "a.html", cwd=tmp_path, env=env)
+    assert done.returncode == 0, done.stderr
+    assert contents(tmp_path / "tree") == contents(first[0] / "tree")
+
+
+def test_a_second_run_writes_nothing(first, tree):
+    before = {path: path.stat().st_mtime_ns for path in tree.rglob("*")}
+    assert "0 of" in regen(tree, first[0] / "pages").stdout
+    assert {path: path.stat().st_mtime_ns for path in tree.rglob("*")} == before
+
+
+def test_check_lists_all_drift_and_regen_deletes_only_its_own(tree):
+    package = tree / "qnn_ops"
+    (package / "htp.py").write_text("raise SystemExit")
+    (package / "enums.py").unlink()
+    for name in ("mine.txt", "old.py"):
+        (package / name).touch()
+    manifest = json.loads((package / "manifest.json").read_text())
+    (package / "manifest.json").write_text(json.dumps(manifest | {"files": ["qnn_ops/old.py"]}))
+    done = regen(tree, "--check")
+    listed = {(state, Path(name).name) for state, name in (line.split(": ") for line in done.stdout.splitlines()[:-1])}
+    stale = {("stale", "htp.py"), ("stale", "manifest.json"), ("missing", "enums.py")}
+    assert (done.returncode, listed) == (1, stale | {("stray", "mine.txt"), ("stray", "old.py")})
+    assert regen(tree).returncode == 0
+    assert [(package / name).exists() for name in ("enums.py", "mine.txt", "old.py")] == [True, True, False]
+
+
+def test_bad_input_exits_2_and_changes_nothing(tree, tmp_path):
+    before = contents(tree)
+    cut = sample_ops.write(tmp_path / "cut", htp=supplement().partition("INT8")[0])
+    (tmp_path / "other.md").write_text("# Recipes")
+    for docs, message in [(cut, "b.html: line"), (tmp_path / "other.md", "no known page"), (tmp_path / "none", "none")]:
+        done = regen(tree, docs)
+        assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
+    assert contents(tree) == before
+
+
+def test_two_copies_of_a_page_must_agree(tree, tmp_path):
+    pages = sample_ops.write(tmp_path / "pages")
+    (pages / "c.md").write_text(export(supplement()))
+    assert set(take(tree, pages).pages) == {"master", "htp"}
+    (pages / "c.md").write_text(export(supplement("Rank in [1,3]")))
+    with pytest.raises(InputError, match=r"b\.html and .*c\.md are different copies"):
+        take(tree, pages)
+
+
+def test_the_release_comes_from_the_option_or_the_banner(tree, tmp_path):
+    pages = sample_ops.write(tmp_path / "pages", htp=supplement(version="0.2.0.260101"))
+    assert take(tree, pages / "b.html").release == "0.2.0"
+    assert take(tree, pages, release="0.3").release == "0.3.0"
+    with pytest.raises(InputError, match="from different releases"):
+        take(tree, pages)
+    (pages / "c.md").write_text(export(MASTER))
+    with pytest.raises(InputError, match="name their release with --release"):
+        take(tree, pages / "c.md")
+
+
+def test_a_guess_never_replaces_other_facts(tree, tmp_path):
+    pages = tmp_path / "pages"
+    pages.mkdir()
+    history = "| Op Set Version | SDK Version | Description |\n| --- | --- | --- |\n| 1.0.0 | 0.1.0 | Added Spin Op. |\n"
+    (pages / "history.md").write_text(f"# Op Definition Revision History\n\n{history}")
+    (pages / "htp.md").write_text(export(supplement()))
+    assert take(tree, pages)[:2] == ("0.1.0", True)
+    (pages / "htp.md").write_text(export(supplement("Rank in [1,3]")))
+    with pytest.raises(InputError, match="only a lower bound"):
+        take(tree, pages)
+
+
+def test_a_page_that_lost_most_of_its_ops_is_refused(tree, tmp_path):
+    pages = sample_ops.write(tmp_path / "pages")
+    with pytest.raises(InputError, match=r"lost 152 of its 152 ops.*--accept-loss"):
+        take(tree, pages, release="9.0")
+    assert take(tree, pages, release="9.0", accept_loss=True).release == "9.0.0"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format": 1', '"format": 2', "has format 2, which is newer"),
+        ('"ops": [', '"ops": ', "is damaged"),
+        ('"name": "Spin"', '"name": "Spin()"', "is damaged"),
+        ('"FLOAT_16"', '"HUGE"', "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_stored_page_is_named(tree, old, new, message):
+    (tree / STORED).write_text((tree / STORED).read_text().replace(old, new))
+    with pytest.raises(InputError, match=f"htp.json: this stored page {message}"):
+        Store(tree).own("0.1.0")
+
+
+def test_a_release_that_is_not_stored_is_refused_with_the_list(tree):
+    assert Store(tree).choose("2.35.0.250530") == Store(tree).choose("2.35") == "2.35.0"
+    with pytest.raises(InputError, match=r"not stored \(stored: 0.1.0, 2.22.6"):
+        Store(tree).choose("2.36")
+
+
+@pytest.fixture(scope="module")
+def upgrade(first):
+    """The build of the next release, over the first."""
+    pages = sample_ops.write(first[0] / "next", htp=supplement("Rank in [1,3]"))
+    return run.build(first[0] / "tree", [str(pages)], "0.2.0", False, lambda step: None)
+
+
+def failing_after(monkeypatch, owner, name, calls, error):
+    real, allowed = getattr(owner, name), iter(range(calls))
+
+    def failing(*arguments):
+        if next(allowed, None) is None:
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, name, failing)
+
+
+def test_a_full_disk_changes_nothing(tree, upgrade, monkeypatch):
+    before = contents(tree)
+    failing_after(monkeypatch, os, "fsync", 3, OSError(errno.ENOSPC, "No space left on device"))
+    with pytest.raises(OSError, match="No space"):
+        run.commit(tree, upgrade)
+    assert contents(tree) == before
+
+
+@pytest.mark.parametrize("renames", [1, 2, 6])
+def test_after_a_kill_the_next_run_completes(tree, tmp_path, upgrade, monkeypatch, renames):
+    whole = shutil.copytree(tree, tmp_path / "whole")
+    run.commit(whole, upgrade)
+    before, after = contents(tree), contents(whole)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        failing_after(patch, Path, "replace", renames, KeyboardInterrupt)
+        run.commit(tree, upgrade)
+    halfway = {path: data for path, data in contents(tree).items() if path.parts[0] != ".staging"}
+    assert all(data in (before.get(path), after[path]) for path, data in halfway.items())
+    assert all("releases" in path.parts for path in halfway.keys() - before.keys())
+    assert ("interrupted", ".staging") in run.drift(tree, upgrade)
+    writer.finish(tree)
+    assert contents(tree) == after
+
+
+def test_two_runs_exclude_each_other(tree, monkeypatch):
+    monkeypatch.setattr(writer, "LOCK_SECONDS", 0)
+    with writer.locked(tree), pytest.raises(InputError, match="another regen"), writer.locked(tree / "."):
+        pytest.fail("the lock was taken twice")
