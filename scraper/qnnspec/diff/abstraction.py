@@ -41,6 +41,7 @@ _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
 }
 _CODES = {"dtype": DATATYPES, "parameter_dtype": DATATYPES, "encoding": ENCODINGS}
 _LISTED = ("rank", *_CODES)
+_COUNTS: dict[Expr, str] = {Name("inputs"): "in", Name("outputs"): "out"}
 _ONE = Number(1)
 _key = lru_cache(maxsize=20_000)(show)
 
@@ -255,20 +256,27 @@ class Abstraction:
         terms = sorted((term for term in total if total[term] and term != _ONE), key=_key)
         if not terms:
             return ALWAYS if _COMPARISONS[relation](constant, 0) else NEVER
-        few = next((term for term in terms if _is(term, *_LISTED)), None)
-        if few is not None and len(terms) > 1:
-            key = self._term(few, ())
-            cases = []
-            for value in sorted(self.domains[key]):
-                rest = total | {few: 0, _ONE: constant + total[few] * value}
-                cases.append(
-                    both(self._limit(few, "==", value), self._against_zero(relation, rest))
-                )
-            return either(*cases)
+        few = next((term for term in terms if _is(term, *_LISTED) or term in _COUNTS), None)
+        if few is None or len(terms) == 1:
+            return self._as_one(relation, total, terms)
+        beyond: Formula = NEVER
+        if few in _COUNTS:
+            values: list[float] = list(range(len(self.tensors[_COUNTS[few]]) + 1))
+            beyond = both(self._limit(few, ">", values[-1]), self._as_one(relation, total, terms))
+        else:
+            values = sorted(self.domains[self._term(few, ())])
+        cases = []
+        for value in values:
+            rest = total | {few: 0, _ONE: constant + total[few] * value}
+            cases.append(both(self._limit(few, "==", value), self._against_zero(relation, rest)))
+        return either(*cases, beyond)
+
+    def _as_one(self, relation: str, total: Sum, terms: Sequence[Expr]) -> Formula:
+        """A sum of several terms is one opaque term."""
         scale, subject = total[terms[0]], terms[0]
         for term in terms[1:]:
             subject = call("+", subject, call("*", number(total[term] / scale), term))
-        limit = number(-constant / scale).value
+        limit = number(-total.get(_ONE, 0) / scale).value
         return self._limit(subject, relation if scale > 0 else MIRRORS[relation], limit)
 
 

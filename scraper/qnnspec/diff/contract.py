@@ -188,16 +188,17 @@ class Contract:
     def lead(self, backend: str, goal: Formula, within: Formula | None = None) -> Lead | None:
         """None shows that no config which this release passes meets the goal."""
         domains, terms = self.terms.domains, self.terms.terms
-        context, tensors = within or self.passes(backend), self.terms.all_tensors
+        context = within or self.passes(backend)
+        # A lead of a usual size makes a smaller witness, and is likelier to make one at all.
+        sizes: list[tuple[Expr, int]] = [
+            (call("rank", t), _USUAL_RANK) for t in self.terms.all_tensors
+        ]
+        sizes += [(Name(f"{side}puts"), len(each)) for side, each in self.terms.tensors.items()]
         try:
             found = self._solver.solve(goal, context)
-            if found and any(
-                min(found.get(f"rank({show(t)})", (0,))) > _USUAL_RANK for t in tensors
-            ):
-                usual = (
-                    self.terms.compare("<=", call("rank", t), Number(_USUAL_RANK)) for t in tensors
-                )
-                found = self._solver.solve(goal, context, both(*usual)) or found
+            if found and any(min(found.get(show(term), (0,))) > most for term, most in sizes):
+                small = (self.terms.compare("<=", term, Number(most)) for term, most in sizes)
+                found = self._solver.solve(goal, context, both(*small)) or found
         except Undecided:
             return Lead(backend, {}, frozenset())
         if found is None:

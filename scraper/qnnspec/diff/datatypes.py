@@ -83,6 +83,7 @@ def _operand(pair: Pair, page: str, name: str, old: Cell, new: Cell) -> Iterator
             for rule in _rule_ids(pair, page, lead.backend, name)
         ]
         if attempts or old != _ANY:
+            summary += "" if attempts else ", which the other rules refused already"
             yield Suspect(Change("review", "datatype-removed", *place, summary, *shown), attempts)
         elif page == MASTER or span_of(name):
             yield Change("additive", "datatype-removed", *place, summary, *shown, restated=True)

@@ -211,8 +211,8 @@ def _values(parameter: Operand, value: Any, numbers: Sequence[float]) -> Iterato
     laid_out = [int(size) if size.isdecimal() else 1 for size in parameter.layout] or [1]
     items, sizes = _flat(value) if value else ([1] * math.prod(laid_out), laid_out)
     shapes = [[first, *sizes[1:]] for first in dict.fromkeys([*sizes[:1], *_RANKS])]
-    # Elements that are not known break no rule, so they mend whatever the others cannot.
-    for run in (items, range(_MOST_ITEMS), [1], [0], [None]):
+    # No element is left unknown: that could hide that no value passes the old release either.
+    for run in (items, range(_MOST_ITEMS), [1], [0], range(1, _MOST_ITEMS)):
         for shape in shapes:
             yield _nested(list(islice(cycle(run), math.prod(shape))), shape)
     for number in numbers:

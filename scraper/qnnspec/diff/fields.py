@@ -67,7 +67,7 @@ def witness_text(witness: Witness) -> str:
         texts[8:] = [f"and {len(texts) - 8} more"] if len(texts) > 8 else []
         sides.append(texts[0] if len(texts) == 1 else f"({', '.join(texts)})")
     params = [
-        f"{name}={each.value}".replace(" ", "").replace("None", "?")
+        f"{name}={each.value}".replace(" ", "")
         + ("" if each.dtype is None else f" as {_DATATYPES[each.dtype]}")
         for name, each in config.params.items()
     ]
