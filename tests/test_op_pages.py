@@ -68,7 +68,7 @@ FORMS = {
     "markdown": export,
     "quote marks in cells": lambda html: export(html, quote_marks=True),
     "crlf and a byte-order mark": lambda html: decode(("\ufeff" + export(html).replace("\n", "\r\n")).encode()),
-    "non-breaking spaces": lambda html: re.sub(r"(?<=[a-z]) (?=[a-z]+[ :<])", "\u00a0", export(html)),
+    "non-breaking spaces": lambda html: export(html).replace(" ", "\u00a0"),
     "headings in capitals": lambda html: re.sub(r"<h[13]>.*?<|>Configuration<", lambda m: m[0].upper(), html),
     "reordered columns": lambda html: swap_columns(export(html)),
     "reordered datatypes": lambda html: html.replace(f"{HALF}, {FULL}", f"{FULL},{HALF}"),

@@ -9,6 +9,7 @@ from qnnspec.document.tree import Code, Document, Section, plain
 
 def read_document(name: str, text: str) -> Document:
     """HTML and Markdown give sections. Text with no heading gives its lines, as one block."""
+    text = text.replace("\u00a0", " ")  # Markdown's marks need a plain space after them
     if re.search(r"<(html|body|h1)[\s>]", text, re.IGNORECASE):
         return read_html(name, text)
     if re.search(r"^ {0,3}(#{1,6}\s|=+\s*$)", text, re.MULTILINE):
