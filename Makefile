@@ -26,3 +26,15 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/black --check --quiet .
 	$(BIN)/mypy
+
+# The real backends are installed for the benchmark only. Their two versions need a place each.
+bench: install build/bench-backend/onnxruntime_qnn build/bench-ort/.installed
+	$(BIN)/python benchmarks/run.py
+
+build/bench-backend/onnxruntime_qnn: | install
+	$(BIN)/python -m pip install --quiet --no-deps --target $(@D) onnxruntime-qnn==2.3.0
+
+build/bench-ort/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet 'onnxruntime==1.32.*' onnxruntime-qnn==2.7.0 huggingface_hub
+	touch $@

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from qnnspec.emit.tree import render_tree
 from qnnspec.model.locations import PACKAGE, STAGING, read_manifest
+from qnnspec.model.memory import rare_collections
 from qnnspec.model.spec import Spec
 from qnnspec.regen import writer
 from qnnspec.regen.intake import Intake, Progress, take_in
@@ -26,6 +27,7 @@ class Build(NamedTuple):
     names: frozenset[str]  # of all its files
 
 
+@rare_collections()
 def build(
     directory: Path, docs: Sequence[str], release: str | None, accept_loss: bool, progress: Progress
 ) -> Build:
