@@ -2,11 +2,9 @@
 
 import compileall
 import ctypes
-import os
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from pathlib import Path
 
@@ -25,6 +23,14 @@ sys.path += [str(ROOT / "tests"), str(ROOT / "build/bench-backend")]
 
 from recorded import CASES, recorded  # noqa: E402
 
+# A child starts with its parent's peak memory, so a small process starts the one to be measured.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+if done.returncode > 1 or b"Traceback" in done.stderr: sys.exit(done.stderr.decode())
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 PARSE = """
 import sys, time, bs4, pathlib
 texts = [pathlib.Path(name).read_text("utf-8") for name in sys.argv[1:]]
@@ -49,12 +55,9 @@ validate("Softmax", "gpu", inputs=[x], outputs=[x], params={"axis": 1})
 
 def process(*command):
     """The wall time and peak megabytes of a whole process."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
-        raise SystemExit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    output = subprocess.check_output([sys.executable, "-c", MEASURE, *command])
+    seconds, kilobytes = map(float, output.split())
+    return seconds, kilobytes / 1024
 
 
 def reported(*command):

@@ -29,7 +29,10 @@ def _blocks(parent, marks):
         elif tag.name in ("ul", "ol"):
             yield "\n".join(_bullet(item) for item in tag.find_all("li", recursive=False))
         elif tag.name == "table":
-            rows = [[_cell(cell, marks) for cell in row.find_all(["td", "th"])] for row in tag.find_all("tr")]
+            rows = [
+                [_cell(cell, marks) for cell in row.find_all(["td", "th"])]
+                for row in tag.find_all("tr")
+            ]
             rows.insert(1, ["---"] * len(rows[0]))
             yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
         else:

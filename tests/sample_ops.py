@@ -18,9 +18,16 @@ def bullets(*texts):
 
 
 def operand(name, shape, datatype="backend specific", default=None, about="", **lists):
-    fields = [f"Mandatory: {str(default is None).lower()}", f"Data type: {datatype}", f"Shape: {shape}"]
+    fields = [
+        f"Mandatory: {str(default is None).lower()}",
+        f"Data type: {datatype}",
+        f"Shape: {shape}",
+    ]
     fields += [f"Default: {default}"] * (default is not None)
-    fields += [f"{key.title()}:</p><blockquote>{bullets(*texts)}</blockquote><p>" for key, texts in lists.items()]
+    fields += [
+        f"{key.title()}:</p><blockquote>{bullets(*texts)}</blockquote><p>"
+        for key, texts in lists.items()
+    ]
     return f"<h4>{name}</h4>{about}{bullets(*fields).replace('<p></p>', '')}\n"
 
 
@@ -28,7 +35,9 @@ def table(heading, *rows):
     def cell(value):
         return bullets(*value) if isinstance(value, list) else f"<p>{value}</p>"
 
-    body = "".join(f"<tr>{''.join(f'<td>{cell(value)}</td>' for value in row)}</tr>\n" for row in rows)
+    body = "".join(
+        f"<tr>{''.join(f'<td>{cell(value)}</td>' for value in row)}</tr>\n" for row in rows
+    )
     return f"<h3>{heading}</h3>\n<table>\n{body}</table>\n"
 
 
@@ -41,7 +50,12 @@ MASTER = page(
     + operand("in[0]", "[batch, rows, columns]")
     + operand("in[1]", "[columns]", default="{0,..,0}")
     + "<h3>Parameters</h3>"
-    + operand("window", "[2] with format [tall, wide]", U32, constraints=["Value: Elements must be &gt;= 1"])
+    + operand(
+        "window",
+        "[2] with format [tall, wide]",
+        U32,
+        constraints=["Value: Elements must be &gt;= 1"],
+    )
     + operand("edge", "scalar", U32, "0", values=["WRAP = 0,", "CLAMP = 1,", "ZERO = 2"])
     + "<h3>Outputs</h3>"
     + operand(
@@ -66,17 +80,33 @@ def supplement(limit="Shape: Rank in [1,4]", version="0.1.0"):
     return page(
         "HTP Backend Op Definition Supplement",
         "<h2>Blur</h2>"
-        + table("Datatypes", ["Configuration", "in[0]", "out[0]"], ["All", f"{HALF}, {FULL}", f"{HALF}, {FULL}"])
-        + table("Support", ["Configuration", ""], ["All", ["Param <em>edge</em> only supports default value"]])
+        + table(
+            "Datatypes",
+            ["Configuration", "in[0]", "out[0]"],
+            ["All", f"{HALF}, {FULL}", f"{HALF}, {FULL}"],
+        )
+        + table(
+            "Support",
+            ["Configuration", ""],
+            ["All", ["Param <em>edge</em> only supports default value"]],
+        )
         + "<h2>Spin</h2>"
-        + table("Datatypes", ["Configuration", "in[0]", "out[0]"], ["FP16", HALF, HALF], ["", FULL, FULL], ["INT8", BYTE, BYTE])
+        + table(
+            "Datatypes",
+            ["Configuration", "in[0]", "out[0]"],
+            ["FP16", HALF, HALF],
+            ["", FULL, FULL],
+            ["INT8", BYTE, BYTE],
+        )
         + table(
             "Constraints",
             ["Configuration", "in[0]", "axis"],
             ["All", [limit], ""],
             ["INT8", "", ["Value: If N = 3, then axis &gt; 0"]],
         )
-        + table("Quantization", ["Configuration", "in[0]"], ["INT8", [config]]).replace("<p><dl>", "<dl>").replace("</dl></p>", "</dl>"),
+        + table("Quantization", ["Configuration", "in[0]"], ["INT8", [config]])
+        .replace("<p><dl>", "<dl>")
+        .replace("</dl></p>", "</dl>"),
         version,
     )
 
@@ -85,7 +115,9 @@ def read(master=MASTER, htp=None):
     """The two pages' models."""
     context = Context()
     context.master = read_master(read_document("master", master), "master", context)
-    return context.master, read_supplement(read_document("htp", htp or supplement()), "htp", context)
+    return context.master, read_supplement(
+        read_document("htp", htp or supplement()), "htp", context
+    )
 
 
 def write(folder, master=MASTER, htp=None):

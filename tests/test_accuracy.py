@@ -18,8 +18,12 @@ def test_accuracy(validators, name):
     for node, accepted in recorded(name):
         verdicts[accepted].append(validators.validate(node.config, *SETS[name]).verdict)
     found = verdicts[False].count("unsupported") / len(verdicts[False])
-    supported, refused = (verdicts[True].count(each) / len(verdicts[True]) for each in ("supported", "unsupported"))
-    print(f"{name}: {len(verdicts[False])} rejected, {len(verdicts[True])} accepted: {found:.1%} {supported:.1%} {refused:.1%}")
+    supported, refused = (
+        verdicts[True].count(each) / len(verdicts[True]) for each in ("supported", "unsupported")
+    )
+    print(
+        f"{name}: {len(verdicts[False])} rejected, {len(verdicts[True])} accepted: {found:.1%} {supported:.1%} {refused:.1%}"
+    )
     assert found >= TARGETS[name][0]
     assert supported >= TARGETS[name][1]
     assert refused <= TARGETS[name][2]
@@ -27,7 +31,10 @@ def test_accuracy(validators, name):
 
 def test_each_gpu_rejection_names_its_rule(validators):
     rejected = (node for node, accepted in recorded("gpu") if not accepted)
-    named = {node.name: [finding.rule for finding in validators.validate(node.config, "gpu").findings] for node in rejected}
+    named = {
+        node.name: [finding.rule for finding in validators.validate(node.config, "gpu").findings]
+        for node in rejected
+    }
     assert named == {
         "n0002": ["gpu/Conv2d/datatype"],
         "n0003": ["gpu/Conv3d/support"],

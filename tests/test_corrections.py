@@ -56,10 +56,19 @@ def test_the_users_entry_wins_over_ours(tmp_path):
         ("[[rule", "mine.toml: this corrections file is damaged"),
         ("format = 2", "mine.toml: this corrections file has format 2, which is newer"),
         ('[[rule]]\npage = "gpu"\nops = ["Softmax"]\nrules = ["axis > 0"]', "reason"),
-        (f'[[rule]]\n{HEAD}rules = ["axes > 0"]', "mine.toml, rule 1, for Softmax: Softmax has no parameter axes"),
+        (
+            f'[[rule]]\n{HEAD}rules = ["axes > 0"]',
+            "mine.toml, rule 1, for Softmax: Softmax has no parameter axes",
+        ),
         (f'[[datatypes]]\n{HEAD}operands = {{ "in[0]" = ["HUGE"] }}', "HUGE is not a datatype"),
-        (f'[[rule]]\n{HEAD.replace("Softmax", "Sofmax")}rules = ["axis > 0"]', "did you mean Softmax"),
-        (f'[[rule]]\n{HEAD}configuration = "FP17"\nrules = ["axis > 0"]', "no datatype row has the configuration FP17"),
+        (
+            f'[[rule]]\n{HEAD.replace("Softmax", "Sofmax")}rules = ["axis > 0"]',
+            "did you mean Softmax",
+        ),
+        (
+            f'[[rule]]\n{HEAD}configuration = "FP17"\nrules = ["axis > 0"]',
+            "no datatype row has the configuration FP17",
+        ),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, corrections, message):

@@ -19,8 +19,14 @@ READINGS = {
         ("Shape: Input must be 3D", "rank(in[0]) == 3"),
         ("Shape: Rank 3 is not supported", "rank(in[0]) != 3"),
         ("Shape: Last dimension must be a multiple of 8", "shape(in[0])[-1] % 8 == 0"),
-        ("For FLOAT_16, max supported input rank is 3", "dtype(in[0]) == FLOAT_16 -> rank(in[0]) <= 3"),
-        ("Datatype: INT_8 only supported when rank is 2", "dtype(in[0]) == INT_8 -> rank(in[0]) == 2"),
+        (
+            "For FLOAT_16, max supported input rank is 3",
+            "dtype(in[0]) == FLOAT_16 -> rank(in[0]) <= 3",
+        ),
+        (
+            "Datatype: INT_8 only supported when rank is 2",
+            "dtype(in[0]) == INT_8 -> rank(in[0]) == 2",
+        ),
         ("Input must be static if datatype is INT_8", "dtype(in[0]) == INT_8 -> static(in[0])"),
         ("Dynamic Shape: Dynamic dimensions are not supported", "not has_dynamic(in[0])"),
         ("BFLOAT_16 requires minimum arch V81.", "dtype(in[0]) == BFLOAT_16 -> arch >= 81"),
@@ -36,7 +42,9 @@ READINGS = {
         ("Value: Must be the last dimension", "axis == rank(in[0]) - 1"),
         ("Value: Must be in range [1, N)", "1 <= axis < rank(in[0])"),
     ],
-    ("Softmax", ""): [("Params axis and beta only support default values", "is_default(axis)", "is_default(beta)")],
+    ("Softmax", ""): [
+        ("Params axis and beta only support default values", "is_default(axis)", "is_default(beta)")
+    ],
     ("ElementWiseBinary", "operation"): [
         ("Value: Only ADD and Subtract are supported", "operation in {ADD, SUBTRACT}"),
         ("Value: All operations except MOD are supported", "operation != MOD"),
@@ -55,17 +63,30 @@ READINGS = {
         ),
     ],
     ("Conv2d", "in[1]"): [
-        ("Shape: filter_height and filter_width must be <= 7", "shape(in[1])[0] <= 7", "shape(in[1])[1] <= 7"),
-        (f"When using {PER_AXIS}, weights must be static.", "encoding(in[1]) == AXIS_SCALE_OFFSET -> static(in[1])"),
+        (
+            "Shape: filter_height and filter_width must be <= 7",
+            "shape(in[1])[0] <= 7",
+            "shape(in[1])[1] <= 7",
+        ),
+        (
+            f"When using {PER_AXIS}, weights must be static.",
+            "encoding(in[1]) == AXIS_SCALE_OFFSET -> static(in[1])",
+        ),
         (
             "4bit Weight must be symmetric quantized.",
             "dtype(in[1]) in {SFIXED_POINT_4, UFIXED_POINT_4} -> symmetric(in[1])",
         ),
     ],
-    ("Conv2d", "stride"): [("Value: Must be <= 4", "all(stride[e] <= 4 for e in range(len(stride)))")],
-    ("Concat", "in[0..m]"): [("Shape: Rank <= 3", "all(rank(in[each]) <= 3 for each in range(inputs))")],
+    ("Conv2d", "stride"): [
+        ("Value: Must be <= 4", "all(stride[e] <= 4 for e in range(len(stride)))")
+    ],
+    ("Concat", "in[0..m]"): [
+        ("Shape: Rank <= 3", "all(rank(in[each]) <= 3 for each in range(inputs))")
+    ],
 }
-EXAMPLES = [(*place, text, tuple(rules)) for place, each in READINGS.items() for text, *rules in each]
+EXAMPLES = [
+    (*place, text, tuple(rules)) for place, each in READINGS.items() for text, *rules in each
+]
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +100,9 @@ def test_reading(read, op, operand, text, rules):
 
 
 def test_the_contents_of_a_tensor_are_a_note(read):
-    assert "runtime tensor" in read("Gather", "in[1]", "Value: Indices must be in range [0, 9]").note
+    assert (
+        "runtime tensor" in read("Gather", "in[1]", "Value: Indices must be in range [0, 9]").note
+    )
 
 
 @pytest.mark.parametrize(
@@ -110,7 +133,12 @@ RANGES = [
 ]
 
 
-@given(st.sampled_from(RANGES), st.integers(0, 9), st.integers(10, 99), st.sampled_from(["Tanh", "Pad", "TopK"]))
+@given(
+    st.sampled_from(RANGES),
+    st.integers(0, 9),
+    st.integers(10, 99),
+    st.sampled_from(["Tanh", "Pad", "TopK"]),
+)
 def test_other_numbers_ops_and_words_read_alike(read, wording, low, high, op):
     text = " ".join(wording.format(low, high).split())
     assert read(op, "in[0]", text).rules == (f"{low} <= rank(in[0]) <= {high}",)
@@ -119,13 +147,27 @@ def test_other_numbers_ops_and_words_read_alike(read, wording, low, high, op):
 @given(st.data())
 def test_a_list_of_values_reads_in_any_order(read, spec, data):
     values = sorted(spec.ops["ElementWiseUnary"].enums["operation"])
-    *others, last = data.draw(st.lists(st.sampled_from(values), min_size=2, max_size=6, unique=True))
-    reading = read("ElementWiseUnary", "operation", f"Value: {', '.join(others)}, and {last} not supported")
+    *others, last = data.draw(
+        st.lists(st.sampled_from(values), min_size=2, max_size=6, unique=True)
+    )
+    reading = read(
+        "ElementWiseUnary", "operation", f"Value: {', '.join(others)}, and {last} not supported"
+    )
     assert reading.rules == (f"operation not in {{{', '.join(sorted([*others, last]))}}}",)
 
 
 STRANGE = st.sampled_from(["the moon is full", "tiling is on", "in[0] is pinned", "budget > 3"])
-JOINTS = st.sampled_from(["{} unless {}", "{}, except when {}", "{} if {}", "{}. Also {}", "{} and {}", "{} ({})", "If {1}, {0}"])
+JOINTS = st.sampled_from(
+    [
+        "{} unless {}",
+        "{}, except when {}",
+        "{} if {}",
+        "{}. Also {}",
+        "{} and {}",
+        "{} ({})",
+        "If {1}, {0}",
+    ]
+)
 
 
 @given(st.sampled_from(EXAMPLES), JOINTS, STRANGE)
@@ -137,6 +179,9 @@ def test_an_unknown_clause_makes_the_whole_statement_unread(read, example, joint
 WORDS = sorted({word for _, _, text, _ in EXAMPLES for word in text.split()})
 
 
-@given(st.sampled_from(list(READINGS)), st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12))
+@given(
+    st.sampled_from(list(READINGS)),
+    st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12),
+)
 def test_any_text_is_read_or_unread(read, place, words):
     assert all(show(parse(rule)) == rule for rule in read(*place, " ".join(words)).rules)

@@ -27,16 +27,30 @@ def test_an_install_runs_regen_diff_and_check(source, tmp_path):
 
     def python(*arguments, status=0):
         env = os.environ | {"PYTHONPATH": str(site)}
-        done = subprocess.run([sys.executable, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, *arguments], cwd=tmp_path, env=env, capture_output=True, text=True
+        )
         assert done.returncode == status, done.stderr
         return done.stdout
 
     where = "import qnn_ops, qnnspec.model.locations as at; print(at.shipped(), qnn_ops.include_dir().parents[1])"
     assert python("-c", where).split() == [str(site.resolve())] * 2
-    checked = python("-m", "qnnspec", "check", CASES / "gpu.json", "--backend", "gpu", "--format", "json", status=1)
+    checked = python(
+        "-m",
+        "qnnspec",
+        "check",
+        CASES / "gpu.json",
+        "--backend",
+        "gpu",
+        "--format",
+        "json",
+        status=1,
+    )
     expected = ["supported" if accepted else "unsupported" for _, accepted in recorded("gpu")]
     assert [node["verdict"] for node in json.loads(checked)["nodes"]] == expected
-    changes = json.loads(python("-m", "qnnspec", "diff", "2.35", "2.39", "--backend", "gpu", "--format", "json"))
+    changes = json.loads(
+        python("-m", "qnnspec", "diff", "2.35", "2.39", "--backend", "gpu", "--format", "json")
+    )
     assert "CumulativeSum" in {change["op"] for change in changes["changes"]}
     python("-m", "qnnspec", "regen", ROOT / "examples/0.1.0")
     assert (tmp_path / "generated/qnn_ops/include/qnn_ops_gpu.h").is_file()

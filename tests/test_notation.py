@@ -32,7 +32,12 @@ def test_any_rule_prints_and_parses_back(rule):
 
 
 def test_every_stored_rule_prints_and_parses_back(spec):
-    rules = [rule for op in spec.ops.values() for part in (op, *op.backends.values()) for rule in part.rules]
+    rules = [
+        rule
+        for op in spec.ops.values()
+        for part in (op, *op.backends.values())
+        for rule in part.rules
+    ]
     assert len(rules) > 3000
     assert all(parse(show(rule.expr)) == rule.expr for rule in rules)
 

@@ -25,7 +25,10 @@ def rules(op):
 
 def test_master_gives_operands_defaults_and_values():
     blur, spin = read()[0].ops
-    assert [(o.name, o.mandatory, o.default) for o in blur.inputs] == [("in[0]", True, None), ("in[1]", False, "0")]
+    assert [(o.name, o.mandatory, o.default) for o in blur.inputs] == [
+        ("in[0]", True, None),
+        ("in[1]", False, "0"),
+    ]
     assert blur.operand("edge").values == {"WRAP": 0, "CLAMP": 1, "ZERO": 2}
     assert spin.operand("axis").default == "rank(in[0]) - 1"
 
@@ -39,7 +42,9 @@ def test_named_dimensions_and_formulas_become_rules():
 
 
 def test_a_shape_that_is_not_understood_binds_no_name():
-    blur = read(MASTER.replace("[batch, rows, columns]", "[batch, rows, columns] or flatter"))[0].ops[0]
+    blur = read(MASTER.replace("[batch, rows, columns]", "[batch, rows, columns] or flatter"))[
+        0
+    ].ops[0]
     assert "in[0]" not in " ".join(blur.symbols.values())
     assert {s.operand for s in blur.statements if s.status == "unread"} == {"in[0]", "out[0]"}
 
@@ -50,7 +55,9 @@ def test_a_blank_configuration_repeats_the_one_above():
 
 
 def test_prose_outside_the_tables_is_not_dropped():
-    blur = read(htp=HTP.replace("<h2>Blur</h2>", "<h2>Blur</h2><p>Only on big cores.</p>"))[1].ops[0]
+    blur = read(htp=HTP.replace("<h2>Blur</h2>", "<h2>Blur</h2><p>Only on big cores.</p>"))[1].ops[
+        0
+    ]
     assert [statement.status for statement in blur.statements].count("unread") == 1
 
 
@@ -67,9 +74,13 @@ def swap_columns(text):
 FORMS = {
     "markdown": export,
     "quote marks in cells": lambda html: export(html, quote_marks=True),
-    "crlf and a byte-order mark": lambda html: decode(("\ufeff" + export(html).replace("\n", "\r\n")).encode()),
+    "crlf and a byte-order mark": lambda html: decode(
+        ("\ufeff" + export(html).replace("\n", "\r\n")).encode()
+    ),
     "non-breaking spaces": lambda html: export(html).replace(" ", "\u00a0"),
-    "headings in capitals": lambda html: re.sub(r"<h[13]>.*?<|>Configuration<", lambda m: m[0].upper(), html),
+    "headings in capitals": lambda html: re.sub(
+        r"<h[13]>.*?<|>Configuration<", lambda m: m[0].upper(), html
+    ),
     "reordered columns": lambda html: swap_columns(export(html)),
     "reordered datatypes": lambda html: html.replace(f"{HALF}, {FULL}", f"{FULL},{HALF}"),
     "empty rows": lambda html: html.replace("</tr>", "</tr><tr><td></td><td> </td></tr>"),
@@ -85,19 +96,33 @@ def test_every_form_gives_the_same_model(form):
 
 def test_real_pages_give_the_same_model_as_markdown(shared):
     folder = shared / "docs/2.35.0/docs/QNN/OpDef"
-    pages = [(folder / name).read_text("utf-8") for name in ("MasterOpDef.html", "HtpOpDefSupplement.html")]
-    for html, markdown in zip(read(*pages), read(*(export(page, True) for page in pages)), strict=True):
+    pages = [
+        (folder / name).read_text("utf-8")
+        for name in ("MasterOpDef.html", "HtpOpDefSupplement.html")
+    ]
+    for html, markdown in zip(
+        read(*pages), read(*(export(page, True) for page in pages)), strict=True
+    ):
         assert html.ops == markdown.ops
 
 
 @pytest.mark.parametrize(
     ("page", "message"),
     [
-        (HTP.replace(f"<td><p>{HALF}</p></td></tr>", "</tr>"), "htp: Spin, Datatypes, row 2 .*: the row has 2 cells"),
-        (export(HTP).replace("| INT8 |  |", "| INT8 |"), r"htp: Spin, Constraints, line \d+: the row has 2 cells"),
+        (
+            HTP.replace(f"<td><p>{HALF}</p></td></tr>", "</tr>"),
+            "htp: Spin, Datatypes, row 2 .*: the row has 2 cells",
+        ),
+        (
+            export(HTP).replace("| INT8 |  |", "| INT8 |"),
+            r"htp: Spin, Constraints, line \d+: the row has 2 cells",
+        ),
         (HTP[: HTP.rindex("</table>")], r"htp: line \d+: the page is cut off"),
         (export(HTP).partition("Rank in")[0], r"htp: line \d+: the table row is cut off"),
-        (HTP.replace(FULL, "QNN_DATATYPE_HUGE"), "Blur, Datatypes.*'QNN_DATATYPE_HUGE' is not a datatype"),
+        (
+            HTP.replace(FULL, "QNN_DATATYPE_HUGE"),
+            "Blur, Datatypes.*'QNN_DATATYPE_HUGE' is not a datatype",
+        ),
         (HTP.replace("<h2>Spin", '<h2>Spin"*/'), "this is not an op's name"),
         (HTP.replace("<h2>Spin", "<h2>BLUR"), "the op stands twice"),
         (HTP.replace("<h3>Support", "<h3>Wishes"), "a table under 'Wishes'"),
@@ -111,8 +136,28 @@ def test_a_bad_page_is_refused_with_its_place(page, message):
         read(htp=page)
 
 
-PIECES = ["", "|", "\n", "\n\n", "> ", "- ", "#", "<", "</table>", "<td>", "[", "]", "(", "9" * 40, "in[9]", ": ", "\0"]
-EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 30), st.sampled_from(PIECES)), min_size=1, max_size=4)
+PIECES = [
+    "",
+    "|",
+    "\n",
+    "\n\n",
+    "> ",
+    "- ",
+    "#",
+    "<",
+    "</table>",
+    "<td>",
+    "[",
+    "]",
+    "(",
+    "9" * 40,
+    "in[9]",
+    ": ",
+    "\0",
+]
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.integers(0, 30), st.sampled_from(PIECES)), min_size=1, max_size=4
+)
 
 
 @given(st.sampled_from([str, export]), st.integers(0, 1), EDITS)

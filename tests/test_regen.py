@@ -27,7 +27,11 @@ def regen(directory, *arguments, **more):
 
 
 def contents(directory):
-    return {path.relative_to(directory): path.read_bytes() for path in directory.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(directory): path.read_bytes()
+        for path in directory.rglob("*")
+        if path.is_file()
+    }
 
 
 def take(tree, *docs, release=None, accept_loss=False):
@@ -55,12 +59,18 @@ from qnn_ops import *
 x = Tensor(DataType.FLOAT_16, (1,) * 5)
 print(RELEASE, *validate(Op.SPIN, Backend.HTP, inputs=[x], outputs=[x]).findings)
 """
-    output = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=folder / "tree", text=True)
+    output = subprocess.check_output(
+        [sys.executable, "-B", "-c", code], cwd=folder / "tree", text=True
+    )
     assert output == "0.1.0 Spin in[0]: has rank 5, but HTP needs from 1 to 4 [htp/Spin/in0/rank]\n"
 
 
 def test_the_vendors_words_stay_out_of_the_tree(first):
-    holding = [path.parts[0] for path, data in contents(first[0] / "tree").items() if b"Rank in [1,4]" in data]
+    holding = [
+        path.parts[0]
+        for path, data in contents(first[0] / "tree").items()
+        if b"Rank in [1,4]" in data
+    ]
     assert holding == [".quotes"]
     assert (first[0] / "tree/.quotes/.gitignore").read_text() == "*\n"
 
@@ -88,18 +98,29 @@ def test_check_lists_all_drift_and_regen_deletes_only_its_own(tree):
     manifest = json.loads((package / "manifest.json").read_text())
     (package / "manifest.json").write_text(json.dumps(manifest | {"files": ["qnn_ops/old.py"]}))
     done = regen(tree, "--check")
-    listed = {(state, Path(name).name) for state, name in (line.split(": ") for line in done.stdout.splitlines()[:-1])}
+    listed = {
+        (state, Path(name).name)
+        for state, name in (line.split(": ") for line in done.stdout.splitlines()[:-1])
+    }
     stale = {("stale", "htp.py"), ("stale", "manifest.json"), ("missing", "enums.py")}
     assert (done.returncode, listed) == (1, stale | {("stray", "mine.txt"), ("stray", "old.py")})
     assert regen(tree).returncode == 0
-    assert [(package / name).exists() for name in ("enums.py", "mine.txt", "old.py")] == [True, True, False]
+    assert [(package / name).exists() for name in ("enums.py", "mine.txt", "old.py")] == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_bad_input_exits_2_and_changes_nothing(tree, tmp_path):
     before = contents(tree)
     cut = sample_ops.write(tmp_path / "cut", htp=supplement().partition("INT8")[0])
     (tmp_path / "other.md").write_text("# Recipes")
-    for docs, message in [(cut, "b.html: line"), (tmp_path / "other.md", "no known page"), (tmp_path / "none", "none")]:
+    for docs, message in [
+        (cut, "b.html: line"),
+        (tmp_path / "other.md", "no known page"),
+        (tmp_path / "none", "none"),
+    ]:
         done = regen(tree, docs)
         assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
     assert contents(tree) == before
@@ -209,5 +230,9 @@ def test_after_a_kill_the_next_run_completes(tree, tmp_path, upgrade, monkeypatc
 
 def test_two_runs_exclude_each_other(tree, monkeypatch):
     monkeypatch.setattr(writer, "LOCK_SECONDS", 0)
-    with writer.locked(tree), pytest.raises(InputError, match="another regen"), writer.locked(tree / "."):
+    with (
+        writer.locked(tree),
+        pytest.raises(InputError, match="another regen"),
+        writer.locked(tree / "."),
+    ):
         pytest.fail("the lock was taken twice")

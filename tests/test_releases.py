@@ -23,9 +23,14 @@ def specs():
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_scraping_again_gives_the_committed_files(shared, release):
-    intake = take_in([str(shared / "docs" / release)], Store(GENERATED), None, False, lambda step: None)
+    intake = take_in(
+        [str(shared / "docs" / release)], Store(GENERATED), None, False, lambda step: None
+    )
     assert (intake.release, intake.guessed) == (release, release == "2.39.0")
-    committed = {path.stem: path.read_text("utf-8") for path in (GENERATED / "qnn_ops/releases" / release).iterdir()}
+    committed = {
+        path.stem: path.read_text("utf-8")
+        for path in (GENERATED / "qnn_ops/releases" / release).iterdir()
+    }
     assert {name: encode_page(page) for name, page in intake.pages.items()} == committed
     stored = "".join(committed.values())
     assert not [text for text in intake.quotes.values() if len(text) > 40 and text in stored]
@@ -33,7 +38,15 @@ def test_scraping_again_gives_the_committed_files(shared, release):
 
 def test_op_counts(specs):
     counts = {page.page: page.ops for page in coverage(specs["2.35.0"])}
-    assert counts == {"master": 152, "cpu": 149, "gpu": 99, "htp": 117, "dsp": 101, "hta": 25, "lpai": 60}
+    assert counts == {
+        "master": 152,
+        "cpu": 149,
+        "gpu": 99,
+        "htp": 117,
+        "dsp": 101,
+        "hta": 25,
+        "lpai": 60,
+    }
     assert sum(len(op.datatypes) for op in Store(GENERATED).page("2.35.0", "htp").ops) == 1119
 
 
@@ -50,7 +63,10 @@ def test_no_statement_is_unread(specs, release):
 
 
 def test_a_missing_page_is_inherited(specs):
-    assert specs["2.39.0"].sources.items() >= {"gpu": "2.39.0", "htp": "2.35.0", "master": "2.35.0"}.items()
+    assert (
+        specs["2.39.0"].sources.items()
+        >= {"gpu": "2.39.0", "htp": "2.35.0", "master": "2.35.0"}.items()
+    )
 
 
 def test_a_dropped_op_stays_and_is_unsupported(specs):

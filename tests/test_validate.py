@@ -32,12 +32,20 @@ def test_a_finding_gives_the_place_the_value_the_limit_and_the_rule():
     result = unary(Op.SOFTMAX, Backend.GPU, axis=1)
     assert result.verdict == Verdict.UNSUPPORTED == "unsupported"
     [finding] = result.findings
-    assert str(finding) == "Softmax axis: is 1, but GPU supports only the default, 2 [gpu/Softmax/axis/default]"
+    assert (
+        str(finding)
+        == "Softmax axis: is 1, but GPU supports only the default, 2 [gpu/Softmax/axis/default]"
+    )
     assert (finding.notation, finding.release) == ("is_default(axis)", "2.39.0")
 
 
 def test_enums_have_the_sdks_names_and_values():
-    assert (Op.SOFTMAX, Op.POOL_AVG_2D, Op.COL2_IM, Op("topk")) == ("Softmax", "PoolAvg2d", "Col2Im", Op.TOP_K)
+    assert (Op.SOFTMAX, Op.POOL_AVG_2D, Op.COL2_IM, Op("topk")) == (
+        "Softmax",
+        "PoolAvg2d",
+        "Col2Im",
+        Op.TOP_K,
+    )
     assert (DataType.FLOAT_16, DataType.BFLOAT_16, DataType.UFIXED_POINT_8) == (534, 0x0226, 0x0408)
     assert qnn_ops.parameters.PadScheme.EDGE == 3
     assert Backend("HTP") is Backend.HTP
@@ -51,7 +59,14 @@ def test_each_backend_has_a_function_for_each_op(backend):
 
 
 def test_all_broken_rules_are_found():
-    result = unary("Softmax", "gpu", Tensor(DataType.INT_8, (2, 3)), Tensor(DataType.INT_8, (2, 4)), axis=5, extra=1)
+    result = unary(
+        "Softmax",
+        "gpu",
+        Tensor(DataType.INT_8, (2, 3)),
+        Tensor(DataType.INT_8, (2, 4)),
+        axis=5,
+        extra=1,
+    )
     assert set(rules(result)) == {
         "master/Softmax/parameters/unknown",
         "master/Softmax/axis/value",
@@ -78,8 +93,12 @@ def test_missing_and_mistyped_parameters(params, rule):
 
 def test_operands_are_counted_without_those_left_out():
     assert validate("Relu", "gpu", inputs=[HALF, None], outputs=[HALF])
-    assert rules(validate("Relu", "gpu", inputs=[HALF, HALF], outputs=[HALF])) == ["master/Relu/inputs/count"]
-    assert rules(validate("Relu", "gpu", inputs=[None], outputs=[HALF])) == ["master/Relu/in0/missing"]
+    assert rules(validate("Relu", "gpu", inputs=[HALF, HALF], outputs=[HALF])) == [
+        "master/Relu/inputs/count"
+    ]
+    assert rules(validate("Relu", "gpu", inputs=[None], outputs=[HALF])) == [
+        "master/Relu/in0/missing"
+    ]
 
 
 def test_a_fact_that_is_left_out_is_named():
@@ -94,10 +113,17 @@ def test_a_known_dimension_decides_though_another_is_unknown():
     assert unary("Relu", "gpu", x, Tensor(DataType.FLOAT_16, (None, 4))).verdict == "unsupported"
 
 
-@pytest.mark.parametrize(("arch", "verdict"), [(None, "unknown"), (68, "unsupported"), ("v73", "supported")])
+@pytest.mark.parametrize(
+    ("arch", "verdict"), [(None, "unknown"), (68, "unsupported"), ("v73", "supported")]
+)
 def test_sixteen_bit_weights_need_v73(arch, verdict):
-    x, weights = fixed(DataType.UFIXED_POINT_16, (1, 2, 2, 2)), fixed(DataType.SFIXED_POINT_16, (1, 1, 2, 2), static=True)
-    assert validate("Conv2d", "htp", inputs=[x, weights], outputs=[x], params=CONV, arch=arch).verdict == verdict
+    x, weights = fixed(DataType.UFIXED_POINT_16, (1, 2, 2, 2)), fixed(
+        DataType.SFIXED_POINT_16, (1, 1, 2, 2), static=True
+    )
+    assert (
+        validate("Conv2d", "htp", inputs=[x, weights], outputs=[x], params=CONV, arch=arch).verdict
+        == verdict
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,7 +139,9 @@ def test_per_axis_weights(axis, offsets, static, verdict):
     x = fixed(DataType.UFIXED_POINT_8, (1, 2, 2, 2))
     per_axis = Quantization(Encoding.AXIS_SCALE_OFFSET, [0.5, 0.25], offsets, axis)
     weights = Tensor(DataType.SFIXED_POINT_8, (1, 1, 2, 2), static=static, quantization=per_axis)
-    assert validate("Conv2d", "htp", inputs=[x, weights], outputs=[x], params=CONV).verdict == verdict
+    assert (
+        validate("Conv2d", "htp", inputs=[x, weights], outputs=[x], params=CONV).verdict == verdict
+    )
 
 
 def test_rows_with_one_label_are_alternatives():
@@ -133,7 +161,13 @@ def test_what_is_newer_than_an_inherited_page_is_unknown():
     assert rules(unary("Stft", "gpu")) == ["gpu/Stft/support"]
     x, weights = Tensor(DataType.FLOAT_16, (1, 2, 2, 2)), Tensor(DataType.FLOAT_16, (1, 1, 2, 2))
     verdicts = [
-        validate("Conv2d", backend, inputs=[x, weights], outputs=[x], params=CONV | {"reuse_sparse_indices": flag}).verdict
+        validate(
+            "Conv2d",
+            backend,
+            inputs=[x, weights],
+            outputs=[x],
+            params=CONV | {"reuse_sparse_indices": flag},
+        ).verdict
         for backend, flag in [("htp", False), ("htp", True), ("gpu", True)]
     ]
     assert verdicts == ["supported", "unknown", "unsupported"]
@@ -156,7 +190,9 @@ def test_bad_arguments():
 
 def test_a_tensor_survives_pickling():
     unknown = Tensor(DataType.FLOAT_16)
-    assert unary("Relu", "gpu", pickle.loads(pickle.dumps(unknown))) == unary("Relu", "gpu", unknown)
+    assert unary("Relu", "gpu", pickle.loads(pickle.dumps(unknown))) == unary(
+        "Relu", "gpu", unknown
+    )
 
 
 def test_leaving_a_fact_out_never_turns_a_verdict_round(spec, validators):
@@ -165,7 +201,9 @@ def test_leaving_a_fact_out_never_turns_a_verdict_round(spec, validators):
     for op in [op for op in spec.ops.values() if op.backends["htp"].listed] * 15:
         config = random_config(rng, op, "htp")
         forget = rng.choice([{"shape": None, "dynamic": ()}, {"static": None}])
-        vaguer = config._replace(inputs=tuple(t and (t if t.dynamic else t._replace(**forget)) for t in config.inputs))
+        vaguer = config._replace(
+            inputs=tuple(t and (t if t.dynamic else t._replace(**forget)) for t in config.inputs)
+        )
         verdict = validators.validate(vaguer, "htp").verdict
         if verdict != "unknown":
             decided += 1
@@ -175,4 +213,9 @@ def test_leaving_a_fact_out_never_turns_a_verdict_round(spec, validators):
 
 def test_the_package_needs_only_the_standard_library():
     code = "import qnn_ops; qnn_ops.lookups, qnn_ops.htp; print(qnn_ops.validate('Relu', 'cpu', inputs=[], outputs=[]).verdict)"
-    assert subprocess.check_output([sys.executable, "-S", "-E", "-c", code], cwd=ROOT / "generated", text=True) == "unsupported\n"
+    assert (
+        subprocess.check_output(
+            [sys.executable, "-S", "-E", "-c", code], cwd=ROOT / "generated", text=True
+        )
+        == "unsupported\n"
+    )

@@ -1333,8 +1333,8 @@ def validate_pool_avg_2d(c: Check) -> None:
     out0 = c.outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank", in0.rank)
-    if in0.rank > 2:
-        c.fail("filter_size/rank", in0.rank)
+    if length(c.shape_of("filter_size")) > 2:
+        c.fail("filter_size/shape", length(c.shape_of("filter_size")))
     if count_pad_for_edges == 0 and occurrences(pad_amount, 0) < length(pad_amount) and UNKNOWN:
         c.fail("count_pad_for_edges/value")
     if rounding_mode == CEIL:

@@ -1358,8 +1358,8 @@ static const uint64_t qops_lpai_op_pool_avg_2d_rows[] = {
 QOPS_INLINE void qops_lpai_op_pool_avg_2d(qops_check *c) {
   if (qops_gt(c, qops_rank(qops_in(c, 0.0)), 4.0))
     qops_fail(c, "lpai/PoolAvg2d/in0/rank", "in[0]", "LPAI needs rank(in[0]) to be at most 4");
-  if (qops_gt(c, qops_rank(qops_in(c, 0.0)), 2.0))
-    qops_fail(c, "lpai/PoolAvg2d/filter_size/rank", "filter_size", "LPAI needs rank(in[0]) to be at most 2");
+  if (qops_gt(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 2.0))
+    qops_fail(c, "lpai/PoolAvg2d/filter_size/shape", "filter_size", "LPAI needs rank(filter_size) to be at most 2");
   if (qops_eq(c, qops_scalar(c, 3 /* count_pad_for_edges */, 0.0), 0.0) && qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0), qops_len(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_unknown(c))
     qops_fail(c, "lpai/PoolAvg2d/count_pad_for_edges/value", "count_pad_for_edges", "LPAI needs something that a config does not show when count_pad_for_edges == 0 and occurrences(pad_amount, 0) < len(pad_amount)");
   if (qops_eq(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 1 /* CEIL */))

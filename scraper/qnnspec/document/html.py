@@ -42,7 +42,7 @@ def read_html(name: str, text: str) -> Document:
             line = text.count("\n") + 1
             raise InputError(f"{name}: line {line}: the page is cut off before </{tag}>")
     with warnings.catch_warnings(action="ignore"):  # of markup that looks like a path, or XML
-        soup = BeautifulSoup(text, "lxml", multi_valued_attributes=None)
+        soup = BeautifulSoup(_lightened(text), "lxml", multi_valued_attributes=None)
     sidebar = re.search(r"""class=["']?version["']?>\s*v?(\d+\.\d+[\d.]*)""", text)
     root = Section("", 0)
     open_sections = [root]
@@ -56,6 +56,13 @@ def read_html(name: str, text: str) -> Document:
             open_sections[-1].blocks.append(block)
     published = _take_footer(open_sections[-1])
     return Document(name, root, sidebar[1].rstrip(".") if sidebar else None, published)
+
+
+def _lightened(text: str) -> str:
+    """Half of a Sphinx page's nodes say nothing: the paragraph in each cell and bullet, and the
+    line ends between them. BeautifulSoup's time goes by the node."""
+    text = re.sub(r"(<(?:td|li)>)<p>([^<]*)</p>(?=</(?:td|li)>)", r"\1\2", text)
+    return re.sub(r"(</(?:td|th|tr|li|ul|p|div)>)\n(?=<)|<col [^<>]*>\n", r"\1", text)
 
 
 def _take_footer(section: Section) -> str | None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 def rare_collections() -> Iterator[None]:
     """At its usual pace the collector takes a third of the time of parsing, and of black."""
     usual = gc.get_threshold()
-    gc.set_threshold(500_000, *usual[1:])
+    gc.set_threshold(2_000_000, *usual[1:])
     try:
         yield
     finally:

@@ -2,11 +2,13 @@
 
 from qnnspec.diff.change import Diff
 from qnnspec.diff.compare import compare
+from qnnspec.model.memory import rare_collections
 from qnnspec.model.versions import version_key
 from qnnspec.regen.run import Build
 from qnnspec.release.load import load_spec
 
 
+@rare_collections()
 def changes_of(built: Build) -> Diff | None:
     """None for a release with none before it."""
     release = built.spec.release

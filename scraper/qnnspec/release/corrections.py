@@ -45,7 +45,9 @@ def entries(file: CorrectionsFile) -> Iterator[tuple[str, Entry]]:
 class Corrector:
     """The corrections for one release. It keeps a record of those that applied."""
 
-    def __init__(self, files: Sequence[CorrectionsFile], release: str, ops: Mapping[str, str]) -> None:
+    def __init__(
+        self, files: Sequence[CorrectionsFile], release: str, ops: Mapping[str, str]
+    ) -> None:
         """`ops` has every op's name, by `name_key`."""
         self._entries: dict[tuple[str, str], list[tuple[CorrectionsFile, str, Entry]]] = {}
         self.applied: dict[str, str] = {}
@@ -108,7 +110,9 @@ class Corrector:
         labels = {ALL, *(row.configuration for row in datatypes)}
         for file, name, rule in self._of(RuleEntry, page, op.name):
             if not file.ours and (label := _label(rule.configuration)) not in labels:
-                raise InputError(f"{file.path}: {name}: no datatype row has the configuration {label}")
+                raise InputError(
+                    f"{file.path}: {name}: no datatype row has the configuration {label}"
+                )
         return OpSupplement(listed.name, tuple(datatypes), tuple(rows))
 
     def adds_op(self, page: str, op: str) -> bool:

@@ -7,7 +7,9 @@ which gives those that may be. In it, a parameter is `scalar(name)` or `list(nam
 """
 
 import struct
-from functools import cache
+from functools import cache, lru_cache
+
+import msgspec
 
 from qnnspec.model.datatypes import DATATYPES, ENCODINGS
 from qnnspec.model.expression import (
@@ -53,7 +55,26 @@ Typed = tuple[Expr, Type]
 
 def violation(rule: Expr, op: OpDefinition) -> Expr:
     """When a config breaks the rule. A rule says nothing of an optional operand left out."""
-    lowering = Lowering(op)
+    return _violation(rule, _Signature(op))
+
+
+class _Signature:
+    """An op as a cache key. Releases share most rules, and each printer asks for every one."""
+
+    def __init__(self, op: OpDefinition) -> None:
+        self.op = op
+        self.key = msgspec.json.encode((op.name, op.operands))
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Signature) and self.key == other.key
+
+
+@lru_cache(maxsize=20_000)
+def _violation(rule: Expr, signature: _Signature) -> Expr:
+    lowering = Lowering(signature.op)
     broken = normal(lowering.expect(lowering.guarded(rule), Type.TRUTH), negated=True)
     # Most configs have no dynamic dimension, and pass even where their shapes are unknown.
     if calls(rule, "dynamic", *_DYNAMIC_FUNCTIONS) and rewrite(rule, _without_dynamic) == TRUE:

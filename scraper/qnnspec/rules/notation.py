@@ -175,6 +175,7 @@ def _list(exprs: tuple[Expr, ...] | list[Expr]) -> str:
     return ", ".join(map(show, exprs))
 
 
+@lru_cache(maxsize=50_000)
 def _print(expr: Expr) -> Printed:
     match expr:
         case Number(value):

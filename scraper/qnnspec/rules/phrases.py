@@ -8,6 +8,7 @@ reading can drop a clause. Named groups reach the reader as keyword arguments.
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from qnnspec.rules.notation import RuleError
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_STEPS = 20_000  # the longest real sentence takes under a tenth of this
+MAX_SPLITS = 500
 
 _KINDS: dict[str, "Phrase[Any]"] = {}
 
@@ -64,7 +66,7 @@ class Phrase(Generic[T]):
     def __init__(self, name: str) -> None:
         self.name = name
         self.patterns: list[_Pattern[T]] = []
-        self._candidates = lru_cache(maxsize=50_000)(self._matching)
+        self._candidates = lru_cache(maxsize=50_000)(self._splits)
         _KINDS[name] = self
 
     def __call__(self, *sources: str) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -74,30 +76,44 @@ class Phrase(Generic[T]):
 
         return register
 
-    def _matching(self, text: str) -> list[_Pattern[T]]:
-        return [pattern for pattern in self.patterns if pattern.may_match(text)]
+    def _splits(
+        self, text: str
+    ) -> list[tuple[_Pattern[T], tuple[str, ...], dict[str, str | None]]]:
+        """Many operands have the same sentence, and how it splits does not depend on them."""
+        matching = (pattern for pattern in self.patterns if pattern.may_match(text))
+        found = ((pattern, *split) for pattern in matching for split in pattern.splits(text))
+        return list(islice(found, MAX_SPLITS))
 
     def read(self, scope: "Scope", text: str) -> T:
         """The first reading of the whole text. Raises RuleError where there is none."""
+        found = self._reading(scope, text)
+        if (
+            found is None or scope.steps > MAX_STEPS
+        ):  # a search cut short may have missed a better one
+            raise RuleError(f"{text!r} is no {self.name}")
+        return found
+
+    def _reading(self, scope: "Scope", text: str) -> T | None:
         key = (self.name, text)
         if key not in scope.readings:
-            scope.readings[key] = None  # stays so where it is unreadable, or asks for itself
+            scope.readings[key] = None  # so that a phrase that asks for itself finds nothing
             scope.readings[key] = self._first(scope, text)
-        found: tuple[T] | None = scope.readings[key]
-        if found is None:
-            raise RuleError(f"{text!r} is no {self.name}")
-        return found[0]
+        found: T | None = scope.readings[key]
+        return found
 
-    def _first(self, scope: "Scope", text: str) -> tuple[T] | None:
-        for pattern in self._candidates(text):
-            for texts, groups in pattern.splits(text):
-                scope.steps += 1
-                if scope.steps > MAX_STEPS:
-                    return None
+    def _first(self, scope: "Scope", text: str) -> T | None:
+        for pattern, texts, groups in self._candidates(text):
+            scope.steps += 1
+            if scope.steps > MAX_STEPS:
+                return None
+            values = []
+            for slot, part in zip(pattern.slots, texts, strict=True):
+                if (value := _KINDS[slot]._reading(scope, part)) is None:
+                    break
+                values.append(value)
+            else:
                 try:
-                    slots = zip(pattern.slots, texts, strict=True)
-                    values = [_KINDS[slot].read(scope, part) for slot, part in slots]
-                    return (pattern.reader(scope, *values, **groups),)
+                    return pattern.reader(scope, *values, **groups)
                 except RuleError:
                     continue
         return None

@@ -76,6 +76,13 @@ class Scope:
         return self.subject if self.on_tensor else tensor("in", 0)
 
     @property
+    def own_rank(self) -> Expr:
+        """A bare "rank". Under a parameter it is the input's, unless it stands after "Shape:"."""
+        return call(
+            "rank", self.subject if self.operand and self.heading == "shape" else self.own_tensor
+        )
+
+    @property
     def case(self) -> Expr:
         if self.topic is None:
             raise RuleError("no earlier sentence names a case")
@@ -205,7 +212,7 @@ class Scope:
         if word in ("self", "input"):
             return self.own_tensor
         if word == "rank":
-            return call("rank", self.own_tensor)
+            return self.own_rank
         symbols = {symbol.lower(): text for symbol, text in self.op.symbols.items()}
         if len(word) > 1 and word in symbols:
             return parse(symbols[word])

@@ -128,12 +128,8 @@ def chosen(s: Scope, parameter: Operand, text: str) -> Expr:
 def _values(s: Scope, text: str) -> Expr:
     """Values of the statement's own parameter, or else of the only one that has them all."""
     found = {}
-    for parameter in s.op.parameters:
-        # The list may carry the parameter's name, or a word of it: "schemes A, B", "Fast mode".
-        words = "|".join([parameter.name.replace("_", "[_ ]"), *parameter.name.split("_"), "mode"])
-        noun = rf"(?:{words}|{s.op.name}|cases|padding schemes|type padding)s?"
-        bare = re.sub(rf"(?i)^{noun} | (?:for )?{noun}$", "", text)
-        for candidate in (text, bare) if parameter.values else ():
+    for parameter in (parameter for parameter in s.op.parameters if parameter.values):
+        for candidate in (text, _without_noun(s, parameter, text)):
             try:
                 found[parameter.name] = chosen(s, parameter, candidate)
                 break
@@ -141,3 +137,16 @@ def _values(s: Scope, text: str) -> Expr:
                 continue
     require(s.operand in found or len(found) == 1)
     return found.get(s.operand) or next(iter(found.values()))
+
+
+def _without_noun(s: Scope, parameter: Operand, text: str) -> str:
+    """A list may carry the parameter's name, or a word of it: "schemes A, B", "Fast mode"."""
+    own = (parameter.name, parameter.name.replace("_", " "), *parameter.name.split("_"))
+    nouns = ("padding scheme", "type padding", *own, s.op.name.lower(), "mode", "case")
+    lowered = text.lower()
+    for noun in (noun + plural for noun in nouns for plural in ("", "s")):
+        if lowered.startswith(f"{noun} "):
+            return text[len(noun) + 1 :]
+        if lowered.endswith(f" {noun}"):
+            return text[: -len(noun) - 1].removesuffix(" for")
+    return text

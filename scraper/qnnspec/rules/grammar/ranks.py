@@ -31,7 +31,7 @@ def _ranked(s: Scope, role: str | None) -> Expr:
     """Whose rank a cell limits. "Input rank" is often copied into an output's column."""
     if role and role.lower().startswith("o") and not s.operand.startswith("out["):
         return call("rank", tensor("out", 0))
-    return call("rank", s.own_tensor)
+    return call("rank", s.own_tensor) if role else s.own_rank
 
 
 @CLAUSE(
