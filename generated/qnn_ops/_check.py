@@ -137,14 +137,14 @@ class Check:
 
     def _operands(self, tensors: Sequence[Tensor | None], least: int) -> tuple[list[Facts], int]:
         """The tensors' facts, padded, and how many there are up to the last that is given."""
-        found = []
+        found, codes = [], self.codes
         for tensor in tensors:
             try:
                 facts = ABSENT if tensor is None else tensor._facts
             except AttributeError:
                 raise TypeError(f"an operand is a Tensor or None, not {tensor!r}") from None
             found.append(facts)
-            self.codes.append(facts.code)
+            codes.append(facts.code)
             if facts.has_dynamic:
                 self.any_dynamic = True
         count = len(found)

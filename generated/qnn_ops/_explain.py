@@ -3,7 +3,7 @@
 
 import reprlib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -36,16 +36,17 @@ def explain(
 
 
 def unknown_op(op: str, release: str) -> Result:
-    message = f"is not an op of release {release}{_did_you_mean(op, list(Op))}"
+    message = f"is not an op of release {release}{_did_you_mean(str(op), tuple(Op))}"
     return result_of(
         [Finding("master/unknown-op", str(op), "", message, "", release, Verdict.UNKNOWN)]
     )
 
 
-def _did_you_mean(word: object, known: list[str]) -> str:
+@lru_cache(maxsize=256)
+def _did_you_mean(word: str, known: tuple[str, ...]) -> str:
     import difflib
 
-    close = difflib.get_close_matches(str(word)[:200], known, n=1)
+    close = difflib.get_close_matches(word[:200], known, n=1)
     return f"; did you mean {close[0]}?" if close else ""
 
 
@@ -65,7 +66,7 @@ def _malformed(definition: Definition, name: str, value: Any) -> Finding:
     kinds = definition.scalars | definition.tensors
     if name not in kinds:
         rule, message = "parameters/unknown", f"is not a parameter of {definition.op}"
-        message += _did_you_mean(name, list(kinds))
+        message += _did_you_mean(str(name), tuple(kinds))
     else:
         kind, low, high = kinds[name].name, kinds[name].low, kinds[name].high
         wanted = f"one {kind}" if name in definition.scalars else f"a tensor of {kind}s"

@@ -1,5 +1,6 @@
 """The `qnnspec` command. Each subcommand imports what it runs only when it runs."""
 
+import gc
 import io
 import sys
 
@@ -38,3 +39,5 @@ def main() -> None:
     except OSError as error:
         notice(f"error: {error.filename or 'qnnspec'}: {error.strerror or error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # or the interpreter searches the whole model for garbage on its way out

@@ -31,6 +31,16 @@ _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _UNSEEN = {"script", "style", "head", "nav", "footer", "template", "noscript", "colgroup"}
 _INLINE = {"a", "abbr", "b", "cite", "code", "em", "font", "i", "kbd", "mark", "s", "samp"}
 _INLINE |= {"small", "span", "strong", "sub", "sup", "tt", "u", "var"}
+_IDLE = (
+    (r'<a class="headerlink"[^<>]*>[^<]*</a>|<colgroup>(?:\n<col [^<>]*>)*\n</colgroup>', ""),
+    (r'<span class="\w{1,3}">([^<]*)</span>', r"\1"),  # syntax colours
+    (
+        r'<(tr|th|ul|div) class="(?:row-odd|row-even|head|simple|section)"(?: id="[\w-]*")?>',
+        r"<\1>",
+    ),
+    (r"(<(?:td|th|li)>)<p>([^<]*)</p>(?=</(?:td|th|li)>)", r"\1\2"),
+    (r"(</?(?:td|th|tr|thead|tbody|table|li|ul|p|div|h\d)>)\n+(?=<[/tldpuh])", r"\1"),
+)
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
@@ -59,10 +69,10 @@ def read_html(name: str, text: str) -> Document:
 
 
 def _lightened(text: str) -> str:
-    """Half of a Sphinx page's nodes say nothing: the paragraph in each cell and bullet, and the
-    line ends between them. BeautifulSoup's time goes by the node."""
-    text = re.sub(r"(<(?:td|li)>)<p>([^<]*)</p>(?=</(?:td|li)>)", r"\1\2", text)
-    return re.sub(r"(</(?:td|th|tr|li|ul|p|div)>)\n(?=<)|<col [^<>]*>\n", r"\1", text)
+    """Most of a Sphinx page's nodes say nothing, and BeautifulSoup's time goes by the node."""
+    for pattern, kept in _IDLE:
+        text = re.sub(pattern, kept, text)
+    return text
 
 
 def _take_footer(section: Section) -> str | None:

@@ -10,6 +10,8 @@ from qnnspec.model.names import BACKENDS, enum_name, member_name
 from qnnspec.model.spec import Spec
 from qnnspec.rules.notation import show
 
+LINE_LENGTH = 100  # of generated code
+
 
 def environment(loader: BaseLoader | None = None) -> Environment:
     env = Environment(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment
 
-from qnnspec.emit.environment import context
+from qnnspec.emit.environment import LINE_LENGTH, context
 from qnnspec.emit.escapes import python_literal
 from qnnspec.emit.kinds import kind_of, places
 from qnnspec.emit.python_terms import Needs, PythonPrinter
@@ -144,8 +144,15 @@ def _validator(needs: Needs, backend: str, op: OpSpec, support: Support) -> str:
                 for column in columns
             )
             rows.append(f"({python_literal(row.configuration)}, {', '.join(cells)})")
-        arguments.append(f"{needs.name('._table', 'Table')}({', '.join(rows)})")
-    return ", ".join(arguments)
+        arguments.append(f"{needs.name('._table', 'Table')}({_listed(rows, 2)})")
+    return _listed(arguments, 1)
+
+
+def _listed(items: list[str], depth: int) -> str:
+    """Items that no line holds get a line each here, since black is slow to split them."""
+    if len(joined := ", ".join(items)) <= LINE_LENGTH:
+        return joined
+    return "".join(f"\n{'    ' * depth}{item}," for item in items) + f"\n{'    ' * (depth - 1)}"
 
 
 def _functions(module: Module) -> Iterator[tuple[str, tuple[str, ...], str]]:

@@ -6,7 +6,7 @@ reading can drop a clause. Named groups reach the reader as keyword arguments.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -37,15 +37,13 @@ class _Pattern(Generic[T]):
     def literals(self) -> list[re.Pattern[str]]:
         return [re.compile(source, re.IGNORECASE) for source in self.sources]
 
-    def splits(self, text: str) -> Iterator[Split]:
+    def splits(self, text: str) -> Iterable[Split]:
         """Each way to share the text out among the slots."""
         first = self.literals[0].match(text)
-        return self._after(text, 1, first.end(), (), first.groupdict()) if first else iter(())
-
-    def may_match(self, text: str) -> bool:
-        if not self.literals[0].match(text):
-            return False
-        return all(literal.search(text) for literal in self.literals[1:])
+        for literal in self.literals[1:]:
+            if not (first and literal.search(text)):
+                return ()
+        return self._after(text, 1, first.end(), (), first.groupdict()) if first else ()
 
     def _after(
         self, text: str, index: int, start: int, slots: tuple[str, ...], groups: dict[str, Any]
@@ -80,8 +78,7 @@ class Phrase(Generic[T]):
         self, text: str
     ) -> list[tuple[_Pattern[T], tuple[str, ...], dict[str, str | None]]]:
         """Many operands have the same sentence, and how it splits does not depend on them."""
-        matching = (pattern for pattern in self.patterns if pattern.may_match(text))
-        found = ((pattern, *split) for pattern in matching for split in pattern.splits(text))
+        found = ((pattern, *split) for pattern in self.patterns for split in pattern.splits(text))
         return list(islice(found, MAX_SPLITS))
 
     def read(self, scope: "Scope", text: str) -> T:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from qnnspec.model.expression import (
@@ -41,6 +41,16 @@ def operand_expr(name: str) -> Expr:
 
 def span_end(span: Span) -> Expr:
     return Name(f"{span.side}puts") if span.last is None else Number(span.last + 1)
+
+
+@lru_cache(maxsize=4096)
+def _as_notation(text: str) -> str:
+    text = re.sub(r"(in|out)\[\d+\.\.\w+\]", rf"\1[{EACH.id}]", text)
+    text = re.sub(r"(?i)\b((?:in|out)\[\d+\])\.dim\[", r"shape(\1)[", text)
+    text = re.sub(r"\b(in|out)(\d+)\[", r"shape(\1[\2])[", text)
+    text = re.sub(r"(?<![\w.])dim\[", "shape(self)[", text)
+    text = re.sub(r"(?<=\d\.\d)f\b", "", text)
+    return re.sub(r"(?<=[\w\])]) x (?=\w)", " * ", text)
 
 
 class Scope:
@@ -132,12 +142,7 @@ class Scope:
 
     def term(self, text: str) -> Expr:
         """Arithmetic as the pages write it."""
-        text = re.sub(r"(in|out)\[\d+\.\.\w+\]", rf"\1[{EACH.id}]", text)
-        text = re.sub(r"(?i)\b((?:in|out)\[\d+\])\.dim\[", r"shape(\1)[", text)
-        text = re.sub(r"\b(in|out)(\d+)\[", r"shape(\1[\2])[", text)
-        text = re.sub(r"(?<![\w.])dim\[", "shape(self)[", text)
-        text = re.sub(r"(?<=\d\.\d)f\b", "", text)
-        return self._resolve(parse(re.sub(r"(?<=[\w\])]) x (?=\w)", " * ", text)))
+        return self._resolve(parse(_as_notation(text)))
 
     def _resolve(self, expr: Expr) -> Expr:
         return rewrite(expr, self._meaning)
