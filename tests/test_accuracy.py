@@ -1,6 +1,7 @@
 """Verdicts against those that the real backends gave. `unknown` counts as a miss."""
 
 import pytest
+
 from recorded import SETS, recorded
 
 # The least share of rejections found and of acceptances supported, and the most refused.
@@ -21,9 +22,8 @@ def test_accuracy(validators, name):
     supported, refused = (
         verdicts[True].count(each) / len(verdicts[True]) for each in ("supported", "unsupported")
     )
-    print(
-        f"{name}: {len(verdicts[False])} rejected, {len(verdicts[True])} accepted: {found:.1%} {supported:.1%} {refused:.1%}"
-    )
+    sizes = f"{len(verdicts[False])} rejected, {len(verdicts[True])} accepted"
+    print(f"{name}: {sizes}: {found:.1%} {supported:.1%} {refused:.1%}")
     assert found >= TARGETS[name][0]
     assert supported >= TARGETS[name][1]
     assert refused <= TARGETS[name][2]

@@ -36,6 +36,7 @@ READINGS = {
             "dtype(in[0]) != INT_8 -> rank(in[0]) <= 6",
         ),
     ],
+    ("PoolMax2d", "filter_size"): [("Shape: Rank <= 2", "rank(filter_size) <= 2")],
     ("Softmax", "axis"): [
         ("Value: axis > 1 if N = 6", "rank(in[0]) == 6 -> axis > 1"),
         ("Value: If N = 2 or N = 3, then axis > 0", "rank(in[0]) in {2, 3} -> axis > 0"),

@@ -4,9 +4,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from qnn_ops.lookups import Answer, Framework, GpuMode, Runtime
 
 from qnn_ops import Op, lookups
+from qnn_ops.lookups import Answer, Framework, GpuMode, Runtime
 
 
 def test_ops_for_a_frameworks_op():

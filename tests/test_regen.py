@@ -9,14 +9,15 @@ import sys
 from pathlib import Path
 
 import pytest
-import sample_ops
-from markdown_export import export
-from sample_ops import MASTER, supplement
 
+import sample_ops
+from conftest import ROOT
+from markdown_export import export
 from qnnspec.model.errors import InputError
 from qnnspec.regen import run, writer
 from qnnspec.regen.intake import take_in
 from qnnspec.release.store import Store
+from sample_ops import MASTER, supplement
 
 STORED = "qnn_ops/releases/0.1.0/htp.json"
 
@@ -63,6 +64,11 @@ print(RELEASE, *validate(Op.SPIN, Backend.HTP, inputs=[x], outputs=[x]).findings
         [sys.executable, "-B", "-c", code], cwd=folder / "tree", text=True
     )
     assert output == "0.1.0 Spin in[0]: has rank 5, but HTP needs from 1 to 4 [htp/Spin/in0/rank]\n"
+
+
+def test_black_leaves_the_generated_python_as_it_is(first):
+    black = [sys.executable, "-m", "black", "--config", ROOT / "pyproject.toml", "--diff", "-q"]
+    assert subprocess.check_output([*black, first[0] / "tree"], text=True) == ""
 
 
 def test_the_vendors_words_stay_out_of_the_tree(first):
@@ -149,7 +155,8 @@ def test_the_release_comes_from_the_option_or_the_banner(tree, tmp_path):
 def test_a_guess_never_replaces_other_facts(tree, tmp_path):
     pages = tmp_path / "pages"
     pages.mkdir()
-    history = "| Op Set Version | SDK Version | Description |\n| --- | --- | --- |\n| 1.0.0 | 0.1.0 | Added Spin Op. |\n"
+    history = "| Op Set Version | SDK Version | Description |\n| --- | --- | --- |\n"
+    history += "| 1.0.0 | 0.1.0 | Added Spin Op. |\n"
     (pages / "history.md").write_text(f"# Op Definition Revision History\n\n{history}")
     (pages / "htp.md").write_text(export(supplement()))
     assert take(tree, pages)[:2] == ("0.1.0", True)

@@ -1,8 +1,8 @@
 """The stored releases, against the vendor's pages."""
 
 import pytest
-from conftest import ROOT
 
+from conftest import ROOT
 from qnnspec.lint.coverage import coverage
 from qnnspec.model.expression import FALSE
 from qnnspec.regen.intake import take_in

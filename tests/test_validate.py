@@ -6,11 +6,11 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT
-from random_configs import random_config
 
 import qnn_ops
+from conftest import ROOT
 from qnn_ops import Backend, DataType, Encoding, Op, Param, Quantization, Tensor, Verdict, validate
+from random_configs import random_config
 
 HALF = Tensor(DataType.FLOAT_16, (2, 3, 4))
 CONV = {"stride": [1, 1], "pad_amount": [[0, 0], [0, 0]]}
@@ -212,7 +212,8 @@ def test_leaving_a_fact_out_never_turns_a_verdict_round(spec, validators):
 
 
 def test_the_package_needs_only_the_standard_library():
-    code = "import qnn_ops; qnn_ops.lookups, qnn_ops.htp; print(qnn_ops.validate('Relu', 'cpu', inputs=[], outputs=[]).verdict)"
+    code = "import qnn_ops; qnn_ops.lookups, qnn_ops.htp;"
+    code += "print(qnn_ops.validate('Relu', 'cpu', inputs=[], outputs=[]).verdict)"
     assert (
         subprocess.check_output(
             [sys.executable, "-S", "-E", "-c", code], cwd=ROOT / "generated", text=True

@@ -1,0 +1,49 @@
+"""The examples in the README and the manual do what they show."""
+
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TEXTS = {page.name: page.read_text("utf-8") for page in PAGES}
+COMMANDS = [
+    pytest.param(command, output, id=f"{name}: {command}")
+    for name, text in TEXTS.items()
+    for command, output in re.findall(r"(?ms)^```console\n\$ (.*?)\n(.*?)^```$", text)
+]
+
+
+def python(*arguments):
+    command = [sys.executable, "-X", "utf8", *arguments]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.parametrize(("command", "output"), COMMANDS)
+def test_a_command_prints_what_is_shown(command, output):
+    printed = python("-m", *shlex.split(command)).stdout
+    assert doctest.OutputChecker().check_output(output, printed, doctest.ELLIPSIS), printed
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in TEXTS[p.name]], ids=lambda p: p.name)
+def test_python_examples(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    result = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https:)([\w./-]+\.?\w+)(?:#[\w-]+)?\)", TEXTS[page.name])
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_demo_runs():
+    done = python("examples/demo.py")
+    assert done.returncode == 0, done.stderr
+    assert "breaking" in done.stdout and "unsupported" in done.stdout
