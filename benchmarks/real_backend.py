@@ -120,9 +120,6 @@ class RealBackend:
             option = self.structs.address(struct.pack("IQ", 0, custom))
             self._create(_CREATE_DEVICE, self.structs.array("Q", [option, 0]))
         self.address = self.table[_VALIDATE]
-        self.validate_op_config = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, OpConfig)(
-            self.address
-        )
 
     def _create(self, index, options):
         handle = ctypes.c_void_p()
@@ -130,6 +127,3 @@ class RealBackend:
         if error := create(None, options, ctypes.addressof(handle)):
             raise RuntimeError(f"the backend did not start: error {error}")
         return handle
-
-    def accepts(self, config):
-        return self.validate_op_config(self.handle, self.structs.op_config(config)) == 0
