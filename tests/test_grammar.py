@@ -36,6 +36,21 @@ READINGS = {
             "dtype(in[0]) != INT_8 -> rank(in[0]) <= 6",
         ),
     ],
+    ("Tanh", "in[0]"): [
+        ("Supports INT_32 only when rank is 4", "dtype(in[0]) == INT_32 -> rank(in[0]) == 4"),
+        ("Supports only rank 4 for INT_32", "dtype(in[0]) == INT_32 -> rank(in[0]) == 4"),
+    ],
+    ("Conv3d", "in[0]"): [("Shape: Max supported weight rank is 3", "rank(in[1]) <= 3")],
+    ("Conv3d", "dilation"): [
+        (
+            "Value: dilation > 2 is not supported",
+            "not any(dilation[e] > 2 for e in range(len(dilation)))",
+        ),
+        (
+            "Value: Only supports default value if stride > 1",
+            "any(stride[e] > 1 for e in range(len(stride))) -> is_default(dilation)",
+        ),
+    ],
     ("PoolMax2d", "filter_size"): [("Shape: Rank <= 2", "rank(filter_size) <= 2")],
     ("Softmax", "axis"): [
         ("Value: axis > 1 if N = 6", "rank(in[0]) == 6 -> axis > 1"),
@@ -113,6 +128,13 @@ def test_the_contents_of_a_tensor_are_a_note(read):
         "Shape: Rank 5 is supported",  # may only add that rank
         "Datatype: Supports INT_32 when rank is 4",
         "Shape: Rank must be 4 and 5",
+        "Shape: Supports 0D tensors",
+        "Shape: Rank in [1,4]. Supports rank 5.",
+        "Shape: Min supported input rank is 2 except for INT_8 which supports rank 1",
+        "Shape: When input rank is 5, max supported index rank is 1",
+        "Shape: Last dimension must be 16,384",
+        "Only supports INT_32 when rank is 4",  # which of the two is limited?
+        "Only supports axis > 1 for INT_32",
         "Shape: Max supported input rank is 4 (5 on newer chips)",
         "Shape: Must be below 5",  # says not what
         "Updateable quantization is not supported.",

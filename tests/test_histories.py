@@ -33,6 +33,8 @@ def api_page(*items):
         ("Added Spin Op.", "op-added", "Spin"),
         ("Introduced the Spin and DropBall operators.", "op-added", "DropBall Spin"),
         ("Spin op was added.", "op-added", "Spin"),
+        ("Added Spin Op, similar to Softmax.", "op-added", "Spin"),
+        ("Added tilt param to Cast. This is not a breaking change.", "parameter-added", "Cast"),
         ("New op: Spin", "op-added", "Spin"),
         ("Added TOPK op to support ONNX Tile.", "op-added", "TopK"),
         ("Added Spin op for language models.", "op-added", "Spin"),

@@ -14,7 +14,7 @@ from qnnspec.model.ops import DatatypeRow
 from qnnspec.pages.scrape import same_facts
 from qnnspec.pages.supplement import fold_fp16
 from qnnspec.sources.raw import decode
-from sample_ops import FULL, HALF, MASTER, read, supplement
+from sample_ops import FULL, HALF, MASTER, bullets, read, supplement
 
 HTP = supplement()
 
@@ -59,6 +59,34 @@ def test_prose_outside_the_tables_is_not_dropped():
         0
     ]
     assert [statement.status for statement in blur.statements].count("unread") == 1
+
+
+@pytest.mark.parametrize(
+    ("lead", "below", "expected"),
+    [
+        ("For INT_8:", ["Shape: Rank &lt;= 2"], {"dtype(in[0]) == INT_8 -> rank(in[0]) <= 2"}),
+        ("Shape:", ["Rank &lt;= 2", "Rank &gt;= 1"], {"rank(in[0]) <= 2", "rank(in[0]) >= 1"}),
+        ("Supported ranks:", ["2", "4"], {"rank(in[0]) in {2, 4}"}),
+        ("On big cores:", ["Shape: Rank &lt;= 2"], set()),
+        ("For INT_8:</p></li><li><p>Shape: Rank &lt;= 2", [], set()),
+    ],
+)
+def test_a_bullet_keeps_the_words_that_lead_to_it(lead, below, expected):
+    spin = read(htp=supplement(f"{lead}</p>{bullets(*below)}<p>"))[1].ops[1]
+    [row] = [row for row in spin.constraints if row.configuration == "All"]
+    assert rules(row) == expected
+    assert {each.status for each in row.statements} == {"rule" if expected else "unread"}
+
+
+@pytest.mark.parametrize("heading", ["<h2>Spin</h2>", "<h3>Outputs</h3>", "<h4>axis</h4>"])
+@pytest.mark.parametrize(
+    "limit", ["Only rank 4 is supported.", "It cannot be large.", "Rank is limited to 3."]
+)
+def test_a_limit_in_a_description_is_a_statement(heading, limit):
+    def count(master):
+        return sum(len(op.statements) for op in read(master)[0].ops)
+
+    assert count(MASTER.replace(heading, f"{heading}<p>{limit}</p>", 1)) == count(MASTER) + 1
 
 
 def test_the_two_halves_of_htp_keep_their_rules_apart():
@@ -124,12 +152,13 @@ def test_real_pages_give_the_same_model_as_markdown(shared):
             "Blur, Datatypes.*'QNN_DATATYPE_HUGE' is not a datatype",
         ),
         (HTP.replace("<h2>Spin", '<h2>Spin"*/'), "this is not an op's name"),
+        (export(HTP).rpartition("--- |")[0] + "--- |\n", "cut off after a table's header"),
         (HTP.replace("<h2>Spin", "<h2>BLUR"), "the op stands twice"),
         (HTP.replace("<h3>Support", "<h3>Wishes"), "a table under 'Wishes'"),
         (HTP.replace("<td>", '<td colspan="99999">', 1), "the limit is 500"),
         (HTP.replace("<h2>", "<div>" * 150 + "<h2>", 1), "nested more than 100 deep"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_page_is_refused_with_its_place(page, message):
     with pytest.raises(InputError, match=message):

@@ -165,6 +165,13 @@ def test_a_guess_never_replaces_other_facts(tree, tmp_path):
         take(tree, pages)
 
 
+def test_markdown_that_is_cut_between_two_lines_is_refused(shared, tmp_path):
+    page = (shared / "docs/2.39.0/GpuOpDefSupplement.md").read_text("utf-8")
+    (tmp_path / "cut.md").write_text(page.partition("## TopK")[0], "utf-8")
+    with pytest.raises(InputError, match="lost 4 of its 101 ops"):
+        take(tmp_path / "tree", tmp_path / "cut.md", release="2.40")
+
+
 def test_a_page_that_lost_most_of_its_ops_is_refused(tree, tmp_path):
     pages = sample_ops.write(tmp_path / "pages")
     with pytest.raises(InputError, match=r"lost 152 of its 152 ops.*--accept-loss"):

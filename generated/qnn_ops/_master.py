@@ -71,6 +71,7 @@ ELU = 0
 EQUAL = 3
 EXP = 5
 FAST = 0
+FLOAT_16_OR_BFLOAT_16_OR_FLOAT_32_64 = (534, 550, 562, 612)
 FLOAT_32 = 562
 FLOAT_32_OR_SFIXED_POINT_8 = (562, 776)
 FLOAT_32_VALUES = Kind("float")
@@ -2483,8 +2484,8 @@ def op_element_wise_atan(c: Check) -> None:
 @Definition("ElementWiseBinary", 2, 1, {"operation": UINT_32_VALUES}, {})
 def op_element_wise_binary(c: Check) -> None:
     in0 = c.inputs[0]
-    in1 = c.inputs[1]
     operation = c.scalar("operation")
+    in1 = c.inputs[1]
     out0 = c.outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count", c.input_count)
@@ -2492,6 +2493,8 @@ def op_element_wise_binary(c: Check) -> None:
         c.fail("outputs/count", c.output_count)
     if not in0.given:
         c.fail("in0/missing")
+    if operation == MOD and in0.dtype in FLOAT_16_OR_BFLOAT_16_OR_FLOAT_32_64:
+        c.fail("in0/datatype", in0.dtype)
     if c.any_dynamic and not_dynamic_broadcast(in0, in1):
         c.fail("in0/dynamic")
     if not in1.given:

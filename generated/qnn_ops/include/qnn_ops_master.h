@@ -2615,6 +2615,8 @@ QOPS_INLINE void qops_master_op_element_wise_binary(qops_check *c) {
     qops_fail(c, "master/ElementWiseBinary/outputs/count", "outputs", "the op's definition needs outputs to be at most 1");
   if (qops_eq(c, qops_given(qops_in(c, 0.0)), 0))
     qops_fail(c, "master/ElementWiseBinary/in0/missing", "in[0]", "the op's definition needs in[0] to be given");
+  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 12 /* MOD */) && qops_among(c, qops_dtype(qops_in(c, 0.0)), QOPS_BFLOAT_16 | QOPS_FLOAT_16 | QOPS_FLOAT_32 | QOPS_FLOAT_64))
+    qops_fail(c, "master/ElementWiseBinary/in0/datatype", "in[0]", "the op's definition needs dtype(in[0]) to be other than BFLOAT_16, FLOAT_16, FLOAT_32 or FLOAT_64 when operation == MOD");
   if (qops_any_dynamic(c) && qops_not_dynamic_broadcast(c, qops_in(c, 0.0), qops_in(c, 1.0)))
     qops_fail(c, "master/ElementWiseBinary/in0/dynamic", "in[0]", "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
   if (qops_eq(c, qops_given(qops_in(c, 1.0)), 0))

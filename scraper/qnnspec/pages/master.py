@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from qnnspec.document.tree import Bullets, Code, Document, Item, Section
 from qnnspec.model.names import IDENTIFIER
 from qnnspec.model.ops import MasterPage, OpDefinition, Operand, Statement, span_of
+from qnnspec.pages.bullets import statements_of
 from qnnspec.pages.context import Context
 from qnnspec.pages.operands import datatypes_in, op_sections, operand_named
 from qnnspec.rules.defaults import read_default
@@ -24,7 +25,11 @@ _FIELD = re.compile(
 # A sentence of a description is a statement where it has one of these.
 _LIMIT = re.compile(
     r"(?i)\bmust\b|should be in range|\b(?:ceil|floor)\( ?\(|, <=|unidirectional broadcasting"
-    r"|number of elements in output|\b(?:is|are) not supported"
+    r"|number of elements in output|\b(?:is|are) not (?:currently |yet )?(?:supported|allowed)"
+    r"|\bonly\b.*\b(?:support|allow)|\b(?:support|allow)\w*\b.*\bonly\b|\bdoes(?: not|n't) support"
+    r"|\b(?:cannot|can not|shall|ha(?:s|ve) to|needs? to|(?:is|are) required to)\b|\bat (?:most|least) \d"
+    r"|\b(?:limited|restricted) to \d|\bshould not\b|\brank\b.*\b(?:should|limited|restricted|unsupported)"
+    r"|\b(?:max|min)(?:imum)? (?:\w+ ){0,2}rank (?:is|of) \d"
 )
 
 
@@ -75,7 +80,9 @@ def _op(document: Document, context: Context, name: str, section: Section) -> Op
     )
     op = replace(op, symbols=bind(op, layouts))
     op, defaults = _with_defaults(op, fields)
-    found = [("", *read) for read in _described(op, "", section)]
+    found = [
+        ("", *read) for part in (section, *section.sections) for read in _described(op, "", part)
+    ]
     for each in op.operands:
         own = _statements(op, each, fields[each.name], layouts[each.name], defaults.get(each.name))
         found += [(each.name, *read) for read in own]
@@ -173,7 +180,8 @@ def _statements(
         yield f"Shape: {_value(found, 'shape')}", read_shape(op, operand, layout)
     if default is not None:
         yield f"Default: {_value(found, 'default')}", default
-    texts = _bullets(found, "constraints") + [item.text for item in found.others]
+    texts = list(statements_of([Item(text) for text in _bullets(found, "constraints")]))
+    texts += [item.text for item in found.others]
     if "dynamic shape" in found.fields:
         texts.append(f"Dynamic Shape: {_value(found, 'dynamic shape')}")
     for text in texts:

@@ -20,7 +20,7 @@ _NOUN = r"(?:ops?|operations?|operators?|definitions?)"
 _FILLER = rf"(?:{_NOUN}|{_ADD}|a|an|the|for|of|following|is|are|was|were|has|have|been|now)"
 _NAME = rf"(?!(?:{_FILLER}|{_VERB}|and|QNN_\w+)\b)(?-i:[A-Z])[\w-]*"
 _NAMES = rf"{_NAME}(?:(?: {_NOUN})*(?: ?[,/&] ?(?:and )?| and ){_NAME})*"
-_PURPOSE = r" (?:(?:in order )?to (?:support|enable|allow|match|align)|similar to|like) "
+_PURPOSE = r",? (?:(?:in order )?to (?:support|enable|allow|match|align)|similar to|like) "
 
 _STOP = rf"(?:{_FILLER}|and|to|in|on|with|that|which|as|optional|mandatory|default|scalar|tensor"
 _STOP += r"|static|inputs?|outputs?|param(?:eter)?s?|named|called)"
@@ -32,7 +32,8 @@ _NEW_PARAMETERS = re.compile(
     rf"|param(?:eter)?s?:? (?:named |called )?({_PARAMETERS}))",
     re.IGNORECASE,
 )
-_INCOMPATIBLE = r"(?<!not )\b(incompatible|breaking change)|\b(not|non)[ -](backwards?[ -])?compat"
+_HARMLESS = r"(?i)\b(not|no|non)[ -](an? )?(backwards?[ -])?(incompatible|breaking)"
+_INCOMPATIBLE = r"\b(incompatible|breaking change)|\b(not|non)[ -](backwards?[ -])?compat"
 _INITIALLY = r"[^.()]{0,40}\b(initial(ly)? (only )?support|supported (initially|on|by))[^.]*"
 
 
@@ -123,7 +124,8 @@ def read_event(
         for name in re.split(", (?:and )?| and ", match[1] or match[2])
     }
     kind: OpEventKind
-    if re.search(_INCOMPATIBLE, clause.item, re.IGNORECASE) and not (gained and general):
+    claims = re.sub(_HARMLESS, "", clause.item)
+    if re.search(_INCOMPATIBLE, claims, re.IGNORECASE) and not (gained and general):
         kind = "incompatible"
     elif ops and (removed or deprecated):
         kind = "op-removed" if removed else "op-deprecated"

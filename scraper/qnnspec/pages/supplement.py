@@ -20,6 +20,7 @@ from qnnspec.model.ops import (
     TableKind,
     stand_in,
 )
+from qnnspec.pages.bullets import statements_of
 from qnnspec.pages.context import Context
 from qnnspec.pages.operands import datatypes_in, op_sections, operand_named
 from qnnspec.rules.statement import GRAMMAR, Reading, read_statement
@@ -28,6 +29,9 @@ _Row = tuple[str, str, list[tuple[str, Cell]]]  # its place, its label, and its 
 
 
 def read_supplement(document: Document, page_id: str, context: Context) -> SupplementPage:
+    *_, last = document.root.walk()
+    if not (document.banner or document.published) and any(len(t.rows) < 2 for t in last.tables):
+        raise document.error(last.title, "the page is cut off after a table's header")
     ops = [
         _op(document, context, name, section)
         for name, section in op_sections(document, "supplement")
@@ -72,7 +76,9 @@ def _op(document: Document, context: Context, name: str, section: Section) -> Op
     for kind in get_args(TableKind):
         for _, label, cells in tables[kind]:
             statements = []
-            for operand, text in ((o, text) for o, cell in cells for text in _bullets(cell)):
+            for operand, text in (
+                (o, text) for o, cell in cells for text in statements_of(cell.items)
+            ):
                 if (operand, text) not in readings:
                     readings[operand, text] = read_statement(definition, operand, text)
                 statements.append(Statement(operand, context.quote(text), *readings[operand, text]))
@@ -90,24 +96,6 @@ def _ordered(
     return OpSupplement(
         name, tuple(sorted(datatypes, key=key)), tuple(sorted(constraints, key=key))
     )
-
-
-def _bullets(cell: Cell) -> Iterator[str]:
-    """One text for each statement. Only a quantization config has bullets of its own."""
-    open_config = ""
-    for item in (item for top in cell.items for item in top.walk() if item.own):
-        if open_config and re.match(
-            r"(?i)(?!quantization|shape:|value:)[\w ]{1,20}:|\w+$", item.own
-        ):
-            open_config += f" {item.own}"
-            continue
-        if open_config:
-            yield open_config
-        open_config = item.own if re.match(r"(?i)quantization parameters config", item.own) else ""
-        if not open_config:
-            yield item.own
-    if open_config:
-        yield open_config
 
 
 def _rows(document: Document, place: str, table: Table) -> Iterator[_Row]:

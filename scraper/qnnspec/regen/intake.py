@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from qnnspec.document.tree import Document
 from qnnspec.model.errors import InputError
 from qnnspec.model.memory import rare_collections
 from qnnspec.model.names import name_key
@@ -54,7 +55,7 @@ def take_in(
                 " and that number is only a lower bound from the histories; name the release with --release"
             )
         if not accept_loss:
-            _refuse_loss(documents[name][0].name, page, store.nearest(release, name))
+            _refuse_loss(documents[name][0], page, store.nearest(release, name))
     return Intake(release, guessed, pages, context.quotes, found.passed_over, found.missing)
 
 
@@ -88,11 +89,15 @@ def _lower_bound(documents: Documents, store: Store, progress: Progress) -> str:
     raise InputError("these pages show no SDK version; name their release with --release")
 
 
-def _refuse_loss(name: str, page: Page, before: Page | None) -> None:
+def _refuse_loss(document: Document, page: Page, before: Page | None) -> None:
     had = set(map(name_key, op_names(before))) if before else set()
-    lost = had - set(map(name_key, op_names(page)))
-    if len(lost) * 2 > len(had):
+    kept = set(map(name_key, op_names(page)))
+    lost = had - kept
+    # Markdown that is cut between two lines is well formed, but lacks its footer and its last ops.
+    footless = not document.banner and not document.published
+    tail = footless and len(lost) > 1 and min(lost) > max(kept, default="")
+    if tail or len(lost) * 2 > len(had):
         raise InputError(
-            f"{name}: the {page.id} page has lost {len(lost)} of its {len(had)} ops, so it is"
+            f"{document.name}: the {page.id} page has lost {len(lost)} of its {len(had)} ops, so it is"
             " probably cut short; if it is not, run again with --accept-loss"
         )

@@ -18,19 +18,20 @@ from qnnspec.model.expression import (
     split_condition,
 )
 from qnnspec.model.ops import OpDefinition
+from qnnspec.rules.algebra import membership
 from qnnspec.rules.grammar.kinds import SENTENCE, TABLE, note
 from qnnspec.rules.grammar.notes import REASONS
 from qnnspec.rules.lowering import violation
 from qnnspec.rules.notation import RuleError, show
 from qnnspec.rules.scope import Scope
-from qnnspec.rules.subjects import range_of
+from qnnspec.rules.subjects import range_of, subject_of
 
 GRAMMAR = 1  # goes up whenever a statement would be read otherwise
 
 MAX_STATEMENT = 6000
 MAX_SENTENCE = 600
 
-_HEADING = re.compile(r"(?i)(dynamic shape|shape|value|data ?type|number|rank)s? ?: ?")
+HEADING = re.compile(r"(?i)(dynamic shape|shape|value|data ?type|number|rank)s? ?: ?")
 _CONTINUES = r"\(?except|otherwise|it is '|the quantization axis is determined"
 
 
@@ -62,7 +63,7 @@ def read_prose(op: OpDefinition, operand: str, text: str, extra: Mapping[str, Ex
     if len(text) > MAX_STATEMENT:
         raise RuleError("the statement is too long")
     heading = ""
-    while match := _HEADING.match(text):
+    while match := HEADING.match(text):
         heading, text = match[1].lower().replace("data type", "datatype"), text[match.end() :]
     text = text.strip(" .")
     if not text:
@@ -81,9 +82,18 @@ def read_prose(op: OpDefinition, operand: str, text: str, extra: Mapping[str, Ex
         if len(sentence) > MAX_SENTENCE:
             raise RuleError("the sentence is too long")
         found.append(SENTENCE.read(scope(topic), sentence))
+        if _widens(found[-1], found[:-1]):
+            raise RuleError("the sentence may add to what an earlier one allows")
         condition = split_condition(found[-1])[0]
         topic = topic if condition == TRUE else condition
     return all_of(*found)
+
+
+def _widens(reading: Expr, earlier: list[Expr]) -> bool:
+    """As the second of "Rank in [1,4]. Supports rank 5." does."""
+    listed = membership(reading)
+    limited = (subject_of(each) for each in earlier if split_condition(each)[0] == TRUE)
+    return listed is not None and listed[0] in limited
 
 
 def conclude(op: OpDefinition, operand: str, reading: Expr) -> Reading:

@@ -5,6 +5,7 @@ import re
 from qnnspec.model.expression import (
     Call,
     Expr,
+    Loop,
     Name,
     Number,
     all_of,
@@ -16,6 +17,7 @@ from qnnspec.model.expression import (
     loop,
     negate,
     one_of,
+    rewrite,
 )
 from qnnspec.rules.algebra import membership
 from qnnspec.rules.grammar.kinds import (
@@ -36,6 +38,7 @@ from qnnspec.rules.scope import Scope
 
 ELEMENT = Name("e")
 
+_THOUSANDS = r"\d{1,3}(?:,\d{3})+"  # one number, or a list
 _COMPARISONS = {
     "<=": r"<= ?|(?:less|smaller|lower) than or equal to |at most |up to |no(?:t)? (?:more|greater|larger) than ",
     ">=": r">= ?|(?:greater|larger|more) than or equal to |at least |no(?:t)? (?:less|smaller) than ",
@@ -101,6 +104,7 @@ def _unique(s: Scope) -> Predicate:
 @PREDICATE(r"(?:either |one of |equal (?:to )?|in \{)?(?P<text>[^{}]+(?:,| or )[^{}]+)\}?")
 def _one_of(s: Scope, text: str) -> Predicate:
     require(" and " not in text or re.fullmatch(r"[\d, ]+ and \d+", text))
+    require(not re.fullmatch(_THOUSANDS, text))
     terms = [TERM.read(s, item) for item in listed(text)]
     if all(isinstance(term, Number) for term in terms):
         return lambda term: one_of(term, terms)
@@ -139,6 +143,22 @@ def holds(s: Scope, subject: Expr, predicate: Predicate) -> Expr:
     return predicate(subject)
 
 
+def somewhere(feature: Expr, *operators: str) -> Expr:
+    """The feature where one element has it: "dilation > 1 is not supported" rules out [1, 2].
+
+    With `operators`, only those comparisons are meant so.
+    """
+
+    def of_one(node: Expr) -> Expr | None:
+        match node:
+            case Loop("all", ELEMENT.id, start, stop, Call(operator) as body):
+                if not operators or operator in operators:
+                    return loop("any", ELEMENT.id, start, stop, body)
+        return None
+
+    return rewrite(feature, of_one)
+
+
 @CLAUSE(r"{term} ?(?P<low><=?) ?{term} ?(?P<high><=?) ?{term}")
 def _chain(s: Scope, first: Expr, middle: Expr, last: Expr, low: str, high: str) -> Expr:
     return holds(s, middle, lambda term: all_of(call(low, first, term), call(high, term, last)))
@@ -159,7 +179,7 @@ def _own_list(s: Scope, values: str) -> Expr:
 @FEATURE(r"(?:values? )?(?P<values>-?\d+(?:(?:,|,? and|,? or) -?\d+)*)")
 def _own_numbers(s: Scope, values: str) -> Expr:
     defined = s.definition(s.subject)
-    require(defined and defined.scalar)
+    require(defined and defined.scalar and not re.fullmatch(_THOUSANDS, values))
     return one_of(s.subject, [Number(int(value)) for value in listed(values)])
 
 

@@ -1,15 +1,19 @@
 """Sentences on ranks."""
 
+import re
+
 from qnnspec.model.expression import (
     Expr,
     all_of,
     any_of,
     call,
+    calls,
     dimension,
     equal,
     implies,
     loop,
     negate,
+    parts,
     tensor,
 )
 from qnnspec.rules.grammar.kinds import (
@@ -18,19 +22,24 @@ from qnnspec.rules.grammar.kinds import (
     MUST,
     REQUIREMENT,
     SENTENCE,
+    TENSOR,
     Predicate,
     listed,
     require,
 )
 from qnnspec.rules.scope import INDEX, Scope
 
-_ROLE = r"(?:sparse |first |second |third )?(?P<role>input|o[un]t?put|index|weight)s?"
+_ROLE = r"(?:sparse )?(?P<role>(?:first |second |third )?(?:input|o[un]t?put)|index|weight)s?"
 
 
 def _ranked(s: Scope, role: str | None) -> Expr:
     """Whose rank a cell limits. "Input rank" is often copied into an output's column."""
-    if role and role.lower().startswith("o") and not s.operand.startswith("out["):
-        return call("rank", tensor("out", 0))
+    role = (role or "").lower()
+    if " " in role or (role.startswith("o") and not s.operand.startswith("out[")):
+        return call("rank", TENSOR.read(s, re.sub(r"o[un]t?put", "output", role)))
+    if role in ("index", "weight") and s.own_tensor == tensor("in", 0) and s.op.operand("in[1]"):
+        require(role == "weight")  # the indices are not every op's second input
+        return call("rank", tensor("in", 1))
     return call("rank", s.own_tensor) if role else s.own_rank
 
 
@@ -46,6 +55,7 @@ def _rank_limit(s: Scope, end: str, role: str | None, limit: str) -> Expr:
 )
 def _higher_rank(s: Scope, usual: Expr, exception: Expr, role: str | None, limit: str) -> Expr:
     """In an exception to a greatest rank, "support rank 5" raises that rank."""
+    require(any(calls(part, "<=", "<") for part in parts(usual, "and")))
     higher = call("<=", _ranked(s, role), int(limit))
     return all_of(implies(exception, higher), implies(negate(exception), usual))
 

@@ -1,8 +1,8 @@
 """How clauses join into conditions, requirements and sentences."""
 
-from qnnspec.model.expression import TRUE, Expr, all_of, equal, implies, negate, parts
+from qnnspec.model.expression import TRUE, Expr, Loop, all_of, calls, equal, implies, negate, parts
 from qnnspec.rules.algebra import either, membership
-from qnnspec.rules.grammar.clauses import holds
+from qnnspec.rules.grammar.clauses import holds, somewhere
 from qnnspec.rules.grammar.kinds import (
     CANNOT,
     CONDITION,
@@ -21,8 +21,15 @@ from qnnspec.rules.grammar.kinds import (
 from qnnspec.rules.scope import Scope
 from qnnspec.rules.subjects import range_of, subject_of
 
+_BEYOND = (">", ">=", "!=")
+
 
 @CONDITION("(?:using )?{feature}")
+def _in_use(s: Scope, feature: Expr) -> Expr:
+    """ "If stride is 1" speaks of every element, and "if stride > 1" of any."""
+    return somewhere(feature, *_BEYOND)
+
+
 @FEATURE("{clause}", "{choice}")
 @REQUIREMENT("(?:note that )?{clause}")
 @SENTENCE("{requirement}")
@@ -79,7 +86,11 @@ def _supports(s: Scope, clause: Expr) -> Expr:
     return clause
 
 
-SENTENCE("supports? {clause}")(_same)
+@SENTENCE("supports? {clause}")
+def _supports_just(s: Scope, clause: Expr) -> Expr:
+    """The pages write "Supports input of 4D" for a limit, but 0D is only ever an addition."""
+    require(clause != equal(s.own_rank, 0))
+    return clause
 
 
 @REQUIREMENT(
@@ -90,7 +101,7 @@ SENTENCE("supports? {clause}")(_same)
     r"all (?:\w+ )?except (?:for )?{feature} (?:is|are) supported",
 )
 def _unsupported(s: Scope, feature: Expr) -> Expr:
-    return negate(feature)
+    return negate(somewhere(feature))
 
 
 @REQUIREMENT(
@@ -112,9 +123,10 @@ def _not_of_own_operand(s: Scope, predicate: Predicate) -> Expr:
     f"{{feature}} (?:is |are )?only (?:supported|allowed|valid) {WHEN} {{condition}}",
     f"{{feature}} {SUPPORTED} only {WHEN} {{condition}}",
     f"{{feature}} can only be used {WHEN} {{condition}}",
+    f"supports? {{feature}} only {WHEN} {{condition}}",
 )
 def _only_when(s: Scope, feature: Expr, condition: Expr) -> Expr:
-    return implies(feature, condition)
+    return implies(somewhere(feature), condition)
 
 
 @SENTENCE(
@@ -135,12 +147,22 @@ def _if_otherwise(s: Scope, condition: Expr, first: Expr, second: Expr) -> Expr:
     f"{WHEN} {{condition}}(?:,? then|[,:]) {{requirement}},? and {{requirement}}",
 )
 def _condition_first(s: Scope, condition: Expr, *requirements: Expr) -> Expr:
+    # "When input rank is 5, max index rank is 1" has two tensors, whichever cell it stands in.
+    if (fixed := membership(condition)) and calls(fixed[0], "rank"):
+        require(fixed[0] not in map(subject_of, requirements))
     return implies(condition, all_of(*requirements))
 
 
-@SENTENCE(f"{{requirement}},? {WHEN} {{condition}}")
-def _condition_last(s: Scope, requirement: Expr, condition: Expr) -> Expr:
-    return implies(condition, requirement)
+@SENTENCE(rf"(?=.*(?P<only>only supports?)|){{requirement}},? (?P<word>{WHEN}) {{condition}}")
+def _condition_last(
+    s: Scope, requirement: Expr, condition: Expr, only: str | None, word: str
+) -> Expr:
+    """ "Only supports EDGE when rank is 4" may limit either. A limit is no feature, though."""
+    if only:
+        asked = requirement.body if isinstance(requirement, Loop) else requirement
+        require(not calls(asked, *_BEYOND))
+        require(word.lower() not in ("if", "when") or not membership(asked))
+    return _condition_first(s, condition, requirement)
 
 
 @SENTENCE(
