@@ -37,10 +37,25 @@ READINGS = {
         ),
     ],
     ("Tanh", "in[0]"): [
+        (
+            "Rank <= 4 for INT_8 and rank <= 5 for INT_32",
+            "dtype(in[0]) == INT_8 -> rank(in[0]) <= 4",
+            "dtype(in[0]) == INT_32 -> rank(in[0]) <= 5",
+        ),
         ("Supports INT_32 only when rank is 4", "dtype(in[0]) == INT_32 -> rank(in[0]) == 4"),
         ("Supports only rank 4 for INT_32", "dtype(in[0]) == INT_32 -> rank(in[0]) == 4"),
     ],
     ("Conv3d", "in[0]"): [("Shape: Max supported weight rank is 3", "rank(in[1]) <= 3")],
+    ("Conv3d", "in[1]"): [
+        ("Must have the same datatype as the input", "dtype(in[1]) == dtype(in[0])"),
+        ("When input is INT_8, weights must be static", "dtype(in[0]) == INT_8 -> static(in[1])"),
+        ("Dynamic Shape: Not supported", "not has_dynamic(in[1])"),
+        ("Shape: Supports input of Rank 2-5", "2 <= rank(in[1]) <= 5"),
+    ],
+    ("Conv3d", "in[2]"): [("Weights must be static", "static(in[1])")],
+    ("Gather", "axis"): [
+        ("Value: If rank = 2 or 3, then axis > 0", "rank(in[0]) in {2, 3} -> axis > 0"),
+    ],
     ("Conv3d", "dilation"): [
         (
             "Value: dilation > 2 is not supported",
@@ -129,6 +144,11 @@ def test_the_contents_of_a_tensor_are_a_note(read):
         "Datatype: Supports INT_32 when rank is 4",
         "Shape: Rank must be 4 and 5",
         "Shape: Supports 0D tensors",
+        "Shape: Rank 0 and rank 5 are not supported",  # must not ask for rank 0
+        "Shape: Supports only rank 4 and rank 5",
+        "Shape: Max supported rank is 4. For INT_8, max supported rank is 5.",
+        "Dynamic dims are supported except for INT_8",
+        f"{PER_AXIS} is supported with only channel axis. Requires minimum arch v69.",
         "Shape: Rank in [1,4]. Supports rank 5.",
         "Shape: Min supported input rank is 2 except for INT_8 which supports rank 1",
         "Shape: When input rank is 5, max supported index rank is 1",
@@ -145,6 +165,19 @@ def test_the_contents_of_a_tensor_are_a_note(read):
 )
 def test_what_is_ambiguous_is_unread(read, text):
     assert read("Softmax", "in[0]", text) == UNREAD
+
+
+@pytest.mark.parametrize(
+    ("op", "operand", "text"),
+    [
+        ("Conv2d", "out[0]", "Shape: Height must be less than 100"),
+        ("Conv2d", "in[0]", "16bit Weight must be symmetric quantized"),
+        ("PoolMax2d", "filter_size", "Value: Width and height must be <= 7"),
+        ("Concat", "axis", "Value: Must not be batch"),
+    ],
+)
+def test_a_sentence_is_not_pinned_on_the_wrong_operand(read, op, operand, text):
+    assert read(op, operand, text) == UNREAD
 
 
 RANGES = [

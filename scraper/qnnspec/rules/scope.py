@@ -61,12 +61,14 @@ class Scope:
         extra: Mapping[str, Expr] = {},
         heading: str = "",
         topic: Expr | None = None,
+        sentence: str = "",
     ) -> None:
         self.op = op
         self.operand = operand  # empty for a statement on the whole op
         self.extra = extra  # names that only this statement has
         self.heading = heading  # "shape" for a statement that starts with "Shape:"
         self.topic = topic  # the case that an earlier sentence spoke of
+        self.sentence = sentence
         self.readings: dict[tuple[str, str], Any] = {}
         self.steps = 0
 
@@ -193,7 +195,7 @@ class Scope:
         ]
         if len(found := exact or loose) == 1 and not isinstance(index, Number):
             return Number(found[0] - len(layout) if "..." in layout[: found[0]] else found[0])
-        if isinstance(index, Name) and _is_dimension(self._named(index.id)):
+        if isinstance(index, Name) and is_dimension(self._named(index.id)):
             raise RuleError(f"{index.id} is not a dimension of this operand")
         return self._resolve(index)
 
@@ -251,7 +253,7 @@ def _is_named(dimension_name: str, index: Expr) -> bool:
         return False
 
 
-def _is_dimension(expr: Expr) -> bool:
+def is_dimension(expr: Expr) -> bool:
     match expr:
         case Call("[]", (Call("shape"), _)):
             return True

@@ -18,13 +18,13 @@ from qnnspec.model.expression import (
     split_condition,
 )
 from qnnspec.model.ops import OpDefinition
-from qnnspec.rules.algebra import membership
+from qnnspec.rules.algebra import reaches_past
 from qnnspec.rules.grammar.kinds import SENTENCE, TABLE, note
 from qnnspec.rules.grammar.notes import REASONS
 from qnnspec.rules.lowering import violation
 from qnnspec.rules.notation import RuleError, show
 from qnnspec.rules.scope import Scope
-from qnnspec.rules.subjects import range_of, subject_of
+from qnnspec.rules.subjects import range_of
 
 GRAMMAR = 1  # goes up whenever a statement would be read otherwise
 
@@ -69,11 +69,8 @@ def read_prose(op: OpDefinition, operand: str, text: str, extra: Mapping[str, Ex
     if not text:
         return note("empty")
 
-    def scope(topic: Expr | None) -> Scope:
-        return Scope(op, operand, extra, heading, topic)
-
     try:
-        return TABLE.read(scope(None), text)
+        return TABLE.read(Scope(op, operand, extra, heading), text)
     except RuleError:
         pass
     found: list[Expr] = []
@@ -81,19 +78,21 @@ def read_prose(op: OpDefinition, operand: str, text: str, extra: Mapping[str, Ex
     for sentence in sentences(text):
         if len(sentence) > MAX_SENTENCE:
             raise RuleError("the sentence is too long")
-        found.append(SENTENCE.read(scope(topic), sentence))
-        if _widens(found[-1], found[:-1]):
-            raise RuleError("the sentence may add to what an earlier one allows")
+        found.append(SENTENCE.read(Scope(op, operand, extra, heading, topic, sentence), sentence))
+        if not _stands_apart(found[-1], found[:-1], topic):
+            raise RuleError("the sentence cannot be read alone")
         condition = split_condition(found[-1])[0]
         topic = topic if condition == TRUE else condition
     return all_of(*found)
 
 
-def _widens(reading: Expr, earlier: list[Expr]) -> bool:
-    """As the second of "Rank in [1,4]. Supports rank 5." does."""
-    listed = membership(reading)
-    limited = (subject_of(each) for each in earlier if split_condition(each)[0] == TRUE)
-    return listed is not None and listed[0] in limited
+def _stands_apart(reading: Expr, earlier: list[Expr], topic: Expr | None) -> bool:
+    """False where a sentence may go on with an earlier one's case, or make an exception to it."""
+    if topic and calls(topic, "encoding") and split_condition(reading)[0] == TRUE:
+        return calls(reading, "note")
+    pairs = [(reading, other) for other in earlier]
+    pairs += [(other, reading) for other in earlier if split_condition(other)[0] != TRUE]
+    return not any(reaches_past(split_condition(one)[1], general) for one, general in pairs)
 
 
 def conclude(op: OpDefinition, operand: str, reading: Expr) -> Reading:

@@ -34,7 +34,7 @@ from qnnspec.rules.grammar.kinds import (
     note,
     require,
 )
-from qnnspec.rules.scope import Scope
+from qnnspec.rules.scope import Scope, is_dimension
 
 ELEMENT = Name("e")
 
@@ -69,6 +69,7 @@ def _open_ended(s: Scope, limit: Expr, side: str) -> Predicate:
 @PREDICATE(
     r"(?:with)?in (?:the )?(?:range )?(?:of )?(?P<left>[\[(]){term},{term}(?P<right>[\])])",
     r"(?:ranging )?between {term} and {term}(?: \(?inclusive\)?)?",
+    r"(?:(?:in )?(?:the )?range )?(?=\d+ ?[-\u2013] ?\d+\Z){term}[-\u2013]{term}",
     r"(?:in (?:the )?range (?:of )?|from |(?=\d+ to \d+\Z)){term}(?:\.\.| to ){term}",
 )
 def _in_range(s: Scope, low: Expr, high: Expr, left: str = "[", right: str = "]") -> Predicate:
@@ -101,7 +102,7 @@ def _unique(s: Scope) -> Predicate:
     return once
 
 
-@PREDICATE(r"(?:either |one of |equal (?:to )?|in \{)?(?P<text>[^{}]+(?:,| or )[^{}]+)\}?")
+@PREDICATE(r"(?:either |one of |equal (?:to )?|==? ?|in \{)?(?P<text>[^{}]+(?:,| or )[^{}]+)\}?")
 def _one_of(s: Scope, text: str) -> Predicate:
     require(" and " not in text or re.fullmatch(r"[\d, ]+ and \d+", text))
     require(not re.fullmatch(_THOUSANDS, text))
@@ -128,6 +129,7 @@ def _not(s: Scope, predicate: Predicate) -> Predicate:
 @PREDICATE("{term}")
 def _just(s: Scope, value: Expr) -> Predicate:
     require(not is_tensor(value))
+    require(not (s.operand in ("axis", "axes") and is_dimension(value)))  # "batch" means an axis
     return lambda term: equal(term, value)
 
 

@@ -114,7 +114,7 @@ def _static(s: Scope, operand: Expr, negated: str | None) -> Expr:
 @REQUIREMENT(f"{MUST} be (?:a )?(?:static|constant)(?: tensor)?")
 @FEATURE("static (?:tensor|input|weight)s?")
 def _own_static(s: Scope) -> Expr:
-    require(s.on_tensor)
+    require(s.on_tensor and "shape" not in s.heading)  # there it would speak of the dimensions
     return call("static", s.subject)
 
 

@@ -15,6 +15,7 @@ from qnnspec.model.expression import (
 )
 from qnnspec.rules.grammar.kinds import (
     BE,
+    CANNOT,
     CLAUSE,
     FEATURE,
     MUST,
@@ -81,7 +82,10 @@ def _one_may(s: Scope, size: Expr) -> Expr:
     return note("permission")
 
 
-@REQUIREMENT("all dimensions can be dynamic,? (?:with the exception of|except(?: for)?) {term}")
+@REQUIREMENT(
+    "all dimensions can be dynamic,? (?:with the exception of|except(?: for)?) {term}",
+    f"{{term}} {CANNOT} be dynamic",
+)
 def _all_but(s: Scope, size: Expr) -> Expr:
     return negate(_dynamic(size))
 

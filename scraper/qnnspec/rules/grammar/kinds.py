@@ -20,6 +20,8 @@ CLAUSE: Phrase[Expr] = Phrase("clause")  # "axis must be 0", "axis is 0"
 CONDITION: Phrase[Expr] = Phrase("condition")  # what may follow "if"
 FEATURE: Phrase[Expr] = Phrase("feature")  # what may be "supported" or "not supported"
 REQUIREMENT: Phrase[Expr] = Phrase("requirement")  # a simple sentence
+STATED: Phrase[Expr] = Phrase("stated")  # a requirement with a verb of its own
+PAIR: Phrase[Expr] = Phrase("pair")  # two requirements
 SENTENCE: Phrase[Expr] = Phrase("sentence")  # requirements under conditions and exceptions
 TABLE: Phrase[Expr] = Phrase("table")  # sentences that make sense only together
 

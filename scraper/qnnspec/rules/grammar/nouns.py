@@ -3,7 +3,7 @@
 import re
 
 from qnnspec.model import datatypes
-from qnnspec.model.expression import Expr, Name, among, call, dimension, tensor
+from qnnspec.model.expression import Expr, Name, among, call, dimension, tensor, walk
 from qnnspec.model.names import name_key
 from qnnspec.model.ops import Operand, span_of
 from qnnspec.rules.grammar.kinds import (
@@ -26,10 +26,16 @@ def _by_index(s: Scope, name: str) -> Expr:
     return s.term(name)
 
 
-@TENSOR(THE + r"(?:this )?(?P<side>in|out)puts?(?: tensors?| activations?)?")
-def _by_side(s: Scope, side: str) -> Expr:
+@TENSOR(THE + r"(?P<this>this )?(?P<side>in|out)puts?(?: tensors?| activations?)?")
+def _by_side(s: Scope, this: str | None, side: str) -> Expr:
     span = span_of(s.operand)
-    return s.subject if span and span.side == side.lower() else tensor(side.lower(), 0)
+    if not span or span.side != side.lower():
+        return tensor(side.lower(), 0)
+    # Any input's cell calls its own tensor "input", unless it sets that beside another.
+    beside = re.search(r"(?i)weight|bias| as (?:the )?input", s.sentence)
+    return (
+        tensor("in", 0) if beside and span.side == "in" and span.first and not this else s.subject
+    )
 
 
 @TENSOR(THE + r"(?P<nth>first|second|third) (?P<side>in|out)put(?: tensor)?")
@@ -40,7 +46,14 @@ def _by_ordinal(s: Scope, nth: str, side: str) -> Expr:
 @TENSOR(THE + r"(?:\w+-quant )?(?:weights?|filters?|gamma|alpha|index|indices)(?: tensor)?")
 def _second_input(s: Scope) -> Expr:
     span = span_of(s.operand)
-    return s.subject if span and span.side == "in" and span.first else tensor("in", 1)
+    recurrent = len(s.op.inputs) > 4  # such an op has many weights
+    return s.subject if recurrent and span and span.side == "in" and span.first else tensor("in", 1)
+
+
+@TENSOR(THE + r"bias(?: tensor)?")
+def _third_input(s: Scope) -> Expr:
+    require(len(s.op.inputs) == 3)
+    return tensor("in", 2)
 
 
 @TENSOR(THE + r"(?:this )?tensor")
@@ -74,13 +87,29 @@ def _end_dimension(s: Scope, which: str) -> Expr:
 @TERM(THE + r"(?P<name>batch|height|width|depth|channel)(?: size| dim(?:ension)?)")
 def _named_dimension(s: Scope, name: str) -> Expr:
     require(s.on_tensor)
-    return s.term(name.lower())
+    return _arithmetic(s, name.lower())
 
 
 @TERM(THE + r"(?:dim of |value of )?(?P<text>[-+*/.,\w\[\]() ]+?)(?: param(?:eter)?)?")
 def _arithmetic(s: Scope, text: str) -> Expr:
     require(not re.search(r"[\w\])] (?!x )(?<! x )\w", text))  # spares the parser plain prose
-    return s.term(text)
+    require(not re.fullmatch(r"\d+ ?- ?\d+", text))  # a range
+    found = s.term(text)
+    if (
+        (word := text.lower()) in ("height", "width", "channel")
+        and s.operand
+        and s.subject not in walk(found)
+    ):
+        # The master's name for the input's size, where the cell may mean its own operand's.
+        require(not s.sentence or not _has_own(s, word))
+    return found
+
+
+def _has_own(s: Scope, word: str) -> bool:
+    if s.on_tensor:
+        own = s.definition(s.subject)
+        return not (own and word in own.layout)
+    return any(word in name and s.operand in text for name, text in s.op.symbols.items())
 
 
 @TERM(r"(?:each |all |every |the )?(?:tensor |valid )?(?:index )?(?P<word>\w+)")
@@ -142,7 +171,7 @@ def _values(s: Scope, text: str) -> Expr:
 def _without_noun(s: Scope, parameter: Operand, text: str) -> str:
     """A list may carry the parameter's name, or a word of it: "schemes A, B", "Fast mode"."""
     own = (parameter.name, parameter.name.replace("_", " "), *parameter.name.split("_"))
-    nouns = ("padding scheme", "type padding", *own, s.op.name.lower(), "mode", "case")
+    nouns = ("padding scheme", "type padding", "padding", *own, s.op.name.lower(), "mode", "case")
     lowered = text.lower()
     for noun in (noun + plural for noun in nouns for plural in ("", "s")):
         if lowered.startswith(f"{noun} "):

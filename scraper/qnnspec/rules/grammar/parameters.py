@@ -120,6 +120,8 @@ def _own_present(s: Scope) -> Expr:
 @REQUIREMENT(f"(?:this (?:input|output|parameter|param) )?{UNSUPPORTED}")
 def _own_absent(s: Scope) -> Expr:
     """An optional parameter is always supported at its default."""
+    if s.heading == "dynamic shape":
+        return negate(call("has_dynamic", s.own_tensor))
     return negate(call("given", s.subject)) if s.on_tensor else call("is_default", s.subject)
 
 
@@ -175,7 +177,10 @@ def _in_use(parameter: Name) -> Expr:
     return negate(call("is_default", parameter))
 
 
-@SENTENCE(f"{ONLY} {{parameter}} (?:if|when) {{condition}}")
+@SENTENCE(
+    f"{ONLY} {{parameter}} (?:if|when) {{condition}}",
+    "{parameter} (?:is )?(?:only supported|supported only) (?:if|when) {condition}",
+)
 def _parameter_only_if(s: Scope, parameter: Name, condition: Expr) -> Expr:
     return implies(_in_use(parameter), condition)
 

@@ -19,6 +19,7 @@ from qnnspec.model.expression import (
     number,
     one_of,
     tensor,
+    walk,
 )
 from qnnspec.rules.grammar.datatypes import has_datatype
 from qnnspec.rules.grammar.kinds import (
@@ -32,6 +33,7 @@ from qnnspec.rules.grammar.kinds import (
     REQUIREMENT,
     SENTENCE,
     TABLE,
+    TENSOR,
     THE,
     listed,
     note,
@@ -42,6 +44,9 @@ from qnnspec.rules.scope import Scope
 
 _PER_AXIS = ("AXIS_SCALE_OFFSET", "BW_AXIS_SCALE_OFFSET")
 _ARCH = r"(?:hexagon )?arch(?:itecture)?"
+_VERB = f"(?={MUST} |requires? |needs? )"
+_ITSELF = f"(?=.*(?P<itself>{MUST} be )|)"
+_OR_LATER = r" (?:or|and) (?:above|higher|later|newer)"
 _SYMMETRIC = r"(?:signed and )?symmetric(?:ally)?(?: quantized)?"
 
 
@@ -101,7 +106,7 @@ def _width(s: Scope, sign: str | None, bits: str, role: str) -> Expr:
 
 @CONDITION("{datatypes} weights")
 def _typed_weights(s: Scope, names: tuple[str, ...]) -> Expr:
-    return has_datatype(s.own_tensor, names)
+    return has_datatype(TENSOR.read(s, "weights"), names)
 
 
 @REQUIREMENT(f"{MUST} have {{condition}}")
@@ -132,20 +137,19 @@ def _symmetric_here(s: Scope) -> Expr:
 
 
 @SENTENCE(
-    f"{{condition}} (?={MUST} ){{requirement}}",
-    f"{{condition}} (?={MUST} ){{requirement}} and (?={MUST} ){{requirement}}",
+    f"{_ITSELF}{{condition}} (?={MUST} ){{requirement}}",
+    f"{_ITSELF}{{condition}} {_VERB}{{requirement}} and {_VERB}{{requirement}}",
 )
-def _case_must(s: Scope, case: Expr, *requirements: Expr) -> Expr:
+def _case_must(s: Scope, case: Expr, *requirements: Expr, itself: str | None) -> Expr:
     """The subject is the case: "16bit Weight must be symmetric quantized"."""
-    require(s.on_tensor)
+    require(s.on_tensor and (not itself or s.subject in walk(case)))
     return implies(case, all_of(*requirements))
 
 
 @REQUIREMENT(
-    rf"(?:requires?|needs?) (?:an? )?(?:minimum|min|at least) {_ARCH} (?:of )?v(?P<arch>\d+)",
+    rf"(?:requires?|needs?) (?:an? )?(?:minimum|min|at least) {_ARCH} (?:of )?v(?P<arch>\d+)(?:{_OR_LATER})?",
     rf"(?:minimum|min) {_ARCH} (?:of )?v(?P<arch>\d+) is required",
-    rf"(?:requires?|needs?|only supported on|supported only on) (?:{_ARCH} )?v(?P<arch>\d+)"
-    r" (?:or|and) (?:above|higher|later|newer)",
+    rf"(?:requires?|needs?|only supported on|supported only on) (?:{_ARCH} )?v(?P<arch>\d+){_OR_LATER}",
 )
 def _needs_arch(s: Scope, arch: str) -> Expr:
     return call(">=", Name("arch"), int(arch))
@@ -178,7 +182,9 @@ _AND_SYMMETRIC = rf"and the (?:\w+-quant )?(?:weights|values) {BE} {_SYMMETRIC}"
 
 
 @SENTENCE(
-    f"{_SUPPORTED_WITH} (?:only channel axis|(?:expansion on )?channel axis only)(?P<symmetric> {_AND_SYMMETRIC})?"
+    f"{_SUPPORTED_WITH} (?:only channel axis|(?:expansion on )?channel axis only)(?P<symmetric> {_AND_SYMMETRIC})?",
+    "{encodings} (?:is|are) (?:only supported|supported only) (?:with|on) (?:the )?channel axis"
+    f"(?P<symmetric> {_AND_SYMMETRIC})?",
 )
 def _channel_only(s: Scope, encodings: tuple[str, ...], symmetric: str | None) -> Expr:
     symmetry = _own_symmetric(s) if symmetric else TRUE

@@ -28,6 +28,7 @@ from qnnspec.rules.grammar.kinds import (
     require,
 )
 from qnnspec.rules.scope import INDEX, Scope
+from qnnspec.rules.subjects import range_of
 
 _ROLE = r"(?:sparse )?(?P<role>(?:first |second |third )?(?:input|o[un]t?put)|index|weight)s?"
 
@@ -44,7 +45,8 @@ def _ranked(s: Scope, role: str | None) -> Expr:
 
 
 @CLAUSE(
-    rf"(?P<end>max|min)(?:imum)? (?:supported )?(?:{_ROLE} )?(?:of )?rank(?: supported)?(?: is| of|:)? (?P<limit>\d+)"
+    rf"(?:the )?(?P<end>max|min)(?:imum)? (?:supported )?(?:{_ROLE} )?(?:of )?rank"
+    r"(?: supported)?(?: is| of|:)? (?P<limit>\d+)"
 )
 def _rank_limit(s: Scope, end: str, role: str | None, limit: str) -> Expr:
     return call("<=" if end.lower() == "max" else ">=", _ranked(s, role), int(limit))
@@ -56,7 +58,8 @@ def _rank_limit(s: Scope, end: str, role: str | None, limit: str) -> Expr:
 def _higher_rank(s: Scope, usual: Expr, exception: Expr, role: str | None, limit: str) -> Expr:
     """In an exception to a greatest rank, "support rank 5" raises that rank."""
     require(any(calls(part, "<=", "<") for part in parts(usual, "and")))
-    higher = call("<=", _ranked(s, role), int(limit))
+    higher: Expr = call("<=", _ranked(s, role), int(limit))
+    higher = all_of(parts(usual, "and")[0], higher) if range_of(usual) else higher
     return all_of(implies(exception, higher), implies(negate(exception), usual))
 
 

@@ -4,13 +4,16 @@ from qnnspec.model.expression import TRUE, Expr, Loop, all_of, calls, equal, imp
 from qnnspec.rules.algebra import either, membership
 from qnnspec.rules.grammar.clauses import holds, somewhere
 from qnnspec.rules.grammar.kinds import (
+    BE,
     CANNOT,
     CONDITION,
     FEATURE,
     MUST,
     ONLY,
+    PAIR,
     REQUIREMENT,
     SENTENCE,
+    STATED,
     SUPPORTED,
     UNSUPPORTED,
     WHEN,
@@ -22,6 +25,7 @@ from qnnspec.rules.scope import Scope
 from qnnspec.rules.subjects import range_of, subject_of
 
 _BEYOND = (">", ">=", "!=")
+_NO_VALUE = r"(?!\[|-?\d+(?:\Z|,| (?!bit)))"  # the 5 of "N = 4 or 5" is no condition of its own
 
 
 @CONDITION("(?:using )?{feature}")
@@ -33,18 +37,30 @@ def _in_use(s: Scope, feature: Expr) -> Expr:
 @FEATURE("{clause}", "{choice}")
 @REQUIREMENT("(?:note that )?{clause}")
 @SENTENCE("{requirement}")
+@STATED(rf"(?=.*\b(?:{BE}|{MUST}|{CANNOT}|\w*support\w*|allowed|requires?)\b){{requirement}}")
 def _same(s: Scope, inner: Expr) -> Expr:
     return inner
 
 
-@CONDITION("{condition},? or (?:if )?{condition}")
+@CONDITION(
+    "{condition},? or if {condition}", f"(?!.* and ){{condition}},? or {_NO_VALUE}{{condition}}"
+)
 def _either(s: Scope, first: Expr, second: Expr) -> Expr:
     return either([first, second])
 
 
-@CONDITION("(?:both )?{condition},? and {condition}")
+@CONDITION(f"(?:both )?{{condition}},? and {_NO_VALUE}{{condition}}")
 def _both_hold(s: Scope, first: Expr, second: Expr) -> Expr:
-    """ "For INT_32 and rank 5" is a conjunction; "for rank 4 and rank 5" is none."""
+    require(len(parts(first, "or") + parts(second, "or")) == 2)  # prose has no precedence
+    return _conjunction(s, first, second)
+
+
+@PAIR(
+    r"(?!.*\b(?:no|not|doesn't|unsupported)\b){requirement}(?:,? and|[,;]) {requirement}",
+    "{stated}(?:,? and|[,;]) {stated}",  # "A and B are not supported" does not ask for A
+)
+def _conjunction(s: Scope, first: Expr, second: Expr) -> Expr:
+    """ "INT_32 and rank 5" is a conjunction; "rank 4 and rank 5" is none."""
     terms = [
         found[0] for part in parts(all_of(first, second), "and") if (found := membership(part))
     ]
@@ -101,6 +117,7 @@ def _supports_just(s: Scope, clause: Expr) -> Expr:
     r"all (?:\w+ )?except (?:for )?{feature} (?:is|are) supported",
 )
 def _unsupported(s: Scope, feature: Expr) -> Expr:
+    require(not calls(feature, "below"))  # it matches a whole list of axes, and not one in it
     return negate(somewhere(feature))
 
 
@@ -144,13 +161,14 @@ def _if_otherwise(s: Scope, condition: Expr, first: Expr, second: Expr) -> Expr:
 
 @SENTENCE(
     f"{WHEN} {{condition}}(?:,? then|[,:])? {{requirement}}",
-    f"{WHEN} {{condition}}(?:,? then|[,:]) {{requirement}},? and {{requirement}}",
+    f"{WHEN} {{condition}}(?:,? then|[,:]) (?=.* and ){{pair}}",
 )
-def _condition_first(s: Scope, condition: Expr, *requirements: Expr) -> Expr:
+def _condition_first(s: Scope, condition: Expr, requirement: Expr) -> Expr:
+    require(requirement != note("permission"))  # it may forbid the other cases
     # "When input rank is 5, max index rank is 1" has two tensors, whichever cell it stands in.
     if (fixed := membership(condition)) and calls(fixed[0], "rank"):
-        require(fixed[0] not in map(subject_of, requirements))
-    return implies(condition, all_of(*requirements))
+        require(fixed[0] not in map(subject_of, parts(requirement, "and")))
+    return implies(condition, requirement)
 
 
 @SENTENCE(rf"(?=.*(?P<only>only supports?)|){{requirement}},? (?P<word>{WHEN}) {{condition}}")
@@ -171,7 +189,7 @@ def _condition_last(
 )
 def _unless(s: Scope, sentence: Expr, exception: Expr) -> Expr:
     """ "Rank in [1,5] except rank 3" takes a value out, and is no condition."""
-    require(subject_of(sentence) != subject_of(exception))
+    require(subject_of(sentence) != subject_of(exception) and sentence != note("permission"))
     return implies(negate(exception), sentence)
 
 
@@ -188,9 +206,14 @@ def _in_this_case(s: Scope, requirement: Expr) -> Expr:
     return implies(s.case, requirement)
 
 
-@SENTENCE("{requirement}(?:,? and|[,;]) {requirement}")
-def _two_requirements(s: Scope, first: Expr, second: Expr) -> Expr:
-    return all_of(first, second)
+SENTENCE("{pair}")(_same)
+
+
+@SENTENCE(
+    rf"(?!.*\b(?:only|not)\b){{requirement}} for {{condition}}(?:,? and|[,;]) {{requirement}} for {{condition}}"
+)
+def _two_cases(s: Scope, first: Expr, case: Expr, second: Expr, other: Expr) -> Expr:
+    return all_of(_condition_first(s, case, first), _condition_first(s, other, second))
 
 
 @SENTENCE("{sentence},? where {sentence}")
