@@ -210,7 +210,7 @@ SENTENCE("{pair}")(_same)
 
 
 @SENTENCE(
-    rf"(?!.*\b(?:only|not)\b){{requirement}} for {{condition}}(?:,? and|[,;]) {{requirement}} for {{condition}}"
+    r"(?!.*\b(?:only|not)\b){requirement} for {condition}(?:,? and|[,;]) {requirement} for {condition}"
 )
 def _two_cases(s: Scope, first: Expr, case: Expr, second: Expr, other: Expr) -> Expr:
     return all_of(_condition_first(s, case, first), _condition_first(s, other, second))
