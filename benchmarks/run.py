@@ -111,7 +111,7 @@ def validation_rows(scratch):
             validate(op, "htp", inputs=inputs, outputs=outputs, params=params, arch=75)
 
     peer, c, python = best(
-        15,
+        100,
         lambda: in_c(real.address, 10),
         lambda: in_c(None, 100),
         lambda: timeit.timeit(in_python, number=5) / 5 / len(configs),

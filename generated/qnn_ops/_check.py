@@ -70,8 +70,18 @@ def _number(value: Any, kind: Kind) -> Any:
     return min(integer, 1) if name == "boolean" else integer
 
 
+def _plain(items: Sequence[Any], kind: Kind) -> tuple[Any, tuple[int, ...]] | None:
+    """The usual tensor parameter: one row of ints that need no closer look."""
+    for item in items:
+        if type(item) is not int or not kind.least_as_is <= item <= kind.most_as_is:
+            return None
+    return tuple(items), (len(items),)
+
+
 def _flatten(value: Any, kind: Kind) -> tuple[Any, tuple[int, ...]] | None:
     """A nested sequence's elements and shape, or None where it is ragged or mistyped."""
+    if type(value) in _SEQUENCES and (plain := _plain(value, kind)):
+        return plain
     level: list[Any] = [value.tolist() if hasattr(value, "tolist") else value]
     shape: list[int] = []
     while level and isinstance(level[0], _SEQUENCES) and len(shape) < MAX_RANK:
@@ -83,11 +93,8 @@ def _flatten(value: Any, kind: Kind) -> tuple[Any, tuple[int, ...]] | None:
             inner += row
         level = inner
         shape.append(size)
-    for item in level:
-        if type(item) is not int or not kind.least_as_is <= item <= kind.most_as_is:
-            break
-    else:
-        return tuple(level), tuple(shape)
+    if plain := _plain(level, kind):
+        return plain[0], tuple(shape)
     items = tuple(UNKNOWN if item is None else _number(item, kind) for item in level)
     if any(item is None for item in items):
         return None
@@ -122,9 +129,31 @@ class Check:
         arch: Any,
     ) -> None:
         self.any_dynamic = False
-        self.codes: list[int | None] = [len(inputs)]  # then each tensor's datatype
-        self.inputs, self.input_count = self._operands(inputs, definition.inputs)
-        self.outputs, self.output_count = self._operands(outputs, definition.outputs)
+        count = len(inputs)
+        facts: list[Facts] = []
+        codes: list[int | None] = [count]  # then each tensor's datatype
+        for tensor in (*inputs, *outputs):
+            try:
+                each = ABSENT if tensor is None else tensor._facts
+            except AttributeError:
+                raise TypeError(f"an operand is a Tensor or None, not {tensor!r}") from None
+            facts.append(each)
+            codes.append(each.code)
+            if each.has_dynamic:
+                self.any_dynamic = True
+        self.codes = codes
+        self.outputs = facts[count:]
+        del facts[count:]
+        self.inputs = facts
+        self.input_count, self.output_count = count, len(outputs)
+        if (
+            count < definition.inputs
+            or self.output_count < definition.outputs
+            or ABSENT in facts
+            or ABSENT in self.outputs
+        ):
+            self.input_count = _pad(self.inputs, definition.inputs)
+            self.output_count = _pad(self.outputs, definition.outputs)
         self.arch = arch
         self.configuration = ""
         self.failures: dict[str, tuple[Any, ...]] = {}
@@ -135,41 +164,23 @@ class Check:
         if params:
             self._bind(definition, params)
 
-    def _operands(self, tensors: Sequence[Tensor | None], least: int) -> tuple[list[Facts], int]:
-        """The tensors' facts, padded, and how many there are up to the last that is given."""
-        found, codes = [], self.codes
-        for tensor in tensors:
-            try:
-                facts = ABSENT if tensor is None else tensor._facts
-            except AttributeError:
-                raise TypeError(f"an operand is a Tensor or None, not {tensor!r}") from None
-            found.append(facts)
-            codes.append(facts.code)
-            if facts.has_dynamic:
-                self.any_dynamic = True
-        count = len(found)
-        if count < least:
-            found += [ABSENT] * (least - count)
-        while count and found[count - 1] is ABSENT:
-            count -= 1
-        return found, count
-
     def _bind(self, definition: Definition, params: Mapping[str, Any]) -> None:
         for name, given in params.items():
             value = given
             if type(given) is Param:
-                value, self.dtypes[name] = given[0], given[1]
-            if value is None:
-                self.dtypes.pop(name, None)
-            elif value is ... and (name in definition.scalars or name in definition.tensors):
-                self.params[name] = UNKNOWN
-            elif kind := definition.scalars.get(name):
-                if type(value) is not int or not kind.least_as_is <= value <= kind.most_as_is:
-                    value = None if getattr(value, "ndim", 0) else _number(value, kind)
-                    if value is None:
-                        value = UNKNOWN
-                        self.malformed.append((name, given))
+                value, self.dtypes[name] = given
+            kind = definition.scalars.get(name)
+            if type(value) is int and kind and kind.least_as_is <= value <= kind.most_as_is:
                 self.params[name] = value
+            elif value is None:
+                self.dtypes.pop(name, None)
+            elif value is ... and (kind or name in definition.tensors):
+                self.params[name] = UNKNOWN
+            elif kind:
+                value = None if getattr(value, "ndim", 0) else _number(value, kind)
+                self.params[name] = UNKNOWN if value is None else value
+                if value is None:
+                    self.malformed.append((name, given))
             elif kind := definition.tensors.get(name):
                 flat = _flatten(value, kind)
                 self.params[name], self.shapes[name] = flat or (UNKNOWN, UNKNOWN)
@@ -203,6 +214,16 @@ class Check:
 
     def fail(self, key: str, *values: Any) -> None:
         self.failures[key] = values
+
+
+def _pad(tensors: list[Facts], least: int) -> int:
+    """Fills the places that rules may name, and counts the tensors up to the last that is given."""
+    count = len(tensors)
+    if count < least:
+        tensors += [ABSENT] * (least - count)
+    while count and tensors[count - 1] is ABSENT:
+        count -= 1
+    return count
 
 
 def _at(tensors: list[Facts], index: Any) -> Facts:

@@ -16,6 +16,7 @@ from .config import Param
 from .enums import DataType, Op
 from .result import Finding, Result, Verdict, result_of
 
+_BROKEN, _UNDECIDED = Verdict.UNSUPPORTED, Verdict.UNKNOWN  # an enum is slow to look into
 _MOST_SHOWN = 8
 _QUANTIZATION = ("encoding", "scales", "offsets", "quant_axis", "bitwidth")
 
@@ -29,9 +30,9 @@ def explain(
     own: Outcome,
 ) -> Result:
     findings = [_malformed(definition, name, value) for name, value in c.malformed]
-    findings += _failed(c, definition.op, "master", master)
+    findings += _failed(c, definition.op, "master", master) if any(master) else ()
     findings += [_datatypes(c, definition.op, backend, unmet)] if unmet else []
-    findings += _failed(c, definition.op, backend, own)
+    findings += _failed(c, definition.op, backend, own) if any(own) else ()
     return result_of(list(dict.fromkeys(findings)))
 
 
@@ -51,9 +52,15 @@ def _did_you_mean(word: str, known: tuple[str, ...]) -> str:
 
 
 @cache
-def _rules(page: str) -> dict[str, tuple[str, ...]]:
-    rules: dict[str, tuple[str, ...]] = import_module(f"._rules.{page}", __package__).RULES
-    return rules
+def _rule(page: str, op: str, key: str) -> tuple[Any, ...]:
+    """A rule's id, operand, notation and wordings, the facts that it reads, and its release."""
+    rule, *words, reads = import_module(f"._rules.{page}", __package__).RULES[f"{op} {key}"]
+    return (
+        rule,
+        *words,
+        [read.split(":") for read in reads.split()],
+        _source(rule.partition("/")[0]),
+    )
 
 
 @cache
@@ -102,12 +109,11 @@ def _either(names: list[str]) -> str:
 
 
 def _failed(c: Check, op: str, page: str, outcome: Outcome) -> Iterator[Finding]:
-    for verdict, failures in zip((Verdict.UNSUPPORTED, Verdict.UNKNOWN), outcome, strict=True):
+    for verdict, failures in ((_BROKEN, outcome[0]), (_UNDECIDED, outcome[1])):
         for key, values in failures.items():
-            rule, operand, notation, message, template, reads = _rules(page)[f"{op} {key}"]
-            facts = (read.split(":") for read in reads.split())
+            rule, operand, notation, message, template, facts, release = _rule(page, op, key)
             needs: tuple[str, ...] = ()
-            if verdict is Verdict.UNKNOWN:
+            if verdict is _UNDECIDED:
                 needs = tuple(dict.fromkeys(need for fact in facts for need in _lacking(c, *fact)))
                 message += (
                     f"; that cannot be settled without the {' and the '.join(needs)}"
@@ -118,7 +124,6 @@ def _failed(c: Check, op: str, page: str, outcome: Outcome) -> Iterator[Finding]
                 message = template.format(*map(_Shown, values))
             elif seen := [text for fact in facts for text in _seen(c, *fact)]:
                 message += f"; here {', '.join(seen[:_MOST_SHOWN])}"
-            release = _source(rule.partition("/")[0])
             yield Finding(rule, op, operand, message, notation, release, verdict, needs)
 
 

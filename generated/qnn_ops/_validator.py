@@ -17,6 +17,7 @@ Outcome = tuple[Failures, Failures]  # the rules that are broken, and those that
 
 _SUPPORTED = Result(Verdict.SUPPORTED)
 _NONE: Outcome = ({}, {})
+_UNSETTLED = (LookupError, TypeError)  # rules met an unknown fact, or an index out of range
 
 
 def _arch(arch: int | str | None) -> Any:
@@ -28,17 +29,15 @@ def _arch(arch: int | str | None) -> Any:
     return int(digits)
 
 
-def _run(rules: Rules, c: Check) -> Outcome:
-    try:
-        rules(c)
-    except (LookupError, TypeError):  # it met an unknown fact, or an index out of range
-        c.failures = {}
-        broken, possible = (_assuming(truth, rules, CarefulCheck(c)) for truth in (False, True))
-        return broken, {key: values for key, values in possible.items() if key not in broken}
-    if not c.failures:
-        return _NONE
+def _taken(c: Check) -> Outcome:
     broken, c.failures = c.failures, {}
     return broken, {}
+
+
+def _run_carefully(rules: Rules, c: Check) -> Outcome:
+    c.failures = {}
+    broken, possible = (_assuming(truth, rules, CarefulCheck(c)) for truth in (False, True))
+    return broken, {key: values for key, values in possible.items() if key not in broken}
 
 
 def _assuming(truth: bool, rules: Rules, c: Check) -> Failures:
@@ -89,12 +88,20 @@ class Validator:
             params,
             arch if type(arch) is int and arch > 0 else _arch(arch),
         )
-        master = _run(definition.rules, c)
+        try:
+            definition.rules(c)
+            master = _taken(c) if c.failures else _NONE
+        except _UNSETTLED:
+            master = _run_carefully(definition.rules, c)
         labels = self._table.configurations(c)
         own = None
         # Where several rows fit, one that passes is enough.
         for c.configuration in labels or ("",):
-            outcome = _run(self._rules, c)
+            try:
+                self._rules(c)
+                outcome = _taken(c) if c.failures else _NONE
+            except _UNSETTLED:
+                outcome = _run_carefully(self._rules, c)
             if outcome is master is _NONE and labels and not c.malformed:
                 return _SUPPORTED
             if own is None or _size(outcome) < _size(own):

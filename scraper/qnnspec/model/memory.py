@@ -13,4 +13,7 @@ def rare_collections() -> Iterator[None]:
     try:
         yield
     finally:
+        # This ages what was built, or the next allocation would have all of it searched.
+        gc.freeze()
+        gc.unfreeze()
         gc.set_threshold(*usual)
