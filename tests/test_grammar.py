@@ -83,7 +83,7 @@ READINGS = {
     ],
     ("ElementWiseNeuron", "in[0]"): [
         (
-            "Shape: Max supported input rank is 3. (Except Elu and Tanh support rank 6)",
+            "Shape: Maximum input rank is 3. (Except Elu and Tanh support rank 6)",
             "operation in {ELU, TANH} -> rank(in[0]) <= 6",
             "operation not in {ELU, TANH} -> rank(in[0]) <= 3",
         ),
@@ -155,7 +155,7 @@ def test_the_contents_of_a_tensor_are_a_note(read):
         "Shape: Last dimension must be 16,384",
         "Only supports INT_32 when rank is 4",  # which of the two is limited?
         "Only supports axis > 1 for INT_32",
-        "Shape: Max supported input rank is 4 (5 on newer chips)",
+        "Shape: Maximum input rank is 4 (5 on newer chips)",
         "Shape: Must be below 5",  # says not what
         "Updateable quantization is not supported.",
         "Shape: in[7] must be static",
@@ -171,7 +171,7 @@ def test_what_is_ambiguous_is_unread(read, text):
     ("op", "operand", "text"),
     [
         ("Conv2d", "out[0]", "Shape: Height must be less than 100"),
-        ("Conv2d", "in[0]", "16bit Weight must be symmetric quantized"),
+        ("Conv2d", "in[0]", "8-bit gamma must be symmetric"),
         ("PoolMax2d", "filter_size", "Value: Width and height must be <= 7"),
         ("Concat", "axis", "Value: Must not be batch"),
     ],

@@ -141,7 +141,7 @@ def _symmetric_here(s: Scope) -> Expr:
     f"{_ITSELF}{{condition}} {_VERB}{{requirement}} and {_VERB}{{requirement}}",
 )
 def _case_must(s: Scope, case: Expr, *requirements: Expr, itself: str | None) -> Expr:
-    """The subject is the case: "16bit Weight must be symmetric quantized"."""
+    """The subject is the case: "8-bit gamma must be symmetric"."""
     require(s.on_tensor and (not itself or s.subject in walk(case)))
     return implies(case, all_of(*requirements))
 
