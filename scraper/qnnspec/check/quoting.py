@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from qnnspec.check.report import Report
 from qnnspec.release.load import load_spec
+from qnnspec.release.quotes import quoted
 from qnnspec.release.store import Store
 from qnnspec.rules.notation import show
 
@@ -24,10 +25,6 @@ def quotes_for(
         for rule in op.rules + tuple(r for own in op.backends.values() for r in own.rules):
             keys.setdefault((rule.id, show(rule.expr)), []).extend(rule.fingerprints)
     return {
-        each: [
-            " ".join(kept[key].split())
-            for key in dict.fromkeys(keys.get((each.rule, each.notation), ()))
-            if key in kept
-        ]
+        each: quoted(dict.fromkeys(keys.get((each.rule, each.notation), ())), kept)
         for each in findings
     }

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from qnnspec.check.causes import kind_of
 from qnnspec.model.config import Config, QuantizationConfig, TensorConfig
-from qnnspec.model.datatypes import DATATYPES, ENCODINGS, width
+from qnnspec.model.datatypes import DATATYPE_NAMES, DATATYPES, ENCODINGS, width
 from qnnspec.model.ops import DatatypeRow, OpDefinition, span_of, stand_in
 
 if TYPE_CHECKING:
     from qnn_ops import Result
 
 _MOST_TRIED = 48
-_NAMES = {code: name for name, code in DATATYPES.items()}
 
 # Ways to quantize a tensor, the least demanding first.
 PER_TENSOR, SYMMETRIC, UNIT = "per tensor", "symmetric", "over [0, 1)"
@@ -79,7 +78,7 @@ def _datatypes(config: Config) -> dict[str, str]:
         if tensor
     }
     codes |= {name: param.dtype for name, param in config.params.items()}
-    return {name: _NAMES[code] for name, code in codes.items() if code in _NAMES}
+    return {name: DATATYPE_NAMES[code] for name, code in codes.items() if code in DATATYPE_NAMES}
 
 
 def _cells(row: DatatypeRow, op: OpDefinition, operands: Iterable[str]) -> Cells:

@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from qnnspec.model.names import BACKENDS
-from qnnspec.model.names import backend_named as backend_named
 from qnnspec.release.quotes import read_quotes
 
 Directory = Annotated[

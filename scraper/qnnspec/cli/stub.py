@@ -10,10 +10,10 @@ from qnnspec.cli.common import (
     Directory,
     Release,
     as_of,
-    backend_named,
     notice,
     say,
 )
+from qnnspec.model.names import backend_named
 
 
 def stub(

@@ -1,6 +1,5 @@
 """What a comparison of two releases finds."""
 
-from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -63,9 +62,3 @@ class Diff(Struct, frozen=True):
     changes: tuple[Change, ...]
     inherited: dict[str, str]  # the pages that the new release takes from an earlier one
     nodes: tuple[NodeChange, ...] | None = None  # None where no graph was given
-
-
-def listing(names: Iterable[object]) -> str:
-    """`A, B and C`."""
-    *others, last = map(str, names)
-    return f"{', '.join(others)} and {last}" if others else last

@@ -29,7 +29,7 @@ def compare(old: Spec, new: Spec, backend: str | None = None) -> Diff:
     backends = (backend,) if backend else BACKENDS
     others = tuple(set(BACKENDS) - set(backends))
     changes = [*op_changes(old, new, backends), *_lapsed(old, new), *_other_pages(old, new)]
-    names = {name_key(name): name for name in new.ops}
+    names = new.names
     changes = [
         replace(change, op=names.get(name_key(change.op), change.op)) if change.version else change
         for change in changes
@@ -64,7 +64,7 @@ def _lapsed(old: Spec, new: Spec) -> Iterator[Change]:
 
 
 def _other_pages(old: Spec, new: Spec) -> Iterator[Change]:
-    names = {name_key(name): name for spec in (old, new) for name in spec.ops}
+    names = old.names | new.names
     back = version_key(new.release) < version_key(old.release)
     for name, after in new.pages.items():
         before = old.pages.get(name)

@@ -7,9 +7,8 @@ from msgspec.structs import asdict
 
 from qnnspec.diff.change import Change, Diff, Witness
 from qnnspec.model.config import TensorConfig
-from qnnspec.model.datatypes import DATATYPES, ENCODINGS
+from qnnspec.model.datatypes import DATATYPE_NAMES, ENCODINGS
 
-_DATATYPES = {code: name for name, code in DATATYPES.items()}
 _ENCODINGS = {code: name for name, code in ENCODINGS.items()}
 
 
@@ -39,7 +38,7 @@ def _witness(witness: Witness) -> dict[str, Any]:
         "outputs": [each and _tensor(each) for each in config.outputs],
         "params": {name: each.value for name, each in config.params.items()},
         "param_dtypes": {
-            name: _DATATYPES[each.dtype]
+            name: DATATYPE_NAMES[each.dtype]
             for name, each in config.params.items()
             if each.dtype is not None
         },
@@ -52,7 +51,7 @@ def _witness(witness: Witness) -> dict[str, Any]:
 
 
 def _tensor(tensor: TensorConfig) -> dict[str, Any]:
-    fields = tensor._asdict() | {"dtype": _DATATYPES[tensor.dtype]}
+    fields = tensor._asdict() | {"dtype": DATATYPE_NAMES[tensor.dtype]}
     if known := tensor.quantization:
         fields["quantization"] = known._asdict() | {"encoding": _ENCODINGS[known.encoding]}
     return fields
@@ -68,14 +67,14 @@ def witness_text(witness: Witness) -> str:
         sides.append(texts[0] if len(texts) == 1 else f"({', '.join(texts)})")
     params = [
         f"{name}={each.value}".replace(" ", "")
-        + ("" if each.dtype is None else f" as {_DATATYPES[each.dtype]}")
+        + ("" if each.dtype is None else f" as {DATATYPE_NAMES[each.dtype]}")
         for name, each in config.params.items()
     ]
     return ", ".join([" -> ".join(sides), *params, *[f"arch={witness.arch}"] * bool(witness.arch)])
 
 
 def _tensor_text(tensor: TensorConfig) -> str:
-    words = [_DATATYPES[tensor.dtype]]
+    words = [DATATYPE_NAMES[tensor.dtype]]
     if tensor.shape is not None:
         sizes = (
             "dynamic" if axis in tensor.dynamic else "?" if size is None else str(size)

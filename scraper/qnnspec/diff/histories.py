@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from qnnspec.diff.change import Change, Impact, listing
+from qnnspec.diff.change import Change, Impact
 from qnnspec.model.history import ApiBlock, ApiEvent, ApiHistoryPage, OpEvent, OpHistoryPage
+from qnnspec.model.names import listing
 
 _EVENTS: dict[str, tuple[Impact, str]] = {
     "op-added": ("additive", "was added"),

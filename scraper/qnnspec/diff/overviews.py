@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from qnnspec.diff.change import Change, Impact, listing
+from qnnspec.diff.change import Change, Impact
 from qnnspec.model.layers import Equivalent, GpuMode, LayersPage, OnnxOpsPage, SupportedOpsPage
-from qnnspec.model.names import name_key
+from qnnspec.model.names import listing, name_key
 
 Table = LayersPage | SupportedOpsPage
 
@@ -14,7 +14,7 @@ def table_changes(old: Table, new: Table, names: dict[str, str]) -> Iterator[Cha
     page = new.id
     # Only the layer table speaks for SNPE's runtimes. For QNN, the supplements decide.
     loss: Impact = "breaking" if isinstance(new, LayersPage) else "review"
-    had, has = ({*_columns(each), *each.frameworks} for each in (old, new))
+    had, has = ({*each.columns, *each.frameworks} for each in (old, new))
     for column in sorted(had - has):
         yield Change("review", "column-removed", page, "", column, "is no longer a column")
     for column in sorted(has - had):
@@ -52,10 +52,6 @@ def table_changes(old: Table, new: Table, names: dict[str, str]) -> Iterator[Cha
         if was != now:
             summary = "has other GPU precision modes"
             yield Change("review", "modes-changed", page, "", "", summary, was, now)
-
-
-def _columns(page: Table) -> tuple[str, ...]:
-    return page.runtimes if isinstance(page, LayersPage) else page.columns
 
 
 def _mode(mode: GpuMode) -> str:

@@ -9,12 +9,12 @@ from qnnspec.diff.change import Change
 from qnnspec.diff.contract import MASTER, decidable
 from qnnspec.diff.pair import Entry, Pair
 from qnnspec.diff.statements import arrivals, reread
-from qnnspec.diff.witnesses import Attempt, Suspect
+from qnnspec.diff.witnesses import MOST_LEADS, Attempt, Suspect
 from qnnspec.model.ops import ALL, OpSupplement
 from qnnspec.model.spec import OpSpec, Rule
 from qnnspec.rules.notation import show
 
-_LEADS_PER_RULE, _MOST_LEADS = 2, 6
+_LEADS_PER_RULE = 2
 _OLD, _NEW = 0, 1
 
 
@@ -101,7 +101,7 @@ class RuleChanges:
                 _LEADS_PER_RULE,
             )
         )
-        return list(islice(found, _MOST_LEADS))
+        return list(islice(found, MOST_LEADS))
 
     def _reworded(self, old: list[Rule], new: list[Rule]) -> bool:
         """Whether the rules that went say as much as those that came, with no help from others."""
@@ -111,8 +111,7 @@ class RuleChanges:
         for passing, rules in ((_OLD, new), (_NEW, old)):
             others = self.changed[passing]
             passes, rejecting = self.pair.contracts[passing], self.pair.contracts[1 - passing]
-            same = {_essence(rule) for rule in others}
-            for rule in (rule for rule in rules if _essence(rule) not in same):
+            for rule in _only(rules, others):
                 within = passes.admits(self.page, others)
                 if not others or passes.lead(self.page, rejecting.breaks(rule), within):
                     return False

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from qnn_ops import Finding
 
 _TRIALS = 300  # for one change, shared among its leads
-_MOST_LEADS = 6
+MOST_LEADS = 6
 _MALFORMED = 20
 _FAR = 1000  # the distance of a config that the new release does not reject
 
@@ -48,7 +48,7 @@ class Suspect(NamedTuple):
 
 def settle(suspects: Sequence[Suspect], old: Spec, new: Spec) -> Iterator[Change]:
     tried = [
-        [attempt for attempt in suspect.attempts if attempt.lead.backend != MASTER][:_MOST_LEADS]
+        [attempt for attempt in suspect.attempts if attempt.lead.backend != MASTER][:MOST_LEADS]
         for suspect in suspects
     ]
     needed = {

@@ -115,6 +115,11 @@ class Document(Struct, frozen=True):
     banner: str | None = None  # the SDK version that an HTML page shows
     published: str | None = None  # the ISO date that a Markdown page shows
 
+    @property
+    def unmarked(self) -> bool:
+        """It has neither HTML's banner nor Markdown's footer, so its end may be missing."""
+        return not self.banner and not self.published
+
     def error(self, place: str, cause: str) -> InputError:
         return InputError(f"{self.name}: {place}: {cause}")
 

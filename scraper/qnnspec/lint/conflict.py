@@ -1,6 +1,5 @@
 """A place where the pages contradict each other or themselves, and words for its message."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from qnnspec.model.names import BACKENDS
@@ -28,8 +27,3 @@ def title(spec: Spec, page: str) -> str:
     """A page's name. An inherited one shows its age, which may be all that is wrong with it."""
     source = spec.inherited.get(page)
     return _TITLES.get(page, page) + (f" (as of {source})" if source else "")
-
-
-def listing(names: Iterable[str], conjunction: str = "and") -> str:
-    *others, last = names
-    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from qnnspec.lint.conflict import Conflict, listing, title
+from qnnspec.lint.conflict import Conflict, title
 from qnnspec.model.expression import (
     TRUE,
     Call,
@@ -14,6 +14,7 @@ from qnnspec.model.expression import (
     parts,
     split_condition,
 )
+from qnnspec.model.names import listing
 from qnnspec.model.ops import DatatypeRow, OpSupplement, span_of
 from qnnspec.model.spec import OpSpec, Spec
 from qnnspec.rules.algebra import membership

@@ -10,11 +10,11 @@ from qnnspec.model.versions import version_key
 
 
 def history_conflicts(spec: Spec) -> Iterator[Conflict]:
-    ops = {name_key(name): op for name, op in spec.ops.items()}
+    ops = spec.by_key
     for page in spec.pages.values():
         if not isinstance(page, OpHistoryPage):
             continue
-        described = page.id.removesuffix("op-history").rstrip("-") or "master"
+        described = page.about
         source = spec.sources.get(described)
         events = [(version.sdk, event) for version in page.versions for event in version.events]
         removed = {name_key(op) for _, e in events if e.kind == "op-removed" for op in e.ops}

@@ -10,7 +10,7 @@ from qnnspec.model.spec import OpSpec, Spec
 
 
 def overview_conflicts(spec: Spec) -> Iterator[Conflict]:
-    ops = {name_key(name): op for name, op in spec.ops.items()}
+    ops = spec.by_key
     labels = {
         backend: {label for op in ops.values() for label in op.backends[backend].configurations}
         for backend in BACKENDS
@@ -18,7 +18,6 @@ def overview_conflicts(spec: Spec) -> Iterator[Conflict]:
     for page in spec.pages.values():
         if not isinstance(page, LayersPage | SupportedOpsPage):
             continue
-        columns = page.runtimes if isinstance(page, LayersPage) else page.columns
         for layer in page.layers:
             op = ops[name_key(layer.op)]
             if "master" in spec.pages and not op.defined:
@@ -28,7 +27,7 @@ def overview_conflicts(spec: Spec) -> Iterator[Conflict]:
             for backend in BACKENDS:
                 marks = {
                     column.partition("_")[2]: column in layer.supported
-                    for column in columns
+                    for column in page.columns
                     if column.partition("_")[0].lower() == backend
                 }
                 for column, yes, fact in _differences(op, backend, marks, labels[backend]):

@@ -1,22 +1,19 @@
 """What `lint` prints. `quotes` is empty unless the vendor's words were asked for."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from qnnspec.lint.blanks import HEADER, blanks
-from qnnspec.lint.conflict import listing, title
+from qnnspec.lint.conflict import title
 from qnnspec.lint.conflicts import conflicts
 from qnnspec.lint.coverage import coverage
+from qnnspec.model.names import listing
 from qnnspec.model.spec import Spec
+from qnnspec.release.quotes import quoted
 
 _ROW = "{:<8}{:<9}{:>5}{:>12}{:>12}{:>15}{:>7}{:>8}{:>13}"
 _HEADINGS = ("page", "as of", "ops", "statements", "by grammar", "by correction", "notes", "unread")
-
-
-def _quoted(keys: Iterable[str], quotes: Mapping[str, str]) -> list[str]:
-    """Each on one line, so that no part of it can leave a TOML comment."""
-    return [" ".join(quotes[key].split()) for key in keys if key in quotes]
 
 
 def text_report(spec: Spec, quotes: Mapping[str, str]) -> Iterator[str]:
@@ -37,7 +34,7 @@ def text_report(spec: Spec, quotes: Mapping[str, str]) -> Iterator[str]:
         yield f"{kind} ({len(group)})"
         for conflict in group:
             yield f"  {conflict.op}: {conflict.message}"
-            yield from (f"    > {text}" for text in _quoted(conflict.fingerprints, quotes))
+            yield from (f"    > {text}" for text in quoted(conflict.fingerprints, quotes))
     unread = sum(page.unread for page in counts)
     hint = " `qnnspec lint --unread` prints corrections to fill in." if unread else ""
     yield ""
@@ -56,13 +53,13 @@ def unread_report(spec: Spec, quotes: Mapping[str, str]) -> Iterator[str]:
         under = f", under {listing(blank.operands)}" if blank.operands else ""
         yield ""
         yield f"# {blank.op} in {title(spec, blank.page)}{under}"
-        yield from (f"# > {text}" for text in _quoted([blank.fingerprint], quotes))
+        yield from (f"# > {text}" for text in quoted([blank.fingerprint], quotes))
         yield blank.entry
 
 
 def json_report(spec: Spec, quotes: Mapping[str, str], with_unread: bool) -> str:
     def words(*keys: str) -> dict[str, list[str]]:
-        return {"quotes": _quoted(keys, quotes)} if quotes else {}
+        return {"quotes": quoted(keys, quotes)} if quotes else {}
 
     report = {
         "release": spec.release,

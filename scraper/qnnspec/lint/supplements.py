@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from qnnspec.lint.conflict import Conflict, listing, title
+from qnnspec.lint.conflict import Conflict, title
 from qnnspec.lint.coverage import statement_pages
 from qnnspec.lint.datatypes import datatype_conflicts
 from qnnspec.model.expression import Call, Name, all_of
+from qnnspec.model.names import listing
 from qnnspec.model.ops import ALL, MasterPage, OpDefinition, OpSupplement, SupplementPage
 from qnnspec.model.spec import OpSpec, Rule, Spec
 from qnnspec.release.rulebook import supplement_rules

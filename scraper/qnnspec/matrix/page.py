@@ -40,7 +40,7 @@ def last_releases(store: Store, release: str) -> list[Spec]:
 
 def render_matrix(specs: list[Spec], heading: str) -> str:
     spec, previous = specs[-1], specs[0].release if len(specs) > 1 else None
-    tables = lookups(spec.pages, {name_key(op): op for op in spec.ops})
+    tables = lookups(spec.pages, spec.names)
     entries = history(specs, BACKENDS)
     sheets = (op_sheet(name, spec, tables, entries, BACKENDS) for name in spec.ops)
     rows = [_row(sheet, previous) for sheet in sheets]

@@ -33,6 +33,8 @@ ENCODINGS: dict[str, int] = {
     "UNDEFINED": UNDEFINED,
 }
 
+DATATYPE_NAMES = {code: name for name, code in DATATYPES.items()}
+
 _SPELLINGS = {name.replace("_", ""): name for name in DATATYPES}
 
 

@@ -49,6 +49,11 @@ class OpSetVersion(Fact, frozen=True):
 class OpHistoryPage(Page, frozen=True, tag="op-history"):
     versions: tuple[OpSetVersion, ...]  # the newest first
 
+    @property
+    def about(self) -> str:
+        """The page whose history it is: `master` or a backend."""
+        return self.id.removesuffix("op-history").rstrip("-") or "master"
+
 
 Api = Literal["core", "system", "backend"]
 ApiEventKind = Literal["incompatible", "replaced", "removed", "deprecated", "added", "other"]

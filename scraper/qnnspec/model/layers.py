@@ -58,6 +58,10 @@ class LayersPage(Page, frozen=True, tag="layers"):
     layers: tuple[Layer, ...]
     gpu_modes: tuple[GpuMode, ...] = ()
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.runtimes
+
 
 class SupportedOpsPage(Page, frozen=True, tag="supported-ops"):
     frameworks: tuple[Identifier, ...]

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,3 +56,9 @@ def member_name(op: str) -> str:
 def enum_name(op: str, parameter: str) -> str:
     """The class for a parameter's values: `PadScheme`."""
     return op + "".join(word.capitalize() for word in parameter.split("_"))
+
+
+def listing(names: Iterable[object], conjunction: str = "and") -> str:
+    """`A, B and C`."""
+    *others, last = map(str, names)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

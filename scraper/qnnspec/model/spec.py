@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from qnnspec.model.expression import Expr
+from qnnspec.model.names import name_key
 from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition, operand_order, slug
 from qnnspec.model.page import Page
 
@@ -68,6 +69,15 @@ class Spec(Struct, frozen=True):
     ops: dict[str, OpSpec]  # every op of every stored release
     corrections: dict[str, str]  # the reasons of those that apply, by a key that names each
     corrected: Corrected
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Each op's name, by `name_key`."""
+        return {name_key(name): name for name in self.ops}
+
+    @property
+    def by_key(self) -> dict[str, OpSpec]:
+        return {name_key(name): op for name, op in self.ops.items()}
 
     @property
     def inherited(self) -> dict[str, str]:

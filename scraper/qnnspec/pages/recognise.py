@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
+from qnnspec.document.read import is_html
 from qnnspec.model.names import BACKENDS
 
 _BACKEND = f"(?P<backend>{'|'.join(BACKENDS)})"
@@ -37,7 +38,7 @@ _CLOSING_LINE = re.compile(r"(?im)^\W{0,9}API\s[\d.]{3,14}\sis\s(not\s)?(backwar
 
 def page_id(text: str) -> str | None:
     """The id of the page, `htp-fp16` for that supplement, or None for any other text."""
-    if re.search(r"<(html|body|h1)[\s>]", text, re.IGNORECASE):
+    if is_html(text):
         return _first_known(_html_titles(text), text)
     titles = re.findall(r"(?m)^\ufeff? {0,3}#{1,2}[ \t\xa0](.{1,400})$", text)
     if found := _first_known(titles, text):

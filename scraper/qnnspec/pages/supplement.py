@@ -30,7 +30,7 @@ _Row = tuple[str, str, list[tuple[str, Cell]]]  # its place, its label, and its 
 
 def read_supplement(document: Document, page_id: str, context: Context) -> SupplementPage:
     *_, last = document.root.walk()
-    if not (document.banner or document.published) and any(len(t.rows) < 2 for t in last.tables):
+    if document.unmarked and any(len(t.rows) < 2 for t in last.tables):
         raise document.error(last.title, "the page is cut off after a table's header")
     ops = [
         _op(document, context, name, section)

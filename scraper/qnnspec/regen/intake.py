@@ -94,8 +94,7 @@ def _refuse_loss(document: Document, page: Page, before: Page | None) -> None:
     kept = set(map(name_key, op_names(page)))
     lost = had - kept
     # Markdown that is cut between two lines is well formed, but lacks its footer and its last ops.
-    footless = not document.banner and not document.published
-    tail = footless and len(lost) > 1 and min(lost) > max(kept, default="")
+    tail = document.unmarked and len(lost) > 1 and min(lost) > max(kept, default="")
     if tail or len(lost) * 2 > len(had):
         raise InputError(
             f"{document.name}: the {page.id} page has lost {len(lost)} of its {len(had)} ops, so it is"

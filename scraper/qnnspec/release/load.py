@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
-from qnnspec.model.expression import FALSE, UNSEEN, Name, any_of, call, tensor
+from qnnspec.model.expression import FALSE, UNSEEN, any_of, call
 from qnnspec.model.history import ApiHistoryPage
 from qnnspec.model.names import BACKENDS, member_name, name_key
 from qnnspec.model.ops import (
@@ -12,7 +12,6 @@ from qnnspec.model.ops import (
     OpDefinition,
     OpSupplement,
     SupplementPage,
-    span_of,
     stand_in,
 )
 from qnnspec.model.page import Page
@@ -25,6 +24,7 @@ from qnnspec.release.dating import date_api_history
 from qnnspec.release.roster import Roster
 from qnnspec.release.settings import read_corrections
 from qnnspec.release.store import Store
+from qnnspec.rules.scope import first_of
 
 
 def load_spec(store: Store, release: str, only: Collection[str] | None = None) -> Spec:
@@ -123,10 +123,8 @@ class _Loader:
 
     def too_new(self, page: str, op: OpDefinition, operand: str) -> Rule:
         """An optional operand is always supported at its default, where that is known."""
-        span = span_of(operand)
-        subject = tensor(span.side, span.first) if span else Name(operand)
         says = f"is newer than the {page} page, which is as of {self.sources[page]}"
-        expr = any_of(call("is_default", subject), UNSEEN)
+        expr = any_of(call("is_default", first_of(operand)), UNSEEN)
         return Rule(page, op.name, operand, "newer", expr, origin="newer", says=says)
 
     def unlisted(self, page: str, op: str) -> Rule:

@@ -1,7 +1,7 @@
 """The vendor's sentences, by fingerprint. They stay on the user's machine."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 FOLDER = ".quotes"
@@ -20,3 +20,8 @@ def read_quotes(directory: Path) -> dict[str, str]:
         return {key: str(text) for key, text in quotes.items()}
     except (OSError, ValueError, AttributeError):
         return {}
+
+
+def quoted(keys: Iterable[str | None], quotes: Mapping[str, str]) -> list[str]:
+    """Those that are kept, each on one line, so that no part of it can leave a TOML comment."""
+    return [" ".join(quotes[key].split()) for key in keys if key and key in quotes]

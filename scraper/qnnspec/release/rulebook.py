@@ -17,7 +17,6 @@ from qnnspec.model.expression import (
     call,
     implies,
     split_condition,
-    tensor,
 )
 from qnnspec.model.ops import (
     ALL,
@@ -32,7 +31,7 @@ from qnnspec.model.spec import Corrected, Rule
 from qnnspec.rules.algebra import either
 from qnnspec.rules.lowering import ANY_DYNAMIC, violation
 from qnnspec.rules.notation import RuleError, parse
-from qnnspec.rules.scope import Scope, operand_expr
+from qnnspec.rules.scope import Scope, first_of, operand_expr
 from qnnspec.rules.subjects import kind_of, operand_of
 
 # These rules each speak of a case of their own, so two of them never stand in for each other.
@@ -59,7 +58,7 @@ def signature_rules(op: OpDefinition) -> Iterator[Rule]:
         span, subject = span_of(operand.name), operand_expr(operand.name)
         if operand.mandatory:
             if span and span.repeated:
-                yield rule(operand.name, "missing", call("given", tensor(span.side, span.first)))
+                yield rule(operand.name, "missing", call("given", first_of(operand.name)))
             yield rule(operand.name, "missing", call("given", subject))
         if not span and not operand.backend_specific:
             yield rule(operand.name, "datatype", among(call("dtype", subject), operand.datatypes))
@@ -141,8 +140,7 @@ def _rules(page: str, op: OpDefinition, statement: Statement, corrected: Correct
     operand = op.operand(statement.operand)
     applies: Expr = TRUE
     if operand and not operand.mandatory:
-        span = span_of(statement.operand)
-        applies = call("given", tensor(span.side, span.first) if span else Name(operand.name))
+        applies = call("given", first_of(statement.operand))
     says = f"a statement on the {page} page is unread ({statement.fingerprint})"
     return [replace(blank, expr=implies(applies, UNSEEN), origin="unread", says=says)]
 

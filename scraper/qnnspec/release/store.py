@@ -1,5 +1,6 @@
 """The stored form of a page, and the releases that a tree and the package hold together."""
 
+import copy
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -82,7 +83,7 @@ class Store:
 
     def with_pages(self, version: str, pages: Mapping[str, Page]) -> "Store":
         """The store as it will be once these pages are written."""
-        other = Store(self.directory)
+        other = copy.copy(self)
         other._releases = {name: dict(entries) for name, entries in self._releases.items()}
         other._releases.setdefault(version, {}).update(pages)
         return other

@@ -40,10 +40,12 @@ class _Pattern(Generic[T]):
     def splits(self, text: str) -> Iterable[Split]:
         """Each way to share the text out among the slots."""
         first = self.literals[0].match(text)
+        if not first:
+            return ()
         for literal in self.literals[1:]:
-            if not (first and literal.search(text)):
+            if not literal.search(text):
                 return ()
-        return self._after(text, 1, first.end(), (), first.groupdict()) if first else ()
+        return self._after(text, 1, first.end(), (), first.groupdict())
 
     def _after(
         self, text: str, index: int, start: int, slots: tuple[str, ...], groups: dict[str, Any]

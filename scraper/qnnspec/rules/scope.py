@@ -39,6 +39,12 @@ def operand_expr(name: str) -> Expr:
     return tensor(span.side, EACH if span.repeated else span.first)
 
 
+def first_of(name: str) -> Expr:
+    """The parameter, or the operand's first tensor."""
+    span = span_of(name)
+    return tensor(span.side, span.first) if span else Name(name)
+
+
 def span_end(span: Span) -> Expr:
     return Name(f"{span.side}puts") if span.last is None else Number(span.last + 1)
 

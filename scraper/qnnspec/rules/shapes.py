@@ -19,13 +19,12 @@ from qnnspec.model.expression import (
     dimension,
     equal,
     parts,
-    tensor,
 )
 from qnnspec.model.ops import OpDefinition, Operand, span_of
 from qnnspec.rules.grammar.kinds import CONDITION, note
 from qnnspec.rules.layouts import ANY, Form, Layout
 from qnnspec.rules.notation import RuleError, show
-from qnnspec.rules.scope import Scope, operand_expr
+from qnnspec.rules.scope import Scope, first_of, operand_expr
 from qnnspec.rules.statement import UNREAD, Reading, conclude, read_prose
 
 
@@ -37,11 +36,8 @@ def bind(op: OpDefinition, layouts: Mapping[str, Layout]) -> dict[str, str]:
     binders = [o for o in op.operands if o.mandatory or not _is_repeated(o)]
     binders.sort(key=lambda operand: not operand.mandatory and span_of(operand.name) is not None)
     for operand in binders:
-        span = span_of(operand.name)
-        subject = tensor(span.side, span.first) if span else Name(operand.name)
-        layout = layouts[operand.name]
         try:
-            places = _places(op, operand, subject, layout)
+            places = _places(op, operand, first_of(operand.name), layouts[operand.name])
         except RuleError:
             continue  # the field is unread, and so is whatever uses its names
         for text, place in places.items():

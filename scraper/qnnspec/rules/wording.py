@@ -14,6 +14,7 @@ from qnnspec.model.expression import (
     split_condition,
     walk,
 )
+from qnnspec.model.names import listing
 from qnnspec.model.ops import ALL, OpDefinition
 from qnnspec.model.spec import Rule
 from qnnspec.rules.algebra import membership
@@ -51,8 +52,7 @@ def _who(rule: Rule) -> str:
 
 
 def _alternatives(members: tuple[Expr, ...]) -> str:
-    *others, last = map(show, members)
-    return f"{', '.join(others)} or {last}" if others else last
+    return listing(map(show, members), "or")
 
 
 def _limit(demand: Expr) -> tuple[Expr, str, tuple[Expr, ...]] | None:

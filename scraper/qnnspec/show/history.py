@@ -36,14 +36,15 @@ def history(specs: Sequence[Spec], backends: tuple[str, ...]) -> list[Entry]:
 
 
 def _announced(spec: Spec) -> Iterator[Entry]:
-    ops = {name_key(name): name for name in spec.ops}
+    ops = spec.names
     for page in spec.pages.values():
-        about = page.id.removesuffix("op-history").rstrip("-") or "master"
-        for version in page.versions if isinstance(page, OpHistoryPage) else ():
+        if not isinstance(page, OpHistoryPage):
+            continue
+        for version in page.versions:
             for event in version.events:
                 for op in filter(None, map(ops.get, map(name_key, event.ops))):
                     summary = _summary(event)
-                    yield Entry(op, version.sdk, about, summary, fingerprint=event.fingerprint)
+                    yield Entry(op, version.sdk, page.about, summary, fingerprint=event.fingerprint)
 
 
 def _summary(event: OpEvent) -> str:

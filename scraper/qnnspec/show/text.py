@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
+from qnnspec.release.quotes import quoted
 from qnnspec.show.find import DatatypeSheet, Found
 from qnnspec.show.sheet import BackendSheet, Equivalence, OpSheet, RuleSheet
 
@@ -50,9 +51,7 @@ def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _quoted(fingerprints: Iterable[str | None], quotes: Quotes) -> list[str]:
-    return [
-        f"    > {' '.join(quotes[key].split())}" for key in fingerprints if key and key in quotes
-    ]
+    return [f"    > {text}" for text in quoted(fingerprints, quotes)]
 
 
 def _conditional(name: str, equivalence: Equivalence) -> str:

@@ -25,7 +25,7 @@ class Stubs(NamedTuple):
 
 
 def ops_named(spec: Spec, words: Sequence[str]) -> list[OpSpec]:
-    known = {name_key(name): op for name, op in spec.ops.items()}
+    known = spec.by_key
     found = {}
     for word in words:
         if not (op := known.get(name_key(word))):

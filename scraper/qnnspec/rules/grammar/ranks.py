@@ -57,7 +57,7 @@ def _rank_limit(s: Scope, end: str, role: str | None, limit: str) -> Expr:
 )
 def _higher_rank(s: Scope, usual: Expr, exception: Expr, role: str | None, limit: str) -> Expr:
     """In an exception to a greatest rank, "support rank 5" raises that rank."""
-    require(any(calls(part, "<=", "<") for part in parts(usual, "and")))
+    require(calls(usual, "<=", "<"))
     higher: Expr = call("<=", _ranked(s, role), int(limit))
     higher = all_of(parts(usual, "and")[0], higher) if range_of(usual) else higher
     return all_of(implies(exception, higher), implies(negate(exception), usual))
