@@ -11,276 +11,328 @@ static const double qops_cpu_default_48505aa1[] = {0.0, 0.0};
 static const double qops_cpu_default_74a715e0[] = {1.0, 1.0, 1.0, 1.0};
 static const double qops_cpu_default_ee953f7e[] = {1.0, 1.0};
 
-QOPS_INLINE int qops_cpu_all_3f58b519(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_all_185e1548(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (!(qops_eq(c, qops_dynamic(qops_in(c, 0.0), i_), 0) || qops_ne(c, qops_dynamic(qops_out(c, 0.0), i_), 0))) return 0;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (!(qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0) || qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0))) return 0;
+  }
   return 1;
 }
 
-QOPS_INLINE int qops_cpu_all_c24f586c(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_all_acd6feeb(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (!(qops_eq(c, qops_dimension(qops_in(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        0 /* axes */, NULL, QOPS_UNKNOWN), i_))))) return 0;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (!(qops_eq(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        0 /* axes */, NULL, -1), i_))))) return 0;
+  }
   return 1;
 }
 
-QOPS_INLINE int qops_cpu_any_077a1109(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_0765f9d1(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_if_eq(i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
-        1.0, qops_dimension(qops_in(c, 0.0), i_)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_0b1e1eb7(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_1159de0f(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_12c05f32(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
+        qops_gt(c, qops_extended(c, c->out[0].tensor, i_), 1.0) &&
+        qops_ne(c, qops_extended(c, c->in[0].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_23f0342b(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_updateable(qops_in(c, i_)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_2a97fa29(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_2a2bc7c4(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 1.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 2.0), 0.0 - i_), 0) &&
-        qops_gt(c, qops_extended(c, qops_in(c, 1.0), i_), 1.0) &&
-        qops_ne(c, qops_extended(c, qops_in(c, 2.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0) &&
+        (qops_ge(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
+        qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0)) &&
+        (qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), i_) ||
+        qops_ge(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + qops_rank(c->in[1].tensor)) ||
+        qops_eq(c, qops_dynamic(c->in[1].tensor, i_ - qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 0)) &&
+        (qops_lt(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + qops_rank(c->in[1].tensor)) ||
+        qops_eq(c, qops_dynamic(c->in[0].tensor, i_ + 1.0 - qops_rank(c->in[1].tensor)), 0))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_4edd8a3b(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_45b1204e(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 1.0), 0.0 - i_), 0) &&
-        qops_gt(c, qops_extended(c, qops_in(c, 0.0), i_), 1.0) &&
-        qops_ne(c, qops_extended(c, qops_in(c, 1.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        1 /* axes */, NULL, -1), i_)))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_505e6b2a(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_4c652b9d(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 1.0), i_), 0) && qops_ne(c, qops_dimension(qops_in(c, 1.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)), 0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_558c54bd(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_sparse(qops_out(c, i_)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_61c01fe1(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_662c643d(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), 0.0 - i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0) &&
+        qops_gt(c, qops_extended(c, c->in[0].tensor, i_), 1.0) &&
+        qops_ne(c, qops_extended(c, c->out[0].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_654393e7(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_6af9d78b(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_out(c, 0.0), i_), 0) && qops_eq(c, qops_dynamic(qops_in(c, 0.0), i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_6a41c360(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_6f025064(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 1.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), 0.0 - i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_6d9b051c(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_76ded8a8(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_out(c, 0.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 0.0), 0.0 - i_), 0) &&
-        qops_gt(c, qops_extended(c, qops_out(c, 0.0), i_), 1.0) &&
-        qops_ne(c, qops_extended(c, qops_in(c, 0.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0 - i_), 0) &&
+        qops_gt(c, qops_extended(c, c->in[1].tensor, i_), 1.0) &&
+        qops_ne(c, qops_extended(c, c->in[2].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_8fdc5323(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_7b5d1a63(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 1.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 0.0), 0.0 - i_), 0) &&
-        qops_gt(c, qops_extended(c, qops_in(c, 1.0), i_), 1.0) &&
-        qops_ne(c, qops_extended(c, qops_in(c, 0.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
+        qops_gt(c, qops_extended(c, c->in[0].tensor, i_), 1.0) &&
+        qops_ne(c, qops_extended(c, c->in[1].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_9db66748(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_a3b2bc0b(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0), 0.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
+        qops_gt(c, qops_extended(c, c->in[1].tensor, i_), 1.0) &&
+        qops_ne(c, qops_extended(c, c->in[0].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_aa1bc26d(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_sparse(qops_in(c, i_)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_ab137f3f(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_c3ad44a9(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_out(c, 0.0), qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->in[2].tensor, i_), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_b2e49740(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_c49f3451(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 2.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 1.0), 0.0 - i_), 0) &&
-        qops_gt(c, qops_extended(c, qops_in(c, 2.0), i_), 1.0) &&
-        qops_ne(c, qops_extended(c, qops_in(c, 1.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
+        qops_gt(c, qops_extended(c, c->in[2].tensor, i_), 1.0) &&
+        qops_ne(c, qops_extended(c, c->in[1].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_b96aa565(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_cc865cf0(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        0 /* axes */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
+        qops_eq(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_cede9d4d(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_d41f67c7(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 2.0), i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), i_)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        1 /* axes */, NULL, -1), i_)))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_cf57e41b(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_e38fa2d5(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 1.0), i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), i_)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        0 /* axes */, NULL, -1), i_)))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_d839b5f8(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_e81929c8(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        0 /* axes */, NULL, QOPS_UNKNOWN), i_)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_da134a31(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_fad5a151(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+        1.0, qops_dimension(c->in[0].tensor, i_)))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_dfba3c96(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_cpu_any_fd15ea60(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0), 0.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_cpu_any_ebd8aeeb(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), 0.0 - i_), 0) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), 0.0 - i_), 0) &&
-        qops_gt(c, qops_extended(c, qops_in(c, 0.0), i_), 1.0) &&
-        qops_ne(c, qops_extended(c, qops_out(c, 0.0), i_), 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_cpu_any_f45ace10(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 1.0), i_), 0) && qops_eq(c, qops_dynamic(qops_in(c, 2.0), i_), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_cpu_any_ffa7ef41(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_out(c, 0.0), i_), 0) &&
-        (qops_ge(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-        qops_eq(c, qops_dynamic(qops_in(c, 0.0), i_), 0)) &&
-        (qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), i_) ||
-        qops_ge(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + qops_rank(qops_in(c, 1.0))) ||
-        qops_eq(c, qops_dynamic(qops_in(c, 1.0), i_ - qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 0)) &&
-        (qops_lt(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + qops_rank(qops_in(c, 1.0))) ||
-        qops_eq(c, qops_dynamic(qops_in(c, 0.0), i_ + 1.0 - qops_rank(qops_in(c, 1.0))), 0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
+  }
   return 0;
 }
 
@@ -314,19 +366,22 @@ static const qops_override qops_cpu_overrides_argb_to_rgb[] = {
   {0x1f2502b, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_argb_to_rgb(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ArgbToRgb/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ArgbToRgb/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_argb_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ArgbToRgb/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ArgbToRgb/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ArgbToRgb/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_argb_to_rgb(c);
 }
 
 /* Argmax */
@@ -357,24 +412,27 @@ static const qops_override qops_cpu_overrides_argmax[] = {
   {0x1e9c23f, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_argmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_argmax(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(in0) - 1.0) &&
-      qops_cpu_any_077a1109(c, 0.0, qops_rank(in0)))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Argmax/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Argmax/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_argmax(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
+      qops_cpu_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "cpu/Argmax/keep_dims/value", "keep_dims", "measured", "validate",
       "CPU needs keep_dims to be other than the last axis of in[0] when dimension i of out[0] is other than"
       " what follows from axis and the shape of in[0], for some axis i of in[0]" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Argmax/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Argmax/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Argmax/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_argmax(c);
 }
 
 /* Argmin */
@@ -405,24 +463,27 @@ static const qops_override qops_cpu_overrides_argmin[] = {
   {0x1f1be27, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_argmin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_argmin(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(in0) - 1.0) &&
-      qops_cpu_any_077a1109(c, 0.0, qops_rank(in0)))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Argmin/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Argmin/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_argmin(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
+      qops_cpu_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "cpu/Argmin/keep_dims/value", "keep_dims", "measured", "validate",
       "CPU needs keep_dims to be other than the last axis of in[0] when dimension i of out[0] is other than"
       " what follows from axis and the shape of in[0], for some axis i of in[0]" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Argmin/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Argmin/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Argmin/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_argmin(c);
 }
 
 /* AxisAlignedBboxTransform */
@@ -465,6 +526,16 @@ static const qops_override qops_cpu_overrides_axis_aligned_bbox_transform[] = {
   {0x1ff864f, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_axis_aligned_bbox_transform(qops_check *c) {
+  (void)c;
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/AxisAlignedBboxTransform/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+    qops_fail(c, "cpu/AxisAlignedBboxTransform/format", "", "measured", "validate",
+      "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_axis_aligned_bbox_transform(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_len(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4)), 4.0) ||
@@ -477,24 +548,17 @@ QOPS_INLINE void qops_cpu_fp32_of_axis_aligned_bbox_transform(qops_check *c) {
 }
 
 QOPS_INLINE void qops_cpu_op_axis_aligned_bbox_transform(qops_check *c) {
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_ne(c, qops_dtype(in2), 50 /* INT_32 */))
+  if (qops_among(c->in[2].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/AxisAlignedBboxTransform/in2/datatype", "in[2]", "documented", NULL,
       "the op's definition needs in[2] to be INT_32");
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_dtype(out1), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_among(c->out[1].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/AxisAlignedBboxTransform/out1/datatype", "out[1]", "documented", NULL,
       "the op's definition needs out[1] to be INT_32");
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/AxisAlignedBboxTransform/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
-    qops_fail(c, "cpu/AxisAlignedBboxTransform/format", "", "measured", "validate",
-      "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/AxisAlignedBboxTransform/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_axis_aligned_bbox_transform(c);
   if (c->configuration == 0) qops_cpu_fp32_of_axis_aligned_bbox_transform(c);
 }
 
@@ -530,29 +594,26 @@ static const qops_override qops_cpu_overrides_batchnorm[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_batchnorm(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_one_of(c, qops_encoding(out0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->out[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Batchnorm/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the encoding of out[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOA"
       "T_BLOCK" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_batchnorm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Batchnorm/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "cpu/Batchnorm/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be at most 5" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Batchnorm/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_batchnorm(c);
@@ -584,38 +645,38 @@ static const qops_override qops_cpu_overrides_batch_permutation[] = {
   {0x1fbe3ea, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_fp32_of_batch_permutation(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
+QOPS_COLD void qops_cpu_if_marked_of_batch_permutation(qops_check *c) {
   (void)c;
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/BatchPermutation/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/BatchPermutation/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_batch_permutation(qops_check *c) {
+  (void)c;
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail(c, "cpu/BatchPermutation/in0/rank", "in[0]", "documented", "validate",
       "CPU (FP32) needs the rank of in[0] to be more than 0" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "cpu/BatchPermutation/in1/rank", "in[1]", "corrected", "validate",
       "CPU (FP32) needs the rank of in[1] to be 1" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_batch_permutation(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/BatchPermutation/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/BatchPermutation/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/BatchPermutation/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_static(in1), 0) && qops_ne(c, qops_dimension(in1, 0.0), 1.0))
+  if (qops_ne(c, qops_static(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), 1.0))
     qops_fail(c, "cpu/BatchPermutation/in1/static", "in[1]", "measured", "validate",
       "CPU needs in[1] not to be static when dimension 0 of in[1] is other than 1" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/BatchPermutation/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be at most 4" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_batch_permutation(c);
   if (c->configuration == 0) qops_cpu_fp32_of_batch_permutation(c);
 }
 
@@ -651,19 +712,22 @@ static const qops_override qops_cpu_overrides_batch_to_space[] = {
   {0x1f93829, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_batch_to_space(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/BatchToSpace/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/BatchToSpace/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_batch_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/BatchToSpace/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/BatchToSpace/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/BatchToSpace/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_batch_to_space(c);
 }
 
 /* BboxTransform */
@@ -714,24 +778,28 @@ static const qops_override qops_cpu_overrides_bbox_transform[] = {
   {0x1fd7caa, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_bbox_transform(qops_check *c) {
-  const qops_tensor in3 = qops_in(c, 3);
+QOPS_COLD void qops_cpu_if_marked_of_bbox_transform(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_given(in3), 0) && qops_ne(c, qops_dtype(in3), 50 /* INT_32 */))
-    qops_fail(c, "master/BboxTransform/in3/datatype", "in[3]", "documented", NULL,
-      "the op's definition needs in[3] to be INT_32");
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/BboxTransform/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/BboxTransform/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_bbox_transform(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_among(c->in[3].dtype, ~(QOPS_BIT_INT_32)))
+    qops_fail(c, "master/BboxTransform/in3/datatype", "in[3]", "documented", NULL,
+      "the op's definition needs in[3] to be INT_32");
   if (c->any_dynamic)
     qops_fail(c, "cpu/BboxTransform/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   if (qops_unknown(c))
     qops_fail(c, "cpu/BboxTransform/build", "", "measured", "build",
       "the op validates, but none of the graphs that were tried with it builds" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_bbox_transform(c);
 }
 
 /* BoxWithNmsLimit */
@@ -797,105 +865,88 @@ static const qops_override qops_cpu_overrides_box_with_nms_limit[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_in0_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_lt(c, qops_dimension(in0, -1.0), 2.0 * qops_dimension(out0, -1.0)))
+  if (qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))
     qops_fail(c, "cpu/BoxWithNmsLimit/in0/shape", "in[0]", "measured", "build",
       "CPU needs the last dimension of in[0] to be at least 2 times the last dimension of out[0]" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in2_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_ne(c, qops_dtype(in2), 50 /* INT_32 */))
+  if (qops_among(c->in[2].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/in2/datatype", "in[2]", "documented", NULL,
       "the op's definition needs in[2] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_in3_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in3 = qops_in(c, 3);
   (void)c;
-  if (qops_ne(c, qops_given(in3), 0) && qops_ne(c, qops_dtype(in3), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_among(c->in[3].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/in3/datatype", "in[3]", "documented", NULL,
       "the op's definition needs in[3] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_iou_threshold_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out4 = qops_out(c, 4);
   (void)c;
-  if (qops_ne(c, qops_given(out4), 0) && qops_eq(c, qops_given(in3), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), 0 /* HARD */) &&
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_eq(c, qops_given(c->in[3].tensor), 0) &&
+      qops_among(qops_scalar_bit(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* HARD */))) &&
       qops_lt(c, qops_scalar(c, 4 /* iou_threshold */, QOPS_UNKNOWN), 0.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in1, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0)))
     qops_fail(c, "cpu/BoxWithNmsLimit/iou_threshold/value", "iou_threshold", "measured", "validate",
       "CPU needs iou_threshold to be at least 0 when nms_kernel_method is other than HARD and out[4] is giv"
       "en and in[3] is left out and dimension 1 of out[0] is other than dimension 1 of in[1]" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_out2_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_ne(c, qops_dtype(out2), 50 /* INT_32 */))
+  if (qops_among(c->out[2].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/out2/datatype", "out[2]", "documented", NULL,
       "the op's definition needs out[2] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_out3_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
-  if (qops_ne(c, qops_dtype(out3), 50 /* INT_32 */))
+  if (qops_among(c->out[3].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/out3/datatype", "out[3]", "documented", NULL,
       "the op's definition needs out[3] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_out4_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out4 = qops_out(c, 4);
   (void)c;
-  if (qops_ne(c, qops_given(out4), 0) && qops_ne(c, qops_dtype(out4), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_among(c->out[4].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/out4/datatype", "out[4]", "documented", NULL,
       "the op's definition needs out[4] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_out5_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out5 = qops_out(c, 5);
   (void)c;
-  if (qops_ne(c, qops_given(out5), 0) && qops_ne(c, qops_dtype(out5), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_among(c->out[5].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/out5/datatype", "out[5]", "documented", "validate",
       "the op's definition needs out[5] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_out6_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out6 = qops_out(c, 6);
   (void)c;
-  if (qops_ne(c, qops_given(out6), 0) && qops_ne(c, qops_dtype(out6), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_among(c->out[6].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/BoxWithNmsLimit/out6/datatype", "out[6]", "documented", "validate",
       "the op's definition needs out[6] to be INT_32");
 }
 
 QOPS_INLINE void qops_cpu_score_threshold_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out4 = qops_out(c, 4);
   (void)c;
-  if (qops_ne(c, qops_given(out4), 0) && qops_eq(c, qops_given(in3), 0) &&
-      qops_eq(c, qops_scalar(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), 2 /* GAUSSIAN */) &&
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_eq(c, qops_given(c->in[3].tensor), 0) &&
+      qops_among(qops_scalar_bit(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), QOPS_AT(2 /* GAUSSIAN */)) &&
       qops_ge(c, qops_scalar(c, 2 /* score_threshold */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in1, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0)))
     qops_fail(c, "cpu/BoxWithNmsLimit/score_threshold/value", "score_threshold", "measured", "validate",
       "CPU needs score_threshold to be less than 1 when nms_kernel_method is GAUSSIAN and out[4] is given a"
       "nd in[3] is left out and dimension 1 of out[0] is other than dimension 1 of in[1]" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in3), 0) && qops_ne(c, qops_given(out4), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* score_threshold */, 0.0), 1.0))
+  if (qops_eq(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_given(c->out[4].tensor), 0) &&
+      qops_among(qops_scalar_bit(c, 2 /* score_threshold */, 0.0), ~(QOPS_AT(1))))
     qops_fail(c, "cpu/BoxWithNmsLimit/score_threshold/value", "score_threshold", "measured", "build",
       "CPU needs score_threshold to be 1 when in[3] is left out and out[4] is given" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_box_with_nms_limit(qops_check *c) {
+QOPS_COLD void qops_cpu_if_marked_of_box_with_nms_limit(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/BoxWithNmsLimit/format", "", "measured", "validate",
@@ -903,6 +954,10 @@ QOPS_INLINE void qops_cpu_op_box_with_nms_limit(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/BoxWithNmsLimit/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_box_with_nms_limit(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/BoxWithNmsLimit/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
@@ -916,6 +971,7 @@ QOPS_INLINE void qops_cpu_op_box_with_nms_limit(qops_check *c) {
   qops_cpu_out5_of_box_with_nms_limit(c);
   qops_cpu_out6_of_box_with_nms_limit(c);
   qops_cpu_score_threshold_of_box_with_nms_limit(c);
+  if (c->any_marked) qops_cpu_if_marked_of_box_with_nms_limit(c);
 }
 
 /* Buffer */
@@ -951,19 +1007,22 @@ static const qops_override qops_cpu_overrides_buffer[] = {
   {0x1f79c25, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_buffer(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Buffer/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Buffer/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_buffer(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Buffer/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Buffer/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Buffer/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_buffer(c);
 }
 
 /* Cast */
@@ -994,37 +1053,37 @@ static const qops_override qops_cpu_overrides_cast[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_cast(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/Cast/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_int8_of_cast(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_cast(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Cast/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Cast/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_int8_of_cast(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/Cast/in0/dynamic", "in[0]", "documented", "validate",
       "CPU (INT8) needs in[0] to be of a fixed shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Cast/out0/dynamic", "out[0]", "documented", "validate",
       "CPU (INT8) needs out[0] to be of a fixed shape" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_cast(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Cast/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Cast/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_cast(c);
+  if (c->any_marked) qops_cpu_if_marked_of_cast(c);
   if (c->configuration == 1) qops_cpu_int8_of_cast(c);
 }
 
@@ -1056,19 +1115,22 @@ static const qops_override qops_cpu_overrides_channel_shuffle[] = {
   {0x1e62ac9, "corrected", "build"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_channel_shuffle(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ChannelShuffle/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ChannelShuffle/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_channel_shuffle(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ChannelShuffle/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ChannelShuffle/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ChannelShuffle/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_channel_shuffle(c);
 }
 
 /* Col2Im */
@@ -1106,19 +1168,22 @@ static const qops_override qops_cpu_overrides_col2_im[] = {
   {0x1fdfc8d, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_col2_im(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Col2Im/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Col2Im/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_col2_im(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Col2Im/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Col2Im/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Col2Im/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_col2_im(c);
 }
 
 /* CollectRpnProposals */
@@ -1177,18 +1242,22 @@ static const qops_override qops_cpu_overrides_collect_rpn_proposals[] = {
   {0x1f8d4b4, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_collect_rpn_proposals(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_collect_rpn_proposals(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/CollectRpnProposals/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/CollectRpnProposals/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_collect_rpn_proposals(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/CollectRpnProposals/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/CollectRpnProposals/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_collect_rpn_proposals(c);
 }
 
 /* CombinedNms */
@@ -1251,7 +1320,7 @@ static const qops_override qops_cpu_overrides_combined_nms[] = {
   {0x1ffba40, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_combined_nms(qops_check *c) {
+QOPS_COLD void qops_cpu_if_marked_of_combined_nms(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/CombinedNms/format", "", "measured", "validate",
@@ -1259,9 +1328,14 @@ QOPS_INLINE void qops_cpu_op_combined_nms(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/CombinedNms/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_combined_nms(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/CombinedNms/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_combined_nms(c);
 }
 
 /* Concat */
@@ -1304,53 +1378,58 @@ static const qops_override qops_cpu_overrides_concat[] = {
   {0x1f4efdb, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_concat(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_concat(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Concat/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Concat/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) &&
-      qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+}
+
+QOPS_INLINE void qops_cpu_op_concat(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) &&
+      qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "cpu/Concat/out0/datatype", "out[0]", "measured", "build",
       "CPU needs out[0] to be of the same datatype as in[0] when in[0] is BOOL_8, FLOAT_32 or UFIXED_POINT_"
       "8" QOPS_CPU_AGE);
-  if ((qops_one_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_encoding(out0), qops_encoding(in0)) && qops_eq(c, qops_rank(in0), 2.0))
+  if (qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_ne(c, qops_encoding(c->out[0].tensor), qops_encoding(c->in[0].tensor)) &&
+      qops_eq(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail(c, "cpu/Concat/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be other than 2 when the encoding of out[0] is other than that of in["
       "0]" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) &&
-      qops_one_of(c, qops_encoding(out0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_gt(c, (double)c->inputs, 1.0) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+      qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_gt(c, (double)c->inputs, 1.0) && qops_ne(c, qops_scalar(c, 0 /* axis */,
+      qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "cpu/Concat/axis/default", "axis", "measured", "build",
       "CPU needs axis to be the last axis of in[0] (its default) when the encoding of out[0] is other than "
       "SCALE_OFFSET or UNDEFINED and the number of inputs is more than 1" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Concat/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Concat/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_concat(c);
 }
 
 /* ConstantOfShape */
@@ -1375,19 +1454,22 @@ static const qops_override qops_cpu_overrides_constant_of_shape[] = {
   {0x1d47acd, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_constant_of_shape(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ConstantOfShape/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ConstantOfShape/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_constant_of_shape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ConstantOfShape/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ConstantOfShape/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ConstantOfShape/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_constant_of_shape(c);
 }
 
 /* Conv1d */
@@ -1430,21 +1512,26 @@ static const qops_override qops_cpu_overrides_conv_1d[] = {
   {0x1dbc57e, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_conv_1d(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_conv_1d(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Conv1d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 2 /* group */), 0) && qops_ne(c, qops_scalar(c, 2 /* group */, 1.0), 1.0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Conv1d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_conv_1d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_parameter_given(c, 2 /* group */), 0) &&
+      qops_among(qops_scalar_bit(c, 2 /* group */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "cpu/Conv1d/group/default", "group", "measured", "validate",
       "CPU needs group to be 1 (its default)" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Conv1d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Conv1d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_conv_1d(c);
 }
 
 /* Conv2d */
@@ -1500,82 +1587,79 @@ static const qops_override qops_cpu_overrides_conv_2d[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) &&
-      qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Conv2d/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the weights to be BW_FLOAT_BLOCK, BW_SCALE_OFFSET, SCALE_OFFSET or UNDEFIN"
       "ED, when the weights are FLOAT_32 or UFIXED_POINT_8" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_encoding(in2), 5 /* BLOCKWISE_EXPANSION */))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].encoding,
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */)))
     qops_fail(c, "cpu/Conv2d/in2/quantization", "in[2]", "measured", "build",
       "CPU needs the encoding of the bias to be other than BLOCKWISE_EXPANSION" QOPS_CPU_AGE);
 }
 
 QOPS_COLD void qops_cpu_if_dynamic_of_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_has_dynamic(in1), 0) &&
-      (qops_eq(c, qops_dynamic(in1, 3.0), 0) || qops_eq(c, qops_dynamic(in2, 0.0), 0)) &&
-      (qops_ne(c, qops_dynamic(in1, 3.0), 0) || qops_ne(c, qops_dynamic(in2, 0.0), 0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_eq(c, qops_has_dynamic(c->in[1].tensor), 0) &&
+      (qops_eq(c, qops_dynamic(c->in[1].tensor, 3.0), 0) || qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0), 0)) &&
+      (qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0) || qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0)))
     qops_fail(c, "master/Conv2d/in2/dynamic", "in[2]", "documented", "never",
       "the op's definition needs dimension 3 of the weights (in[1]) to be dynamic and dimension 0 of the bi"
       "as to be dynamic, or dimension 3 of the weights (in[1]) to be fixed and dimension 0 of the bias to b"
       "e fixed, when the weights (in[1]) are of a fixed shape");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_has_dynamic(in1), 0) &&
-      (qops_eq(c, qops_dynamic(in1, 3.0), 0) || qops_eq(c, qops_dynamic(in2, 0.0), 0)) &&
-      (qops_ne(c, qops_dynamic(in1, 3.0), 0) || qops_ne(c, qops_dynamic(in2, 0.0), 0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0) &&
+      (qops_eq(c, qops_dynamic(c->in[1].tensor, 3.0), 0) || qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0), 0)) &&
+      (qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0) || qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0)))
     qops_fail(c, "master/Conv2d/in2/dynamic", "in[2]", "documented", "validate",
       "the op's definition needs dimension 3 of the weights (in[1]) to be dynamic and dimension 0 of the bi"
       "as to be dynamic, or dimension 3 of the weights (in[1]) to be fixed and dimension 0 of the bias to b"
       "e fixed, when the weights (in[1]) are of a dynamic shape");
 }
 
+QOPS_COLD void qops_cpu_if_marked_of_conv_2d(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_sparse(c->in[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Conv2d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense when in[0] is dense" QOPS_CPU_AGE);
+  if (qops_eq(c, qops_sparse(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Conv2d/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense when out[0] is dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0) && qops_unknown(c))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))) && qops_unknown(c))
     qops_fail(c, "cpu/Conv2d/reuse_sparse_indices/newer", "reuse_sparse_indices", "documented", NULL,
       "is newer than the cpu page" QOPS_CPU_AGE);
   if (qops_le(c, qops_scalar(c, 2 /* group */, 1.0), 0.0))
     qops_fail(c, "cpu/Conv2d/group/value", "group", "measured", "validate",
       "CPU needs group to be more than 0" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Conv2d/reuse_sparse_indices/default", "reuse_sparse_indices", "measured", "validate",
       "CPU needs reuse_sparse_indices to be 0 (its default)" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_sparse(in0), 0) && qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Conv2d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense when in[0] is dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_sparse(out0), 0) && qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Conv2d/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense when out[0] is dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in2), 0) && qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/Conv2d/in2/presence", "in[2]", "measured", "build",
       "CPU needs the bias to be given when in[0] is UFIXED_POINT_8" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Conv2d/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && (qops_none_of(c, qops_encoding(in2), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in2), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/Conv2d/in2/newer", "in[2]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_conv_2d(c);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_conv_2d(c);
+  if (c->any_marked) qops_cpu_if_marked_of_conv_2d(c);
 }
 
 /* Conv3d */
@@ -1627,39 +1711,35 @@ static const qops_override qops_cpu_overrides_conv_3d[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_conv_3d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Conv3d/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or"
       " FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_conv_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "cpu/Conv3d/in0/rank", "in[0]", "documented", "validate",
       "CPU (INT8) needs the rank of in[0] to be 5" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "cpu/Conv3d/out0/rank", "out[0]", "documented", "validate",
       "CPU (INT8) needs the rank of out[0] to be 5" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_conv_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_scalar(c, 2 /* group */, 1.0), qops_dimension(in2, -1.0)) &&
-      qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 4.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_eq(c, qops_scalar(c, 2 /* group */, 1.0),
+      qops_dimension(c->in[2].tensor, -1.0)) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 4.0)))
     qops_fail(c, "master/Conv3d/in2/shape", "in[2]", "documented", "build",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1]) when grou"
       "p is the last dimension of the bias");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_scalar(c, 2 /* group */, 1.0), qops_dimension(in2, -1.0)) &&
-      qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 4.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_scalar(c, 2 /* group */, 1.0),
+      qops_dimension(c->in[2].tensor, -1.0)) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 4.0)))
     qops_fail(c, "master/Conv3d/in2/shape", "in[2]", "documented", "validate",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1]) when grou"
       "p is other than the last dimension of the bias");
@@ -1667,22 +1747,22 @@ QOPS_INLINE void qops_cpu_op_conv_3d(qops_check *c) {
     qops_fail(c, "cpu/Conv3d/group/value", "group", "measured", "validate",
       "CPU needs group to be more than 0" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indicies */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indicies */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indicies */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Conv3d/reuse_sparse_indicies/default", "reuse_sparse_indicies", "measured", "validate",
       "CPU needs reuse_sparse_indicies to be 0 (its default)" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Conv3d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in2), 0) && qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/Conv3d/in2/presence", "in[2]", "measured", "build",
       "CPU needs the bias to be given when in[0] is UFIXED_POINT_8" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_dtype(in2), 818 /* SFIXED_POINT_32 */))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_SFIXED_POINT_32))
     qops_fail(c, "cpu/Conv3d/in2/datatype", "in[2]", "measured", "build",
       "CPU needs the bias to be other than SFIXED_POINT_32" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Conv3d/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_conv_3d(c);
@@ -1717,51 +1797,53 @@ static const qops_override qops_cpu_overrides_convert[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_convert(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/Convert/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_convert(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_convert(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_parameter_given(c, 1 /* dynamic_output_data */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* dynamic_output_data */, 0.0), 0.0))
-    qops_fail(c, "cpu/Convert/dynamic_output_data/default", "dynamic_output_data", "measured", "validate",
-      "CPU needs dynamic_output_data to be 0 (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "cpu/Convert/in0/format", "in[0]", "measured", "validate",
       "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Convert/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+}
+
+QOPS_INLINE void qops_cpu_op_convert(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_parameter_given(c, 1 /* dynamic_output_data */), 0) &&
+      qops_among(qops_scalar_bit(c, 1 /* dynamic_output_data */, 0.0), ~(QOPS_AT(0))))
+    qops_fail(c, "cpu/Convert/dynamic_output_data/default", "dynamic_output_data", "measured", "validate",
+      "CPU needs dynamic_output_data to be 0 (its default)" QOPS_CPU_AGE);
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Convert/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(out0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->out[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Convert/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the encoding of out[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOA"
       "T_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Convert/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Convert/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_convert(c);
+  if (c->any_marked) qops_cpu_if_marked_of_convert(c);
 }
 
 /* Correlation1D */
@@ -1799,18 +1881,22 @@ static const qops_override qops_cpu_overrides_correlation_1d[] = {
   {0x1fb0193, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_correlation_1d(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_correlation_1d(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Correlation1D/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Correlation1D/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_correlation_1d(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Correlation1D/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Correlation1D/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_correlation_1d(c);
 }
 
 /* CreateSparse */
@@ -1882,70 +1968,71 @@ static const qops_override qops_cpu_overrides_crop_and_resize[] = {
   {0x1f83e51, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_crop_and_resize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_crop_and_resize(qops_check *c) {
   (void)c;
-  if (qops_among(c, qops_dtype(in2), ~(QOPS_BIT_INT_32 | QOPS_BIT_UINT_32)))
-    qops_fail(c, "master/CropAndResize/in2/datatype", "in[2]", "documented", NULL,
-      "the op's definition needs the batch indices to be INT_32 or UINT_32");
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/CropAndResize/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_below(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 1.0), 0.0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/CropAndResize/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_crop_and_resize(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[2].dtype, ~(QOPS_BIT_INT_32 | QOPS_BIT_UINT_32)))
+    qops_fail(c, "master/CropAndResize/in2/datatype", "in[2]", "documented", NULL,
+      "the op's definition needs the batch indices to be INT_32 or UINT_32");
+  if (qops_ne(c, qops_below(qops_values(c, 0 /* resize_dims */, NULL, -1), 1.0), 0.0))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs each value of resize_dims to be at least 1" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in2), 50 /* INT_32 */) && qops_lt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0),
-      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+  if (qops_among(c->in[2].dtype, QOPS_BIT_INT_32) && qops_lt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0),
+      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when the batch indices (in[2]) are INT_"
       "32 and extrapolation_value is less than 1" QOPS_CPU_AGE);
   if (qops_gt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 0.0) &&
       qops_lt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when extrapolation_value is more than 0"
       " and extrapolation_value is less than 1" QOPS_CPU_AGE);
   if (qops_gt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 2.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when extrapolation_value is more than 2" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* extrapolation_value */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* interpolation_mode */, 0.0), 0 /* BILINEAR */) &&
+      qops_among(qops_scalar_bit(c, 1 /* interpolation_mode */, 0.0), ~(QOPS_AT(0 /* BILINEAR */))) &&
       qops_le(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when interpolation_mode is other than B"
       "ILINEAR and extrapolation_value is given and extrapolation_value is at most 1" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* interpolation_mode */), 0) &&
-      qops_eq(c, qops_scalar(c, 1 /* interpolation_mode */, 0.0), 0 /* BILINEAR */) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+      qops_among(qops_scalar_bit(c, 1 /* interpolation_mode */, 0.0), QOPS_AT(0 /* BILINEAR */)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when interpolation_mode is BILINEAR and"
       " interpolation_mode is given" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/CropAndResize/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/CropAndResize/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_static(in0), 0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN),
-      0.0), qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+  if (qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL,
+      -1), 0.0), qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when in[0] is static" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_static(in1), 0) && qops_le(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, QOPS_UNKNOWN), -1.0)))
+  if (qops_ne(c, qops_static(c->in[1].tensor), 0) && qops_le(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0),
+      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1.0)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when the boxes (in[1]) are static and e"
       "xtrapolation_value is at most 1" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_crop_and_resize(c);
 }
 
 /* CumulativeSum */
@@ -1975,19 +2062,22 @@ static const qops_override qops_cpu_overrides_cumulative_sum[] = {
   {0x1e4e1c1, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_cumulative_sum(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/CumulativeSum/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/CumulativeSum/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_cumulative_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/CumulativeSum/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/CumulativeSum/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/CumulativeSum/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_cumulative_sum(c);
 }
 
 /* DepthToSpace */
@@ -2022,19 +2112,22 @@ static const qops_override qops_cpu_overrides_depth_to_space[] = {
   {0x1f850e8, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_depth_to_space(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/DepthToSpace/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/DepthToSpace/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_depth_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/DepthToSpace/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/DepthToSpace/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/DepthToSpace/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_depth_to_space(c);
 }
 
 /* DepthWiseConv1d */
@@ -2076,18 +2169,22 @@ static const qops_override qops_cpu_overrides_depth_wise_conv_1d[] = {
   {0x1fe10ad, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_depth_wise_conv_1d(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_depth_wise_conv_1d(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/DepthWiseConv1d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/DepthWiseConv1d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_depth_wise_conv_1d(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/DepthWiseConv1d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/DepthWiseConv1d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_depth_wise_conv_1d(c);
 }
 
 /* DepthWiseConv2d */
@@ -2140,75 +2237,70 @@ static const qops_override qops_cpu_overrides_depth_wise_conv_2d[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_depth_wise_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_dtype(in2), 1032 /* UFIXED_POINT_8 */) &&
-      (qops_eq(c, qops_encoding(in2), 1 /* AXIS_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(in2), 3 /* BW_AXIS_SCALE_OFFSET */)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[2].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)))
     qops_fail(c, "cpu/DepthWiseConv2d/in2/quantization", "in[2]", "measured", "build",
       "CPU needs the encoding of the bias to be other than AXIS_SCALE_OFFSET or BW_AXIS_SCALE_OFFSET when t"
       "he bias is UFIXED_POINT_8" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/DepthWiseConv2d/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or"
       " FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
 QOPS_COLD void qops_cpu_if_dynamic_of_depth_wise_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_given(in2), 0) && qops_cpu_any_f45ace10(c, 0.0, qops_rank(in1)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_cpu_any_c3ad44a9(c, 0.0, qops_rank(c->in[1].tensor)))
     qops_fail(c, "cpu/DepthWiseConv2d/in2/dynamic", "in[2]", "measured", "validate",
       "CPU needs dimension i of the bias to be dynamic if dimension i of the weights (in[1]) is dynamic, fo"
       "r each axis i of the weights (in[1])" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/DepthWiseConv2d/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_has_dynamic(in1), 0) && qops_ne(c, qops_dynamic(out0, -1.0), 0))
+  if (qops_eq(c, qops_has_dynamic(c->in[1].tensor), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0))
     qops_fail(c, "cpu/DepthWiseConv2d/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be fixed when the weights (in[1]) are of a fixed shape" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_depth_wise_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_depth_wise_conv_2d(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/DepthWiseConv2d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, -1.0), 0) && qops_ne(c, qops_remainder(qops_dimension(in1, -1.0),
-      qops_dimension(in0, -1.0)), 0.0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/DepthWiseConv2d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_depth_wise_conv_2d(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) &&
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)), 0.0))
     qops_fail(c, "cpu/DepthWiseConv2d/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the weights to be a multiple of the last dimension of in[0] when the"
       " last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/DepthWiseConv2d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in2), 0) && qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/DepthWiseConv2d/in2/presence", "in[2]", "measured", "build",
       "CPU needs the bias to be given when in[0] is UFIXED_POINT_8" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/DepthWiseConv2d/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && (qops_none_of(c, qops_encoding(in2), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in2), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/DepthWiseConv2d/in2/newer", "in[2]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_depth_wise_conv_2d(c);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_depth_wise_conv_2d(c);
+  if (c->any_marked) qops_cpu_if_marked_of_depth_wise_conv_2d(c);
 }
 
 /* Dequantize */
@@ -2232,40 +2324,42 @@ static const qops_override qops_cpu_overrides_dequantize[] = {
   {0x1db7c50, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_fp32_of_dequantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_dequantize(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_encoding(in0), 1 /* AXIS_SCALE_OFFSET */) &&
-      qops_eq(c, qops_dtype(in0), 1074 /* UFIXED_POINT_32 */))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Dequantize/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Dequantize/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_dequantize(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */)) &&
+      qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_32))
     qops_fail(c, "cpu/Dequantize/in0/datatype", "in[0]", "documented", "validate",
       "CPU (FP32) needs in[0] to be other than UFIXED_POINT_32 when the encoding of in[0] is AXIS_SCALE_OFF"
       "SET" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_dequantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Dequantize/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Dequantize/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Dequantize/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_encoding(in0), 5 /* BLOCKWISE_EXPANSION */) && qops_ne(c, qops_rank(in0), 3.0) &&
-      qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_among(c->in[0].encoding, QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 3.0) && qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/Dequantize/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be 4 when the encoding of in[0] is BLOCKWISE_EXPANSION and the rank o"
       "f in[0] is other than 3" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Dequantize/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_dequantize(c);
   if (c->configuration == 0) qops_cpu_fp32_of_dequantize(c);
 }
 
@@ -2331,29 +2425,28 @@ static const qops_override qops_cpu_overrides_detection_output[] = {
 
 QOPS_INLINE void qops_cpu_detection_limit_of_detection_output(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 3 /* nms_type */, 0.0), 0 /* FAST */) &&
+  if (qops_among(qops_scalar_bit(c, 3 /* nms_type */, 0.0), QOPS_AT(0 /* FAST */)) &&
       qops_le(c, qops_scalar(c, 9 /* detection_limit */, -1.0), 0.0))
     qops_fail(c, "cpu/DetectionOutput/detection_limit/value", "detection_limit", "measured", "build",
       "CPU needs detection_limit to be more than 0 when nms_type is FAST" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in1_of_detection_output(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/DetectionOutput/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/DetectionOutput/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_detection_output(qops_check *c) {
+QOPS_COLD void qops_cpu_if_marked_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/DetectionOutput/format", "", "measured", "validate",
@@ -2361,11 +2454,16 @@ QOPS_INLINE void qops_cpu_op_detection_output(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/DetectionOutput/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_detection_output(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/DetectionOutput/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   qops_cpu_detection_limit_of_detection_output(c);
   qops_cpu_in1_of_detection_output(c);
+  if (c->any_marked) qops_cpu_if_marked_of_detection_output(c);
 }
 
 /* DistributeFpnProposals */
@@ -2410,18 +2508,22 @@ static const qops_override qops_cpu_overrides_distribute_fpn_proposals[] = {
   {0x1f12a99, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_distribute_fpn_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_distribute_fpn_proposals(qops_check *c) {
   (void)c;
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/DistributeFpnProposals/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/DistributeFpnProposals/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_distribute_fpn_proposals(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/DistributeFpnProposals/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/DistributeFpnProposals/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_distribute_fpn_proposals(c);
 }
 
 /* ElementWiseAbs */
@@ -2446,30 +2548,33 @@ static const qops_override qops_cpu_overrides_element_wise_abs[] = {
   {0x1f0dbcc, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_abs(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAbs/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAbs/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_abs(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseAbs/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseAbs/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseAbs/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseAbs/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseAbs/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_abs(c);
 }
 
 /* ElementWiseAdd */
@@ -2504,15 +2609,13 @@ static const qops_override qops_cpu_overrides_element_wise_add[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_cpu_any_4edd8a3b(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_cpu_any_7b5d1a63(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseAdd/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of in[1] to be dynamic, or dimension i from the end of in[1] to b"
       "e 1 if dimension i from the end of in[0] is dynamic and dimension i from the end of in[0] is more th"
       "an 1, for each i from 1 to the rank of in[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseAdd/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of in[1] is dynamic and dimension i from the end of in[1] is more th"
@@ -2520,17 +2623,16 @@ QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_add(qops_check *c) {
 }
 
 QOPS_INLINE void qops_cpu_op_element_wise_add(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseAdd/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseAdd/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_add(c);
@@ -2561,22 +2663,25 @@ static const qops_override qops_cpu_overrides_element_wise_and[] = {
   {0x1f30a42, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_and(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_and(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseAnd/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAnd/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_and(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseAnd/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseAnd/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/ElementWiseAnd/in0/datatype", "in[0]", "measured", "build",
       "CPU needs in[0] to be other than UFIXED_POINT_8" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_and(c);
 }
 
 /* ElementWiseAsin */
@@ -2599,22 +2704,25 @@ static const qops_override qops_cpu_overrides_element_wise_asin[] = {
   {0x1fbc48c, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_asin(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAsin/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAsin/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_asin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseAsin/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseAsin/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseAsin/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail(c, "cpu/ElementWiseAsin/in0/rank", "in[0]", "measured", "validate",
       "CPU needs the rank of in[0] to be more than 0" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_asin(c);
 }
 
 /* ElementWiseAtan */
@@ -2639,30 +2747,33 @@ static const qops_override qops_cpu_overrides_element_wise_atan[] = {
   {0x1fb7cd5, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_atan(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAtan/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseAtan/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_atan(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseAtan/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseAtan/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseAtan/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseAtan/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseAtan/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_atan(c);
 }
 
 /* ElementWiseBinary */
@@ -2700,95 +2811,97 @@ static const qops_override qops_cpu_overrides_element_wise_binary[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_cpu_any_4edd8a3b(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_cpu_any_7b5d1a63(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseBinary/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of in[1] to be dynamic, or dimension i from the end of in[1] to b"
       "e 1 if dimension i from the end of in[0] is dynamic and dimension i from the end of in[0] is more th"
       "an 1, for each i from 1 to the rank of in[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseBinary/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of in[1] is dynamic and dimension i from the end of in[1] is more th"
       "an 1, for each i from 1 to the rank of in[1]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_binary(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseBinary/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseBinary/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 6 /* GREATER */) &&
-      qops_ne(c, qops_dtype(out0), 1288 /* BOOL_8 */))
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_binary(qops_check *c) {
+  (void)c;
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(6 /* GREATER */)) &&
+      qops_among(c->out[0].dtype, ~(QOPS_BIT_BOOL_8)))
     qops_fail(c, "cpu/ElementWiseBinary/out0/datatype", "out[0]", "measured", "validate",
       "CPU needs out[0] to be BOOL_8 when operation is GREATER" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 12 /* MOD */) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_INT_16 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(12 /* MOD */)) &&
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_INT_16 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8)))
     qops_fail(c, "cpu/ElementWiseBinary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be INT_16, INT_32 or UFIXED_POINT_8, when operation is MOD" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 13 /* MULTIPLY */) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8 |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(13 /* MULTIPLY */)) &&
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8 |
       QOPS_BIT_UINT_32)))
     qops_fail(c, "cpu/ElementWiseBinary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be FLOAT_32, INT_32, UFIXED_POINT_8 or UINT_32, when operation is MULTIPLY" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(3 /* EQUAL */) | QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) |
       QOPS_AT(8 /* LESS */) | QOPS_AT(9 /* LESS_EQUAL */) | QOPS_AT(10 /* MAXIMUM */) | QOPS_AT(11 /* MINIMUM */) |
       QOPS_AT(14 /* NOT_EQUAL */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8)))
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8)))
     qops_fail(c, "cpu/ElementWiseBinary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be FLOAT_32, INT_32 or UFIXED_POINT_8, when operation is ADD, DIVIDE, EQUAL, GREA"
       "TER, GREATER_EQUAL, LESS, LESS_EQUAL, MAXIMUM, MINIMUM, NOT_EQUAL or SUBTRACT" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* AND */) |
-      QOPS_AT(15 /* OR */) | QOPS_AT(19 /* XOR */)) && qops_ne(c, qops_dtype(in0), 1288 /* BOOL_8 */))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* AND */) | QOPS_AT(15 /* OR */) |
+      QOPS_AT(19 /* XOR */)) && qops_among(c->in[0].dtype, ~(QOPS_BIT_BOOL_8)))
     qops_fail(c, "cpu/ElementWiseBinary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be BOOL_8 when operation is AND, OR or XOR" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 4, QOPS_AT(4 /* FLOOR_DIV */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(4 /* FLOOR_DIV */) |
       QOPS_AT(5 /* FMOD */) | QOPS_AT(16 /* POWER */) | QOPS_AT(17 /* SQUARED_DIFFERENCE */)) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8)))
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8)))
     qops_fail(c, "cpu/ElementWiseBinary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be FLOAT_32 or UFIXED_POINT_8 when operation is FLOOR_DIV, FMOD, POWER or SQUARED"
       "_DIFFERENCE" QOPS_CPU_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) | QOPS_AT(10 /* MAXIMUM */) |
       QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) | QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(16 /* POWER */) |
-      QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_ne(c, qops_dtype(out0), 1288 /* BOOL_8 */) && (qops_one_of(c, qops_encoding(in0), 0,
-      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_eq(c, qops_bitwidth(in0), 8.0))
+      QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */))) &&
+      qops_among(c->out[0].dtype, ~(QOPS_BIT_BOOL_8)) && qops_among(c->in[0].encoding,
+      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_bitwidth(c->in[0].tensor), 8.0))
     qops_fail(c, "cpu/ElementWiseBinary/in0/quantization", "in[0]", "measured", "validate",
       "CPU needs the bit width of in[0] to be other than 8 when operation is other than ADD, DIVIDE, FLOOR_"
       "DIV, FMOD, MAXIMUM, MINIMUM, MOD, MULTIPLY, POWER, SQUARED_DIFFERENCE or SUBTRACT and out[0] is othe"
       "r than BOOL_8" QOPS_CPU_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) | QOPS_AT(10 /* MAXIMUM */) |
       QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) | QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(16 /* POWER */) |
-      QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_among(c, qops_dtype(out0), QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_le(c, qops_bitwidth(in0), 7.0))
+      QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */))) &&
+      qops_among(c->out[0].dtype, QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_le(c, qops_bitwidth(c->in[0].tensor), 7.0))
     qops_fail(c, "cpu/ElementWiseBinary/in0/quantization", "in[0]", "measured", "validate",
       "CPU needs the bit width of in[0] to be more than 7 when operation is other than ADD, DIVIDE, FLOOR_D"
       "IV, FMOD, MAXIMUM, MINIMUM, MOD, MULTIPLY, POWER, SQUARED_DIFFERENCE or SUBTRACT and out[0] is SFIXE"
       "D_POINT_8 or UFIXED_POINT_8" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseBinary/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_binary(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_binary(c);
 }
 
 /* ElementWiseCeil */
@@ -2812,30 +2925,33 @@ static const qops_override qops_cpu_overrides_element_wise_ceil[] = {
   {0x1afd39c, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_ceil(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseCeil/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseCeil/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_ceil(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseCeil/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseCeil/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseCeil/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseCeil/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseCeil/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_ceil(c);
 }
 
 /* ElementWiseCos */
@@ -2858,19 +2974,22 @@ static const qops_override qops_cpu_overrides_element_wise_cos[] = {
   {0x1ab1048, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_cos(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseCos/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseCos/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_cos(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseCos/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseCos/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseCos/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_cos(c);
 }
 
 /* ElementWiseDivide */
@@ -2902,31 +3021,33 @@ static const qops_override qops_cpu_overrides_element_wise_divide[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_divide(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_cpu_any_4edd8a3b(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_cpu_any_7b5d1a63(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseDivide/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of in[1] to be dynamic, or dimension i from the end of in[1] to b"
       "e 1 if dimension i from the end of in[0] is dynamic and dimension i from the end of in[0] is more th"
       "an 1, for each i from 1 to the rank of in[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseDivide/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of in[1] is dynamic and dimension i from the end of in[1] is more th"
       "an 1, for each i from 1 to the rank of in[1]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_divide(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_divide(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseDivide/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseDivide/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_divide(qops_check *c) {
+  (void)c;
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_divide(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_divide(c);
 }
 
 /* ElementWiseEqual */
@@ -2953,18 +3074,22 @@ static const qops_override qops_cpu_overrides_element_wise_equal[] = {
   {0x1eec05c, "documented", "build"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_equal(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_equal(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseEqual/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_equal(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseEqual/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseEqual/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_equal(c);
 }
 
 /* ElementWiseExp */
@@ -2988,29 +3113,32 @@ static const qops_override qops_cpu_overrides_element_wise_exp[] = {
   {0x1cd6d5b, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_exp(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseExp/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseExp/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_exp(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseExp/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseExp/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseExp/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseExp/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BW_FLOAT_BLOCK or FLOAT_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseExp/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_exp(c);
 }
 
 /* ElementWiseFloor */
@@ -3034,30 +3162,33 @@ static const qops_override qops_cpu_overrides_element_wise_floor[] = {
   {0x1fb32f5, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_floor(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseFloor/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseFloor/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_floor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseFloor/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseFloor/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseFloor/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseFloor/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseFloor/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_floor(c);
 }
 
 /* ElementWiseFloorDiv */
@@ -3084,18 +3215,22 @@ static const qops_override qops_cpu_overrides_element_wise_floor_div[] = {
   {0x1df989c, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_floor_div(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_floor_div(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseFloorDiv/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseFloorDiv/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_floor_div(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseFloorDiv/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseFloorDiv/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_floor_div(c);
 }
 
 /* ElementWiseFmod */
@@ -3121,18 +3256,22 @@ static const qops_override qops_cpu_overrides_element_wise_fmod[] = {
   {0x1f5b7fd, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_fmod(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_fmod(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseFmod/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseFmod/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_fmod(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseFmod/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseFmod/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_fmod(c);
 }
 
 /* ElementWiseGreater */
@@ -3159,27 +3298,30 @@ static const qops_override qops_cpu_overrides_element_wise_greater[] = {
   {0x1a528cf, "documented", "build"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_greater(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_greater(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseGreater/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32) &&
-      qops_ne(c, qops_dtype(out0), 1288 /* BOOL_8 */))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseGreater/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_greater(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32) &&
+      qops_among(c->out[0].dtype, ~(QOPS_BIT_BOOL_8)))
     qops_fail(c, "cpu/ElementWiseGreater/out0/datatype", "out[0]", "measured", "validate",
       "CPU needs out[0] to be BOOL_8 when in[0] is FLOAT_32 or INT_32" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseGreater/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseGreater/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(out0), 5.0) && qops_ne(c, qops_differ(qops_shape(in1), qops_shape(in0)), 0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0) && qops_ne(c, qops_shapes_differ(c->in[1].tensor,
+      c->in[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseGreater/in1/shape", "in[1]", "measured", "build",
       "CPU needs the shape of in[1] to be that of in[0] when the rank of out[0] is more than 5" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_greater(c);
 }
 
 /* ElementWiseGreaterEqual */
@@ -3206,23 +3348,26 @@ static const qops_override qops_cpu_overrides_element_wise_greater_equal[] = {
   {0x1fcfe85, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_greater_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_greater_equal(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseGreaterEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseGreaterEqual/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_greater_equal(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseGreaterEqual/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseGreaterEqual/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(in1), qops_rank(in0)) && qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->in[0].tensor)) &&
+      qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "cpu/ElementWiseGreaterEqual/out0/rank", "out[0]", "measured", "build",
       "CPU needs the rank of out[0] to be at most 5 when the rank of in[1] is other than that of in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_greater_equal(c);
 }
 
 /* ElementWiseLess */
@@ -3249,21 +3394,25 @@ static const qops_override qops_cpu_overrides_element_wise_less[] = {
   {0x1d3005b, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_less(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_less(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseLess/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseLess/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_less(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseLess/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseLess/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(out0), QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_UINT_4))
+  if (qops_among(c->out[0].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_UINT_4))
     qops_fail(c, "cpu/ElementWiseLess/out0/datatype", "out[0]", "measured", "build",
       "CPU needs out[0] to be other than FLOAT_4, FLOAT_8 or UINT_4" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_less(c);
 }
 
 /* ElementWiseLessEqual */
@@ -3291,26 +3440,29 @@ static const qops_override qops_cpu_overrides_element_wise_less_equal[] = {
   {0x1f81bc6, "documented", "build"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_less_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_less_equal(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseLessEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseLessEqual/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_less_equal(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseLessEqual/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseLessEqual/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(out0), QOPS_BIT_FLOAT_4 | QOPS_BIT_UFIXED_POINT_4))
+  if (qops_among(c->out[0].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_UFIXED_POINT_4))
     qops_fail(c, "cpu/ElementWiseLessEqual/out0/datatype", "out[0]", "measured", "build",
       "CPU needs out[0] to be other than FLOAT_4 or UFIXED_POINT_4" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(out0), 5.0) && qops_ne(c, qops_differ(qops_shape(in1), qops_shape(in0)), 0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0) && qops_ne(c, qops_shapes_differ(c->in[1].tensor,
+      c->in[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseLessEqual/in1/shape", "in[1]", "measured", "build",
       "CPU needs the shape of in[1] to be that of in[0] when the rank of out[0] is more than 5" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_less_equal(c);
 }
 
 /* ElementWiseLog */
@@ -3334,30 +3486,33 @@ static const qops_override qops_cpu_overrides_element_wise_log[] = {
   {0x1fdd8e8, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_log(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseLog/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseLog/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_log(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseLog/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseLog/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseLog/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseLog/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseLog/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_log(c);
 }
 
 /* ElementWiseMaximum */
@@ -3385,30 +3540,33 @@ static const qops_override qops_cpu_overrides_element_wise_maximum[] = {
   {0x1d92792, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_maximum(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_maximum(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMaximum/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseMaximum/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_maximum(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseMaximum/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseMaximum/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseMaximum/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseMaximum/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_maximum(c);
 }
 
 /* ElementWiseMinimum */
@@ -3436,30 +3594,33 @@ static const qops_override qops_cpu_overrides_element_wise_minimum[] = {
   {0x197aff7, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_minimum(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_minimum(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMinimum/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseMinimum/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_minimum(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseMinimum/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseMinimum/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseMinimum/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseMinimum/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_minimum(c);
 }
 
 /* ElementWiseMod */
@@ -3486,18 +3647,22 @@ static const qops_override qops_cpu_overrides_element_wise_mod[] = {
   {0x1ea5b99, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_mod(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_mod(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMod/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseMod/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_mod(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseMod/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseMod/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_mod(c);
 }
 
 /* ElementWiseMultiply */
@@ -3530,31 +3695,33 @@ static const qops_override qops_cpu_overrides_element_wise_multiply[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_cpu_any_4edd8a3b(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_cpu_any_7b5d1a63(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseMultiply/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of in[1] to be dynamic, or dimension i from the end of in[1] to b"
       "e 1 if dimension i from the end of in[0] is dynamic and dimension i from the end of in[0] is more th"
       "an 1, for each i from 1 to the rank of in[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseMultiply/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of in[1] is dynamic and dimension i from the end of in[1] is more th"
       "an 1, for each i from 1 to the rank of in[1]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_multiply(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_multiply(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMultiply/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseMultiply/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_multiply(qops_check *c) {
+  (void)c;
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_multiply(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_multiply(c);
 }
 
 /* ElementWiseMux */
@@ -3588,30 +3755,33 @@ static const qops_override qops_cpu_overrides_element_wise_neg[] = {
   {0x1ff8971, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_neg(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseNeg/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseNeg/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_neg(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseNeg/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseNeg/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseNeg/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseNeg/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseNeg/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_neg(c);
 }
 
 /* ElementWiseNeuron */
@@ -3656,38 +3826,40 @@ static const qops_override qops_cpu_overrides_element_wise_neuron[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_neuron(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/ElementWiseNeuron/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_neuron(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_neuron(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseNeuron/in0/format", "in[0]", "measured", "validate",
       "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseNeuron/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ELU */) |
-      QOPS_AT(1 /* GELU */) | QOPS_AT(4 /* RELU */) | QOPS_AT(5 /* RELU_MIN_MAX */)) &&
-      qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_neuron(qops_check *c) {
+  (void)c;
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ELU */) | QOPS_AT(1 /* GELU */) |
+      QOPS_AT(4 /* RELU */) | QOPS_AT(5 /* RELU_MIN_MAX */)) &&
+      qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseNeuron/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK, when operation is ELU, GELU, RELU or RELU_MIN_MAX" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseNeuron/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_neuron(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_neuron(c);
 }
 
 /* ElementWiseNot */
@@ -3711,22 +3883,25 @@ static const qops_override qops_cpu_overrides_element_wise_not[] = {
   {0x1cbf008, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_not(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseNot/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseNot/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_not(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseNot/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseNot/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseNot/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/ElementWiseNot/in0/datatype", "in[0]", "measured", "build",
       "CPU needs in[0] to be other than UFIXED_POINT_8" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_not(c);
 }
 
 /* ElementWiseNotEqual */
@@ -3753,21 +3928,25 @@ static const qops_override qops_cpu_overrides_element_wise_not_equal[] = {
   {0x1eedb60, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_not_equal(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_not_equal(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseNotEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseNotEqual/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_not_equal(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseNotEqual/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseNotEqual/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(out0), QOPS_BIT_INT_2 | QOPS_BIT_INT_4 | QOPS_BIT_UINT_4))
+  if (qops_among(c->out[0].dtype, QOPS_BIT_INT_2 | QOPS_BIT_INT_4 | QOPS_BIT_UINT_4))
     qops_fail(c, "cpu/ElementWiseNotEqual/out0/datatype", "out[0]", "measured", "build",
       "CPU needs out[0] to be other than INT_2, INT_4 or UINT_4" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_not_equal(c);
 }
 
 /* ElementWiseOr */
@@ -3793,18 +3972,22 @@ static const qops_override qops_cpu_overrides_element_wise_or[] = {
   {0x1e27559, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_or(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_or(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseOr/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseOr/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_or(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseOr/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseOr/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_or(c);
 }
 
 /* ElementWisePower */
@@ -3835,43 +4018,44 @@ static const qops_override qops_cpu_overrides_element_wise_power[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_power(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_cpu_any_4edd8a3b(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_cpu_any_7b5d1a63(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWisePower/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of in[1] to be dynamic, or dimension i from the end of in[1] to b"
       "e 1 if dimension i from the end of in[0] is dynamic and dimension i from the end of in[0] is more th"
       "an 1, for each i from 1 to the rank of in[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWisePower/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of in[1] is dynamic and dimension i from the end of in[1] is more th"
       "an 1, for each i from 1 to the rank of in[1]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_power(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_power(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWisePower/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWisePower/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_power(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWisePower/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWisePower/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_power(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_power(c);
 }
 
 /* ElementWiseRound */
@@ -3895,30 +4079,33 @@ static const qops_override qops_cpu_overrides_element_wise_round[] = {
   {0x1b5295f, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_round(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseRound/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseRound/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_round(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseRound/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseRound/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseRound/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseRound/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseRound/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_round(c);
 }
 
 /* ElementWiseRsqrt */
@@ -3942,40 +4129,43 @@ static const qops_override qops_cpu_overrides_element_wise_rsqrt[] = {
   {0x1f5d542, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_rsqrt(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseRsqrt/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseRsqrt/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_rsqrt(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseRsqrt/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseRsqrt/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseRsqrt/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseRsqrt/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(out0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->out[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseRsqrt/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the encoding of out[0] to be other than BLOCK, BW_FLOAT_BLOCK or FLOAT_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseRsqrt/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseRsqrt/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_rsqrt(c);
 }
 
 /* ElementWiseSelect */
@@ -4014,23 +4204,25 @@ static const qops_override qops_cpu_overrides_element_wise_select[] = {
   {0x1de1020, "corrected", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_select(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_select(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseSelect/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSelect/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_select(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseSelect/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseSelect/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dtype(in2), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->in[2].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail(c, "cpu/ElementWiseSelect/in2/datatype", "in[2]", "measured", "build",
       "CPU needs in[2] to be of the same datatype as in[1]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_select(c);
 }
 
 /* ElementWiseSign */
@@ -4058,22 +4250,25 @@ static const qops_override qops_cpu_overrides_element_wise_sign[] = {
   {0x1fe23ba, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_sign(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSign/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSign/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_sign(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseSign/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseSign/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseSign/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail(c, "cpu/ElementWiseSign/in0/rank", "in[0]", "measured", "validate",
       "CPU needs the rank of in[0] to be more than 0" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_sign(c);
 }
 
 /* ElementWiseSin */
@@ -4097,30 +4292,33 @@ static const qops_override qops_cpu_overrides_element_wise_sin[] = {
   {0x1f85c5e, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_sin(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSin/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSin/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_element_wise_sin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseSin/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseSin/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseSin/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseSin/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseSin/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_sin(c);
 }
 
 /* ElementWiseSoftplus */
@@ -4147,6 +4345,16 @@ static const qops_override qops_cpu_overrides_element_wise_softplus[] = {
   {0x1fc83f9, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_softplus(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSoftplus/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSoftplus/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_element_wise_softplus(qops_check *c) {
   (void)c;
   if (qops_le(c, qops_scalar(c, 0 /* beta */, 1.0), 0.0))
@@ -4155,18 +4363,11 @@ QOPS_INLINE void qops_cpu_fp32_of_element_wise_softplus(qops_check *c) {
 }
 
 QOPS_INLINE void qops_cpu_op_element_wise_softplus(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseSoftplus/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseSoftplus/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseSoftplus/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_softplus(c);
   if (c->configuration == 0) qops_cpu_fp32_of_element_wise_softplus(c);
 }
 
@@ -4194,18 +4395,22 @@ static const qops_override qops_cpu_overrides_element_wise_squared_difference[] 
   {0x1eaf011, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_squared_difference(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_squared_difference(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseSquaredDifference/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSquaredDifference/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_squared_difference(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseSquaredDifference/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseSquaredDifference/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_squared_difference(c);
 }
 
 /* ElementWiseSquareRoot */
@@ -4231,51 +4436,50 @@ static const qops_override qops_cpu_overrides_element_wise_square_root[] = {
   {0x1dce960, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_fp32_of_element_wise_square_root(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_square_root(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSquareRoot/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseSquareRoot/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_element_wise_square_root(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseSquareRoot/in0/dynamic", "in[0]", "documented", "validate",
       "CPU (FP32) needs in[0] to be of a fixed shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseSquareRoot/out0/dynamic", "out[0]", "documented", "validate",
       "CPU (FP32) needs out[0] to be of a fixed shape" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_element_wise_square_root(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseSquareRoot/in0/dynamic", "in[0]", "documented", "validate",
       "CPU (INT8) needs in[0] to be of a fixed shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseSquareRoot/out0/dynamic", "out[0]", "documented", "validate",
       "CPU (INT8) needs out[0] to be of a fixed shape" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_element_wise_square_root(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ElementWiseSquareRoot/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseSquareRoot/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseSquareRoot/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseSquareRoot/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_square_root(c);
   if (c->configuration == 0) qops_cpu_fp32_of_element_wise_square_root(c);
   if (c->configuration == 1) qops_cpu_int8_of_element_wise_square_root(c);
 }
@@ -4309,43 +4513,44 @@ static const qops_override qops_cpu_overrides_element_wise_subtract[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_cpu_any_4edd8a3b(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_cpu_any_7b5d1a63(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseSubtract/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of in[1] to be dynamic, or dimension i from the end of in[1] to b"
       "e 1 if dimension i from the end of in[0] is dynamic and dimension i from the end of in[0] is more th"
       "an 1, for each i from 1 to the rank of in[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/ElementWiseSubtract/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of in[1] is dynamic and dimension i from the end of in[1] is more th"
       "an 1, for each i from 1 to the rank of in[1]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_subtract(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_subtract(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseSubtract/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseSubtract/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_subtract(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseSubtract/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseSubtract/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_subtract(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_subtract(c);
 }
 
 /* ElementWiseUnary */
@@ -4377,58 +4582,59 @@ static const qops_override qops_cpu_overrides_element_wise_unary[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_unary(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/ElementWiseUnary/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_element_wise_unary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_unary(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseUnary/in0/format", "in[0]", "measured", "validate",
       "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/ElementWiseUnary/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0 /* ABS */) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8)))
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_unary(qops_check *c) {
+  (void)c;
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ABS */)) &&
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UFIXED_POINT_8)))
     qops_fail(c, "cpu/ElementWiseUnary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be FLOAT_32, INT_32 or UFIXED_POINT_8, when operation is ABS" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 9 /* NOT */) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_BOOL_8 | QOPS_BIT_UFIXED_POINT_8)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(9 /* NOT */)) &&
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_UFIXED_POINT_8)))
     qops_fail(c, "cpu/ElementWiseUnary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be BOOL_8 or UFIXED_POINT_8 when operation is NOT" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* ASIN */) |
-      QOPS_AT(2 /* ATAN */) | QOPS_AT(3 /* CEIL */) | QOPS_AT(4 /* COS */) | QOPS_AT(5 /* EXP */) |
-      QOPS_AT(6 /* FLOOR */) | QOPS_AT(7 /* LOG */) | QOPS_AT(8 /* NEG */) | QOPS_AT(10 /* RECIPROCAL */) |
-      QOPS_AT(11 /* ROUND */) | QOPS_AT(12 /* RSQRT */) | QOPS_AT(13 /* SIGN */) | QOPS_AT(14 /* SIN */) |
-      QOPS_AT(15 /* SQRT */)) && qops_among(c, qops_dtype(in0), ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* ASIN */) | QOPS_AT(2 /* ATAN */) |
+      QOPS_AT(3 /* CEIL */) | QOPS_AT(4 /* COS */) | QOPS_AT(5 /* EXP */) | QOPS_AT(6 /* FLOOR */) |
+      QOPS_AT(7 /* LOG */) | QOPS_AT(8 /* NEG */) | QOPS_AT(10 /* RECIPROCAL */) | QOPS_AT(11 /* ROUND */) |
+      QOPS_AT(12 /* RSQRT */) | QOPS_AT(13 /* SIGN */) | QOPS_AT(14 /* SIN */) | QOPS_AT(15 /* SQRT */)) &&
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8)))
     qops_fail(c, "cpu/ElementWiseUnary/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be FLOAT_32 or UFIXED_POINT_8 when operation is ASIN, ATAN, CEIL, COS, EXP, FLOOR"
       ", LOG, NEG, RECIPROCAL, ROUND, RSQRT, SIGN, SIN or SQRT" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 13 /* SIGN */) &&
-      qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(13 /* SIGN */))) &&
+      qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ElementWiseUnary/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK, when operation is other than SIGN" QOPS_CPU_AGE);
-  if ((qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1 /* ASIN */) ||
-      qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 9 /* NOT */)) &&
-      qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* ASIN */) | QOPS_AT(9 /* NOT */)) &&
+      qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/ElementWiseUnary/in0/datatype", "in[0]", "measured", "build",
       "CPU needs in[0] to be other than UFIXED_POINT_8 when operation is ASIN or NOT" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ElementWiseUnary/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_element_wise_unary(c);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_unary(c);
 }
 
 /* ElementWiseXor */
@@ -4454,18 +4660,22 @@ static const qops_override qops_cpu_overrides_element_wise_xor[] = {
   {0x1ec1fb7, "documented", "build"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_element_wise_xor(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_element_wise_xor(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseXor/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ElementWiseXor/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_element_wise_xor(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ElementWiseXor/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ElementWiseXor/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_element_wise_xor(c);
 }
 
 /* Elu */
@@ -4489,19 +4699,22 @@ static const qops_override qops_cpu_overrides_elu[] = {
   {0x1c8f563, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_elu(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Elu/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Elu/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_elu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Elu/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Elu/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Elu/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_elu(c);
 }
 
 /* ExpandDims */
@@ -4541,80 +4754,88 @@ static const qops_override qops_cpu_overrides_expand_dims[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_expand_dims(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_dynamic(in0, 2.0), 0) && qops_ne(c, qops_dynamic(out0, 2.0), 0) &&
-      qops_cpu_any_6d9b051c(c, 1.0, qops_rank(out0) + 1.0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, 2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 2.0), 0) &&
+      qops_cpu_any_12c05f32(c, 1.0, qops_rank(c->out[0].tensor) + 1.0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be fixed when dimension i from the end of out[0] is dynamic and d"
       "imension i from the end of out[0] is more than 1 and dimension i from the end of in[0] is fixed and "
       "dimension i from the end of in[0] is other than 1, for some i from 1 to the rank of out[0] and dimen"
       "sion 2 of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, 3.0), 0) && qops_ne(c, qops_dynamic(out0, 3.0), 0) &&
-      qops_cpu_any_6d9b051c(c, 1.0, qops_rank(out0) + 1.0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, 3.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 3.0), 0) &&
+      qops_cpu_any_12c05f32(c, 1.0, qops_rank(c->out[0].tensor) + 1.0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 3 of out[0] to be fixed when dimension i from the end of out[0] is dynamic and d"
       "imension i from the end of out[0] is more than 1 and dimension i from the end of in[0] is fixed and "
       "dimension i from the end of in[0] is other than 1, for some i from 1 to the rank of out[0] and dimen"
       "sion 3 of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_eq(c, qops_dynamic(in0, -1.0), 0) &&
-      qops_eq(c, qops_dynamic(in0, -4.0), 0) && qops_ne(c, qops_dynamic(out0, -4.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) && qops_eq(c, qops_dynamic(c->in[0].tensor, -4.0), 0) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, -4.0), 0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the fourth last dimension of out[0] to be fixed when dimension i of out[0] is dynamic and "
       "dimension i of in[0] is fixed, for some axis i of out[0] and the last dimension of in[0] is fixed an"
       "d the fourth last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_eq(c, qops_dynamic(in0, -2.0), 0) &&
-      qops_ne(c, qops_dynamic(out0, -2.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -2.0), 0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the second last dimension of out[0] to be fixed when dimension i of out[0] is dynamic and "
       "dimension i of in[0] is fixed, for some axis i of out[0] and the second last dimension of in[0] is f"
       "ixed" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_eq(c, qops_dynamic(in0, -3.0), 0) &&
-      qops_eq(c, qops_dynamic(out0, -1.0), 0) && qops_ne(c, qops_dynamic(out0, -3.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, -3.0), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, -1.0), 0) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, -3.0), 0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the third last dimension of out[0] to be fixed when dimension i of out[0] is dynamic and d"
       "imension i of in[0] is fixed, for some axis i of out[0] and the third last dimension of in[0] is fix"
       "ed and the last dimension of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_gt(c, qops_rank(in0), 3.0) &&
-      qops_ne(c, qops_dynamic(out0, 1.0), 0) && qops_ne(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) && qops_gt(c, qops_rank(c->in[0].tensor), 3.0) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be fixed when dimension i of out[0] is dynamic and dimension i of"
       " in[0] is fixed, for some axis i of out[0] and the rank of in[0] is more than 3 and dimension 1 of o"
       "ut[0] is dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, -1.0), 0) && qops_ne(c, qops_dynamic(out0, -1.0), 0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be fixed when the last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, 0.0), 0) && qops_ne(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be fixed when dimension 0 of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(in0), 5.0) && qops_ne(c, qops_dynamic(out0, 2.0), 0) &&
-      qops_eq(c, qops_dynamic(in0, 1.0), 0) && qops_ne(c, qops_dynamic(in0, 3.0), 0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 2.0), 0) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 3.0), 0))
     qops_fail(c, "cpu/ExpandDims/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 3 of in[0] to be fixed when the rank of in[0] is other than 5 and dimension 2 of"
       " out[0] is dynamic and dimension 1 of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, -2.0), 0) && qops_ne(c, qops_dynamic(out0, -3.0), 0) &&
-      qops_ne(c, qops_dimension(out0, -2.0), qops_dimension(in0, -2.0)))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -3.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the third last dimension of out[0] to be fixed when the second last dimension of out[0] is"
       " other than the second last dimension of in[0] and the second last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, 0.0), 0) && qops_ne(c, qops_dynamic(out0, 1.0), 0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be fixed when dimension 1 of out[0] is other than dimension 1 of "
       "in[0] and dimension 0 of in[0] is fixed" QOPS_CPU_AGE);
 }
 
+QOPS_COLD void qops_cpu_if_marked_of_expand_dims(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ExpandDims/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ExpandDims/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_expand_dims(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) && qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* axis */), 306 /* UINT_32 */))
     qops_fail(c, "master/ExpandDims/axis/datatype", "axis", "documented", "build",
       "the op's definition needs axis to be UINT_32 when axes is given");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(out0))))
+      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->out[0].tensor))))
     qops_fail(c, "master/ExpandDims/axis/value", "axis", "documented", "build",
       "the op's definition needs axis to be at least 0 and less than the rank of out[0] when axes is given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) && qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
@@ -4622,23 +4843,18 @@ QOPS_INLINE void qops_cpu_op_expand_dims(qops_check *c) {
     qops_fail(c, "master/ExpandDims/axis/datatype", "axis", "documented", "validate",
       "the op's definition needs axis to be UINT_32 when axes is left out");
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) && (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(out0))))
+      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->out[0].tensor))))
     qops_fail(c, "master/ExpandDims/axis/value", "axis", "documented", "validate",
       "the op's definition needs axis to be at least 0 and less than the rank of out[0] when axes is left o"
       "ut");
-  if (qops_ne(c, qops_has_dynamic(out0), 0) && qops_eq(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) && qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/ExpandDims/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs in[0] to be of a dynamic shape when out[0] is of a dynamic shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ExpandDims/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ExpandDims/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0))
     qops_fail(c, "cpu/ExpandDims/axes/presence", "axes", "measured", "build",
       "CPU needs axes to be left out when axis is given" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_expand_dims(c);
+  if (c->any_marked) qops_cpu_if_marked_of_expand_dims(c);
 }
 
 /* ExtractGlimpse */
@@ -4675,23 +4891,25 @@ static const qops_override qops_cpu_overrides_extract_glimpse[] = {
   {0x1e4f783, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_extract_glimpse(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_extract_glimpse(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ExtractGlimpse/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ExtractGlimpse/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_extract_glimpse(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ExtractGlimpse/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ExtractGlimpse/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "cpu/ExtractGlimpse/in1/datatype", "in[1]", "measured", "build",
       "CPU needs in[1] to be of the same datatype as in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_extract_glimpse(c);
 }
 
 /* ExtractPatches */
@@ -4735,19 +4953,22 @@ static const qops_override qops_cpu_overrides_extract_patches[] = {
   {0x1fcca15, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_extract_patches(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ExtractPatches/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ExtractPatches/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_extract_patches(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ExtractPatches/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ExtractPatches/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ExtractPatches/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_extract_patches(c);
 }
 
 /* FullyConnected */
@@ -4794,106 +5015,110 @@ static const qops_override qops_cpu_overrides_fully_connected[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_fully_connected(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_dtype(in2), 1032 /* UFIXED_POINT_8 */) &&
-      (qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) || qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)))
     qops_fail(c, "cpu/FullyConnected/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the weights to be BLOCKWISE_EXPANSION or SCALE_OFFSET when the bias (in[2]"
       ") is UFIXED_POINT_8" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_eq(c, qops_encoding(in1), 5 /* BLOCKWISE_EXPANSION */) &&
-      qops_eq(c, qops_encoding(in2), 5 /* BLOCKWISE_EXPANSION */))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[1].encoding,
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) && qops_among(c->in[2].encoding, QOPS_AT(5 /* BLOCKWISE_EXPANSION */)))
     qops_fail(c, "cpu/FullyConnected/in2/quantization", "in[2]", "measured", "build",
       "CPU needs the encoding of the bias to be other than BLOCKWISE_EXPANSION when the encoding of the wei"
       "ghts (in[1]) is BLOCKWISE_EXPANSION" QOPS_CPU_AGE);
 }
 
 QOPS_COLD void qops_cpu_if_dynamic_of_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) &&
-      qops_cpu_all_3f58b519(c, 0.0, qops_rank(in0) - 1.0) && qops_gt(c, qops_rank(in0), 1.0) &&
-      qops_ne(c, qops_has_dynamic(in0), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_cpu_all_185e1548(c, 0.0, qops_rank(c->in[0].tensor) - 1.0) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail(c, "master/FullyConnected/out0/dynamic", "out[0]", "corrected", "never",
       "the op's definition needs dimension 0 of out[0] to be dynamic when dimension i of out[0] is dynamic "
       "if dimension i of in[0] is dynamic, for each i from 0 to the rank of in[0] minus 1 minus 1 and the r"
       "ank of in[0] is more than 1 and keep_dims is 0 and in[0] is of a dynamic shape");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) &&
-      qops_cpu_any_da134a31(c, 0.0, qops_rank(in0) - 1.0) && qops_gt(c, qops_rank(in0), 1.0) &&
-      qops_ne(c, qops_has_dynamic(in0), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_cpu_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor) - 1.0) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail(c, "master/FullyConnected/out0/dynamic", "out[0]", "corrected", "validate",
       "the op's definition needs dimension 0 of out[0] to be dynamic when dimension i of in[0] is dynamic a"
       "nd dimension i of out[0] is fixed, for some i from 0 to the rank of in[0] minus 1 minus 1 and the ra"
       "nk of in[0] is more than 1 and keep_dims is 0 and in[0] is of a dynamic shape");
   if (qops_ne(c, qops_parameter_given(c, 0 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+      qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), ~(QOPS_AT(0))) &&
+      qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/FullyConnected/keep_dims/default", "keep_dims", "measured", "validate",
       "CPU needs keep_dims to be 0 (its default) when dimension i of out[0] is dynamic and dimension i of i"
       "n[0] is fixed, for some axis i of out[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_ne(c, qops_dynamic(in0, -1.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0))
     qops_fail(c, "cpu/FullyConnected/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be fixed when dimension i of out[0] is dynamic and dimensio"
       "n i of in[0] is fixed, for some axis i of out[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dynamic(out0, -1.0), 0))
+  if (qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0))
     qops_fail(c, "cpu/FullyConnected/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be fixed" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_fully_connected(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_eq(c, qops_rank(out0), 1.0) &&
-      qops_gt(c, qops_rank(in0), 1.0))
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/FullyConnected/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/FullyConnected/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_fully_connected(qops_check *c) {
+  (void)c;
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_eq(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "master/FullyConnected/out0/rank", "out[0]", "corrected", "never",
       "the op's definition needs the rank of out[0] to be 2 when the rank of out[0] is 1 and the rank of in"
       "[0] is more than 1 and keep_dims is 0");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_le(c, qops_rank(out0), 1.0) &&
-      qops_gt(c, qops_rank(in0), 1.0) && qops_ne(c, qops_dimension(out0, 0.0),
-      qops_divide(qops_product(qops_shape(in0)), qops_dimension(in1, 1.0))))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_le(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
+      qops_dimension(c->in[1].tensor, 1.0))))
     qops_fail(c, "master/FullyConnected/out0/shape", "out[0]", "corrected", "never",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of out[0] is at most 1 and the rank of in[0] is more t"
       "han 1 and keep_dims is 0");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_ne(c, qops_rank(out0), 1.0) &&
-      qops_gt(c, qops_rank(in0), 1.0) && qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail(c, "master/FullyConnected/out0/rank", "out[0]", "corrected", "validate",
       "the op's definition needs the rank of out[0] to be 2 when the rank of out[0] is other than 1 and the"
       " rank of in[0] is more than 1 and keep_dims is 0");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_gt(c, qops_rank(out0), 1.0) &&
-      qops_gt(c, qops_rank(in0), 1.0) && qops_ne(c, qops_dimension(out0, 0.0),
-      qops_divide(qops_product(qops_shape(in0)), qops_dimension(in1, 1.0))))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_gt(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
+      qops_dimension(c->in[1].tensor, 1.0))))
     qops_fail(c, "master/FullyConnected/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of out[0] is more than 1 and the rank of in[0] is more"
       " than 1 and keep_dims is 0");
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/FullyConnected/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/FullyConnected/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/FullyConnected/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && (qops_none_of(c, qops_encoding(in2), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in2), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/FullyConnected/in2/newer", "in[2]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_fully_connected(c);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_fully_connected(c);
+  if (c->any_marked) qops_cpu_if_marked_of_fully_connected(c);
 }
 
 /* Gather */
@@ -4936,9 +5161,8 @@ static const qops_override qops_cpu_overrides_gather[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_gather(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_ffa7ef41(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_2a2bc7c4(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/Gather/axis/value", "axis", "measured", "validate",
       "CPU needs i to be less than axis and dimension i of in[0] to be dynamic, or axis to be at most i and"
       " i to be less than axis plus the rank of the indices (in[1]) and dimension (i minus axis) of the ind"
@@ -4947,35 +5171,38 @@ QOPS_COLD void qops_cpu_if_dynamic_of_gather(qops_check *c) {
       " is dynamic, for each axis i of out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_gather(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_gather(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Gather/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_2 | QOPS_BIT_INT_4 |
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Gather/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_gather(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_2 | QOPS_BIT_INT_4 |
       QOPS_BIT_SFIXED_POINT_2 | QOPS_BIT_SFIXED_POINT_4 | QOPS_BIT_UFIXED_POINT_2 | QOPS_BIT_UFIXED_POINT_4 |
-      QOPS_BIT_UINT_2 | QOPS_BIT_UINT_4) && qops_ne(c, qops_static(in1), 0))
+      QOPS_BIT_UINT_2 | QOPS_BIT_UINT_4) && qops_ne(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "cpu/Gather/in1/static", "in[1]", "measured", "validate",
       "CPU needs the indices not to be static when the indices are FLOAT_4, FLOAT_8, INT_2, INT_4, SFIXED_P"
       "OINT_2, SFIXED_POINT_4, UFIXED_POINT_2, UFIXED_POINT_4, UINT_2 or UINT_4" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Gather/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_BFLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_FLOAT_64 | QOPS_BIT_INT_16 |
+  if (qops_among(c->in[1].dtype, QOPS_BIT_BFLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_FLOAT_64 | QOPS_BIT_INT_16 |
       QOPS_BIT_INT_8 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_32 |
       QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_16 | QOPS_BIT_UINT_64))
     qops_fail(c, "cpu/Gather/in1/datatype", "in[1]", "measured", "build",
       "CPU needs the indices to be other than BFLOAT_16, FLOAT_32, FLOAT_64, INT_16, INT_8, SFIXED_POINT_16"
       ", UFIXED_POINT_16, UFIXED_POINT_32, UFIXED_POINT_8, UINT_16 or UINT_64" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_4 | QOPS_BIT_SFIXED_POINT_2 |
+  if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_4 | QOPS_BIT_SFIXED_POINT_2 |
       QOPS_BIT_SFIXED_POINT_4 | QOPS_BIT_UFIXED_POINT_2 | QOPS_BIT_UFIXED_POINT_4 | QOPS_BIT_UINT_2 |
       QOPS_BIT_UINT_4))
     qops_fail(c, "cpu/Gather/in1/datatype", "in[1]", "measured", "build",
       "CPU needs the indices to be other than FLOAT_4, FLOAT_8, INT_4, SFIXED_POINT_2, SFIXED_POINT_4, UFIX"
       "ED_POINT_2, UFIXED_POINT_4, UINT_2 or UINT_4" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_gather(c);
+  if (c->any_marked) qops_cpu_if_marked_of_gather(c);
 }
 
 /* GatherElements */
@@ -5006,6 +5233,16 @@ static const qops_override qops_cpu_overrides_gather_elements[] = {
   {0x1f80817, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_gather_elements(qops_check *c) {
+  (void)c;
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/GatherElements/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/GatherElements/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_gather_elements(qops_check *c) {
   (void)c;
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) || qops_gt(c, qops_scalar(c, 0 /* axis */, 0.0), 3.0))
@@ -5014,17 +5251,11 @@ QOPS_INLINE void qops_cpu_fp32_of_gather_elements(qops_check *c) {
 }
 
 QOPS_INLINE void qops_cpu_op_gather_elements(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/GatherElements/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/GatherElements/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/GatherElements/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_gather_elements(c);
   if (c->configuration == 0) qops_cpu_fp32_of_gather_elements(c);
 }
 
@@ -5068,68 +5299,69 @@ static const qops_override qops_cpu_overrides_gather_nd[] = {
   {0x1e91b1e, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_gather_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_gather_nd(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GatherNd/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_2 | QOPS_BIT_INT_4 |
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/GatherNd/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_gather_nd(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_2 | QOPS_BIT_INT_4 |
       QOPS_BIT_SFIXED_POINT_2 | QOPS_BIT_SFIXED_POINT_4 | QOPS_BIT_UFIXED_POINT_2 | QOPS_BIT_UFIXED_POINT_4 |
-      QOPS_BIT_UINT_2 | QOPS_BIT_UINT_4) && qops_ne(c, qops_static(in1), 0))
+      QOPS_BIT_UINT_2 | QOPS_BIT_UINT_4) && qops_ne(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "cpu/GatherNd/in1/static", "in[1]", "measured", "validate",
       "CPU needs the indices not to be static when the indices are FLOAT_4, FLOAT_8, INT_2, INT_4, SFIXED_P"
       "OINT_2, SFIXED_POINT_4, UFIXED_POINT_2, UFIXED_POINT_4, UINT_2 or UINT_4" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/GatherNd/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/GatherNd/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
-      QOPS_BIT_UFIXED_POINT_8) && (qops_one_of(c, qops_encoding(in1), 2, QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_le(c, qops_rank(out0), 2.0) &&
-      qops_gt(c, qops_rank(in0), 3.0) && qops_eq(c, qops_occurrences(qops_offsets(in1), 0.0),
-      qops_len(qops_offsets(in1))))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
+      QOPS_BIT_UFIXED_POINT_8) && qops_among(c->in[1].encoding, QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_le(c, qops_rank(c->out[0].tensor), 2.0) && qops_gt(c, qops_rank(c->in[0].tensor), 3.0) &&
+      qops_eq(c, qops_occurrences(qops_offsets(c->in[1].tensor), 0.0), qops_len(qops_offsets(c->in[1].tensor))))
     qops_fail(c, "cpu/GatherNd/in1/quantization", "in[1]", "measured", "build",
       "CPU needs some offset of the indices to be other than 0 when the indices are SFIXED_POINT_16, SFIXED"
       "_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8 and the encoding of the indices is BW_FLOAT_BLOCK, BW_SC"
       "ALE_OFFSET, FLOAT_BLOCK or UNDEFINED and the rank of out[0] is at most 2 and the rank of in[0] is mo"
       "re than 3" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
-      QOPS_BIT_UFIXED_POINT_8) && (qops_one_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) || qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
-      qops_eq(c, qops_rank(out0), 1.0) && qops_gt(c, qops_rank(in0), 3.0) && qops_le(c, qops_bitwidth(in1), 4.0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
+      QOPS_BIT_UFIXED_POINT_8) && qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 3.0) &&
+      qops_le(c, qops_bitwidth(c->in[1].tensor), 4.0))
     qops_fail(c, "cpu/GatherNd/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the bit width of the indices to be more than 4 when the indices are SFIXED_POINT_16, SFIXE"
       "D_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8 and the rank of out[0] is 1 and the rank of in[0] is mo"
       "re than 3" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
-      (qops_eq(c, qops_encoding(in1), 1 /* AXIS_SCALE_OFFSET */) || qops_eq(c, qops_encoding(in1), 4 /* BLOCK */)) &&
-      qops_eq(c, qops_rank(out0), 1.0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */)) &&
+      qops_eq(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "cpu/GatherNd/out0/rank", "out[0]", "measured", "build",
       "CPU needs the rank of out[0] to be other than 1 when the indices (in[1]) are SFIXED_POINT_16, SFIXED"
       "_POINT_8 or UFIXED_POINT_8 and the encoding of the indices (in[1]) is AXIS_SCALE_OFFSET or BLOCK" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8) &&
-      qops_ne(c, qops_rank(in0), 5.0) && (qops_eq(c, qops_parameter_given(c, 0 /* batch_dims */), 0) ||
-      qops_eq(c, qops_scalar(c, 0 /* batch_dims */, 0.0), 0.0)) &&
-      qops_ne(c, qops_remainder(qops_dimension(out0, -1.0), qops_dimension(in1, -1.0)), 0.0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 5.0) && (qops_eq(c, qops_parameter_given(c, 0 /* batch_dims */), 0) ||
+      qops_among(qops_scalar_bit(c, 0 /* batch_dims */, 0.0), QOPS_AT(0))) &&
+      qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, -1.0)), 0.0))
     qops_fail(c, "cpu/GatherNd/out0/shape", "out[0]", "measured", "build",
       "CPU needs the last dimension of out[0] to be a multiple of the last dimension of the indices (in[1])"
       " when the indices (in[1]) are SFIXED_POINT_16 or SFIXED_POINT_8 and the rank of in[0] is other than "
       "5 and batch_dims is 0 (its default)" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_16 |
+  if (qops_among(c->in[1].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_16 |
       QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_32 |
       QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_16 | QOPS_BIT_UINT_8))
     qops_fail(c, "cpu/GatherNd/in1/datatype", "in[1]", "measured", "build",
       "CPU needs the indices to be other than BOOL_8, FLOAT_16, FLOAT_32, INT_16, SFIXED_POINT_16, SFIXED_P"
       "OINT_8, UFIXED_POINT_16, UFIXED_POINT_32, UFIXED_POINT_8, UINT_16 or UINT_8" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_2 | QOPS_BIT_INT_4 |
+  if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_2 | QOPS_BIT_INT_4 |
       QOPS_BIT_SFIXED_POINT_2 | QOPS_BIT_SFIXED_POINT_4 | QOPS_BIT_UFIXED_POINT_2 | QOPS_BIT_UFIXED_POINT_4 |
       QOPS_BIT_UINT_2 | QOPS_BIT_UINT_4))
     qops_fail(c, "cpu/GatherNd/in1/datatype", "in[1]", "measured", "build",
@@ -5138,12 +5370,13 @@ QOPS_INLINE void qops_cpu_op_gather_nd(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* batch_dims */), 0))
     qops_fail(c, "cpu/GatherNd/batch_dims/presence", "batch_dims", "measured", "build",
       "CPU needs batch_dims to be given" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/GatherNd/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_gather_nd(c);
 }
 
 /* Gelu */
@@ -5167,30 +5400,33 @@ static const qops_override qops_cpu_overrides_gelu[] = {
   {0x1e8cf66, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_gelu(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Gelu/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Gelu/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_gelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Gelu/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Gelu/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Gelu/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Gelu/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Gelu/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_gelu(c);
 }
 
 /* GenerateProposals */
@@ -5249,22 +5485,13 @@ static const qops_override qops_cpu_overrides_generate_proposals[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_out2_of_generate_proposals(qops_check *c) {
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_ne(c, qops_dtype(out2), 50 /* INT_32 */))
+  if (qops_among(c->out[2].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/GenerateProposals/out2/datatype", "out[2]", "documented", NULL,
       "the op's definition needs out[2] to be INT_32");
 }
 
-QOPS_INLINE void qops_cpu_fp32_bbox_xform_clip_of_generate_proposals(qops_check *c) {
-  (void)c;
-  if (qops_ne(c, qops_parameter_given(c, 5 /* bbox_xform_clip */), 0) &&
-      qops_ne(c, qops_scalar(c, 5 /* bbox_xform_clip */, 0.0), 0.0))
-    qops_fail(c, "cpu/GenerateProposals/bbox_xform_clip/default", "bbox_xform_clip", "documented", "never",
-      "CPU (FP32) needs bbox_xform_clip to be 0 (its default)" QOPS_CPU_AGE);
-}
-
-QOPS_INLINE void qops_cpu_op_generate_proposals(qops_check *c) {
+QOPS_COLD void qops_cpu_if_marked_of_generate_proposals(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GenerateProposals/format", "", "measured", "validate",
@@ -5272,10 +5499,23 @@ QOPS_INLINE void qops_cpu_op_generate_proposals(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/GenerateProposals/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_bbox_xform_clip_of_generate_proposals(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_parameter_given(c, 5 /* bbox_xform_clip */), 0) &&
+      qops_among(qops_scalar_bit(c, 5 /* bbox_xform_clip */, 0.0), ~(QOPS_AT(0))))
+    qops_fail(c, "cpu/GenerateProposals/bbox_xform_clip/default", "bbox_xform_clip", "documented", "never",
+      "CPU (FP32) needs bbox_xform_clip to be 0 (its default)" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_generate_proposals(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/GenerateProposals/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   qops_cpu_out2_of_generate_proposals(c);
+  if (c->any_marked) qops_cpu_if_marked_of_generate_proposals(c);
   if (c->configuration == 0) qops_cpu_fp32_bbox_xform_clip_of_generate_proposals(c);
 }
 
@@ -5366,30 +5606,33 @@ static const qops_override qops_cpu_overrides_grid_sample[] = {
   {0x1fb1c44, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_grid_sample(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_grid_sample(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GridSample/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/GridSample/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_grid_sample(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/GridSample/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/GridSample/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/GridSample/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the grid to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FL"
       "OAT_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/GridSample/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_grid_sample(c);
 }
 
 /* GroupNorm */
@@ -5426,46 +5669,47 @@ static const qops_override qops_cpu_overrides_group_norm[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_group_norm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/GroupNorm/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the gamma weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BL"
       "OCK or FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_group_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_group_norm(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GroupNorm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/GroupNorm/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_group_norm(qops_check *c) {
+  (void)c;
   if (qops_le(c, qops_scalar(c, 1 /* group */, QOPS_UNKNOWN), 0.0))
     qops_fail(c, "cpu/GroupNorm/group/value", "group", "measured", "validate",
       "CPU needs group to be more than 0" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/GroupNorm/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/GroupNorm/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/GroupNorm/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be at most 4" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in0), 1.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "cpu/GroupNorm/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be more than 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && (qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/GroupNorm/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_group_norm(c);
+  if (c->any_marked) qops_cpu_if_marked_of_group_norm(c);
 }
 
 /* GroupQueryAttention */
@@ -5562,22 +5806,20 @@ static const qops_override qops_cpu_overrides_gru[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_in11_of_gru(qops_check *c) {
-  const qops_tensor in11 = qops_in(c, 11);
   (void)c;
-  if (qops_eq(c, qops_given(in11), 0))
+  if (qops_eq(c, qops_given(c->in[11].tensor), 0))
     qops_fail(c, "cpu/Gru/in11/presence", "in[11]", "measured", "build",
       "CPU needs in[11] to be given" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in13_of_gru(qops_check *c) {
-  const qops_tensor in13 = qops_in(c, 13);
   (void)c;
-  if (qops_eq(c, qops_given(in13), 0))
+  if (qops_eq(c, qops_given(c->in[13].tensor), 0))
     qops_fail(c, "cpu/Gru/in13/presence", "in[13]", "measured", "build",
       "CPU needs in[13] to be given" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_gru(qops_check *c) {
+QOPS_COLD void qops_cpu_if_marked_of_gru(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Gru/format", "", "measured", "validate",
@@ -5585,11 +5827,16 @@ QOPS_INLINE void qops_cpu_op_gru(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/Gru/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_gru(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Gru/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   qops_cpu_in11_of_gru(c);
   qops_cpu_in13_of_gru(c);
+  if (c->any_marked) qops_cpu_if_marked_of_gru(c);
 }
 
 /* HadamardTransform */
@@ -5607,23 +5854,32 @@ static const qops_override qops_cpu_overrides_hadamard_transform[] = {
   {0x1102232, NULL, NULL},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_hadamard_transform(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/HadamardTransform/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/HadamardTransform/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_hadamard_transform(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 0 /* scale */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 0 /* scale */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 0 /* scale */), QOPS_BIT_INT_32 | QOPS_BIT_UINT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 0 /* scale */)), QOPS_BIT_INT_32 | QOPS_BIT_UINT_32))
     qops_fail(c, "cpu/HadamardTransform/scale/datatype", "scale", "measured", "validate",
       "CPU needs scale to be other than INT_32 or UINT_32" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail(c, "cpu/HadamardTransform/in0/presence", "in[0]", "measured", "validate",
       "CPU needs in[0] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail(c, "cpu/HadamardTransform/out0/presence", "out[0]", "measured", "validate",
       "CPU needs out[0] to be given" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_parameter_given(c, 0 /* scale */), 0) &&
-      qops_eq(c, qops_rank(in0), 4.0) && qops_ne(c, qops_below(qops_shape(in0), 65536.0), qops_rank(in0)))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_parameter_given(c, 0 /* scale */), 0) &&
+      qops_eq(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_below(qops_shape(c->in[0].tensor), 65536.0),
+      qops_rank(c->in[0].tensor)))
     qops_fail(c, "cpu/HadamardTransform/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the number of values in the shape of in[0] that are less than 65536 to be the rank of in[0"
       "] when scale is given and the rank of in[0] is 4" QOPS_CPU_AGE);
@@ -5633,19 +5889,14 @@ QOPS_INLINE void qops_cpu_op_hadamard_transform(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/HadamardTransform/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/HadamardTransform/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/HadamardTransform/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail(c, "cpu/HadamardTransform/count", "", "measured", "validate",
       "CPU needs the number of outputs to be at most 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "cpu/HadamardTransform/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] to be that of in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_hadamard_transform(c);
 }
 
 /* HardSwish */
@@ -5669,19 +5920,22 @@ static const qops_override qops_cpu_overrides_hard_swish[] = {
   {0x1fa4483, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_hard_swish(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/HardSwish/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/HardSwish/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_hard_swish(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/HardSwish/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/HardSwish/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/HardSwish/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_hard_swish(c);
 }
 
 /* HeatMapMaxKeyPoint */
@@ -5746,9 +6000,7 @@ static const qops_override qops_cpu_overrides_heat_map_max_key_point[] = {
   {0x1f01669, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_heat_map_max_key_point(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
+QOPS_COLD void qops_cpu_if_marked_of_heat_map_max_key_point(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/format", "", "measured", "validate",
@@ -5756,18 +6008,23 @@ QOPS_INLINE void qops_cpu_op_heat_map_max_key_point(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_heat_map_max_key_point(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/in0/datatype", "in[0]", "measured", "build",
       "CPU needs in[0] to be other than UFIXED_POINT_8" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in1), QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_4 | QOPS_BIT_SFIXED_POINT_2 |
+  if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_4 | QOPS_BIT_FLOAT_8 | QOPS_BIT_INT_4 | QOPS_BIT_SFIXED_POINT_2 |
       QOPS_BIT_SFIXED_POINT_4 | QOPS_BIT_UFIXED_POINT_2 | QOPS_BIT_UFIXED_POINT_4 | QOPS_BIT_UINT_2 |
       QOPS_BIT_UINT_4))
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/in1/datatype", "in[1]", "measured", "build",
       "CPU needs in[1] to be other than FLOAT_4, FLOAT_8, INT_4, SFIXED_POINT_2, SFIXED_POINT_4, UFIXED_POI"
       "NT_2, UFIXED_POINT_4, UINT_2 or UINT_4" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_heat_map_max_key_point(c);
 }
 
 /* If */
@@ -5820,43 +6077,51 @@ static const qops_override qops_cpu_overrides_im2_col[] = {
   {0x1ffcbf6, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_im2_col(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_im2_col(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), -1.0)) && qops_eq(c, qops_below(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), qops_rank(in0)), qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))) &&
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Im2Col/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Im2Col/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_im2_col(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), -1.0)) && qops_eq(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), qops_rank(c->in[0].tensor)),
+      qops_len(qops_values(c, 1 /* stride */, NULL, -1))) &&
       (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2)), 2.0) ||
       qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), 1.0) ||
       qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1.0), 1.0)) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_windows(c, qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), 0.0)) * qops_windows(c, qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0),
-      qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 3 /* dilation */,
-      qops_cpu_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2),
+      1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
     qops_fail(c, "master/Im2Col/out0/shape", "out[0]", "corrected", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride, when stride[0] is other than the last value of stride and the "
       "number of values in stride that are less than the rank of in[0] is the length of stride and dilation"
       " is not [1, 1] (its default)");
-  if ((qops_eq(c, qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), -1.0)) || qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), qops_rank(in0)), qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))) ||
+  if ((qops_eq(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), -1.0)) || qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1),
+      qops_rank(c->in[0].tensor)), qops_len(qops_values(c, 1 /* stride */, NULL, -1))) ||
       (qops_eq(c, qops_len(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2)), 2.0) &&
       qops_eq(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), 1.0) &&
       qops_eq(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1.0), 1.0))) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_windows(c, qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), 0.0)) * qops_windows(c, qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0),
-      qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 3 /* dilation */,
-      qops_cpu_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2),
+      1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
     qops_fail(c, "master/Im2Col/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride, when stride[0] is the last value of stride, or the number of v"
@@ -5865,23 +6130,18 @@ QOPS_INLINE void qops_cpu_op_im2_col(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/Im2Col/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Im2Col/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Im2Col/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 2.0), qops_windows(c, qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), 0.0)) * qops_windows(c, qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0),
-      qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 3 /* dilation */,
-      qops_cpu_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2),
+      1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
     qops_fail(c, "cpu/Im2Col/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from the shape of in[0], pad_amount, ker"
       "nel_size, dilation and stride" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_im2_col(c);
 }
 
 /* ImageProjectionTransform */
@@ -5913,29 +6173,31 @@ static const qops_override qops_cpu_overrides_image_projection_transform[] = {
   {0x1fac430, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_image_projection_transform(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_image_projection_transform(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_dtype(in1), 562 /* FLOAT_32 */))
-    qops_fail(c, "master/ImageProjectionTransform/in1/datatype", "in[1]", "documented", NULL,
-      "the op's definition needs in[1] to be FLOAT_32");
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ImageProjectionTransform/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ImageProjectionTransform/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_image_projection_transform(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[1].dtype, ~(QOPS_BIT_FLOAT_32)))
+    qops_fail(c, "master/ImageProjectionTransform/in1/datatype", "in[1]", "documented", NULL,
+      "the op's definition needs in[1] to be FLOAT_32");
   if (c->any_dynamic)
     qops_fail(c, "cpu/ImageProjectionTransform/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ImageProjectionTransform/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail(c, "cpu/ImageProjectionTransform/in1/rank", "in[1]", "measured", "validate",
       "CPU needs the rank of in[1] to be 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail(c, "cpu/ImageProjectionTransform/in1/shape", "in[1]", "measured", "build",
       "CPU needs dimension 0 of in[1] to be dimension 0 of in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_image_projection_transform(c);
 }
 
 /* InstanceNorm */
@@ -5977,65 +6239,68 @@ static const qops_override qops_cpu_overrides_instance_norm[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_instance_norm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/InstanceNorm/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the gamma weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BL"
       "OCK or FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
+QOPS_COLD void qops_cpu_if_marked_of_instance_norm(qops_check *c) {
+  (void)c;
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/InstanceNorm/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/InstanceNorm/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_instance_norm(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) && qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0.0))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) &&
+      qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/InstanceNorm/mode/default", "mode", "documented", "validate",
       "CPU (FP32) needs mode to be MU_SIGMA (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* MU_SIGMA */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */))))
     qops_fail(c, "cpu/InstanceNorm/mode/value", "mode", "documented", "validate",
       "CPU (FP32) needs mode to be MU_SIGMA" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 3 /* region */), 0) && qops_ne(c, qops_scalar(c, 3 /* region */, 0.0), 0.0))
+  if (qops_ne(c, qops_parameter_given(c, 3 /* region */), 0) &&
+      qops_among(qops_scalar_bit(c, 3 /* region */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/InstanceNorm/region/default", "region", "documented", "validate",
       "CPU (FP32) needs region to be ACROSS_SPATIAL (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* region */, 0.0), 0 /* ACROSS_SPATIAL */))
+  if (qops_among(qops_scalar_bit(c, 3 /* region */, 0.0), ~(QOPS_AT(0 /* ACROSS_SPATIAL */))))
     qops_fail(c, "cpu/InstanceNorm/region/value", "region", "documented", "validate",
       "CPU (FP32) needs region to be ACROSS_SPATIAL" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_instance_norm(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* MU_SIGMA */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */))))
     qops_fail(c, "cpu/InstanceNorm/mode/value", "mode", "documented", "never",
       "CPU (INT8) needs mode to be MU_SIGMA" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* region */, 0.0), 0 /* ACROSS_SPATIAL */))
+  if (qops_among(qops_scalar_bit(c, 3 /* region */, 0.0), ~(QOPS_AT(0 /* ACROSS_SPATIAL */))))
     qops_fail(c, "cpu/InstanceNorm/region/value", "region", "documented", "never",
       "CPU (INT8) needs region to be ACROSS_SPATIAL" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_instance_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/InstanceNorm/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/InstanceNorm/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/InstanceNorm/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/InstanceNorm/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be at most 4" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/InstanceNorm/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_instance_norm(c);
+  if (c->any_marked) qops_cpu_if_marked_of_instance_norm(c);
   if (c->configuration == 0) qops_cpu_fp32_of_instance_norm(c);
   if (c->configuration == 1) qops_cpu_int8_of_instance_norm(c);
 }
@@ -6062,19 +6327,22 @@ static const qops_override qops_cpu_overrides_is_inf[] = {
   {0x1acfbe3, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_is_inf(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/IsInf/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/IsInf/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_is_inf(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/IsInf/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/IsInf/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/IsInf/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_is_inf(c);
 }
 
 /* IsNan */
@@ -6092,14 +6360,22 @@ static const qops_override qops_cpu_overrides_is_nan[] = {
   {0x184b01c, NULL, NULL},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_is_nan(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_is_nan(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/IsNan/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/IsNan/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_is_nan(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail(c, "cpu/IsNan/in0/presence", "in[0]", "measured", "validate",
       "CPU needs in[0] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail(c, "cpu/IsNan/out0/presence", "out[0]", "measured", "validate",
       "CPU needs out[0] to be given" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->inputs, 1.0))
@@ -6108,19 +6384,14 @@ QOPS_INLINE void qops_cpu_op_is_nan(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/IsNan/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/IsNan/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/IsNan/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail(c, "cpu/IsNan/count", "", "measured", "validate",
       "CPU needs the number of outputs to be at most 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "cpu/IsNan/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] to be that of in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_is_nan(c);
 }
 
 /* L2Norm */
@@ -6153,9 +6424,17 @@ static const qops_override qops_cpu_overrides_l2_norm[] = {
   {0x1f9f89a, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_l2_norm(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/L2Norm/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/L2Norm/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_l2_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) && qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* axis */), 306 /* UINT_32 */))
@@ -6166,7 +6445,7 @@ QOPS_INLINE void qops_cpu_op_l2_norm(qops_check *c) {
     qops_fail(c, "master/L2Norm/axis/presence", "axis", "corrected", "build",
       "the op's definition needs axis to be given, or axes to be given, when epsilon is given");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(in0))))
+      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->in[0].tensor))))
     qops_fail(c, "master/L2Norm/axis/value", "axis", "documented", "never",
       "the op's definition needs axis to be at least 0 and less than the rank of in[0] when axes is given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) && qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
@@ -6178,7 +6457,7 @@ QOPS_INLINE void qops_cpu_op_l2_norm(qops_check *c) {
     qops_fail(c, "master/L2Norm/axis/presence", "axis", "corrected", "validate",
       "the op's definition needs axis to be given, or axes to be given, when epsilon is left out");
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) && (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(in0))))
+      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->in[0].tensor))))
     qops_fail(c, "master/L2Norm/axis/value", "axis", "documented", "validate",
       "the op's definition needs axis to be at least 0 and less than the rank of in[0] when axes is left ou"
       "t");
@@ -6188,26 +6467,21 @@ QOPS_INLINE void qops_cpu_op_l2_norm(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/L2Norm/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/L2Norm/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/L2Norm/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/L2Norm/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
   if (qops_eq(c, qops_parameter_given(c, 0 /* axis */), 0))
     qops_fail(c, "cpu/L2Norm/axis/presence", "axis", "measured", "build",
       "CPU needs axis to be given" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/L2Norm/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_l2_norm(c);
 }
 
 /* L2Pool2d */
@@ -6244,49 +6518,57 @@ static const qops_override qops_cpu_overrides_l2_pool_2d[] = {
   {0x1ee6f5b, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_l2_pool_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_l2_pool_2d(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_dimension(out0, 1.0), 1.0) && qops_ne(c, qops_dimension(out0, 1.0),
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/L2Pool2d/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/L2Pool2d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_l2_pool_2d(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when dimension 1 of out[0] is 1");
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 1.0) &&
-      qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), 0.0) &&
-      (qops_le(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)) ||
-      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0), 0.0)) &&
-      qops_le(c, qops_dimension(out0, 0.0), qops_product(qops_shape(in0))) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
+      qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) &&
+      (qops_le(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
+      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0)) &&
+      qops_le(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when the last value of filter_size is other than 1 and either dimension "
       "3 of out[0] is at most dimension 3 of in[0], or pad_amount[0] is 0 and each value of filter_size is "
       "at least 1 and dimension 0 of out[0] is at most the number of elements of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), 1.0) && qops_ne(c, qops_dimension(out0, 1.0),
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when dimension 1 of out[0] is other than 1");
-  if ((qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 1.0) ||
-      (qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0), 0.0) &&
-      qops_gt(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0))) ||
-      qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), 0.0) ||
-      qops_gt(c, qops_dimension(out0, 0.0), qops_product(qops_shape(in0)))) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0)))
+  if ((qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
+      (qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0) &&
+      qops_gt(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0))) ||
+      qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) ||
+      qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor)))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when the last value of filter_size is 1, or dimension 3 of out[0] is mor"
@@ -6295,26 +6577,21 @@ QOPS_INLINE void qops_cpu_op_l2_pool_2d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/L2Pool2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/L2Pool2d/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/L2Pool2d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0)))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
     qops_fail(c, "cpu/L2Pool2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from pad_amount, the shape of in[0], fil"
       "ter_size and stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0)))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
     qops_fail(c, "cpu/L2Pool2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from pad_amount, the shape of in[0], fil"
       "ter_size and stride" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_l2_pool_2d(c);
 }
 
 /* LayerNorm */
@@ -6352,66 +6629,66 @@ static const qops_override qops_cpu_overrides_layer_norm[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_layer_norm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/LayerNorm/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the gamma weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BL"
       "OCK or FLOAT_BLOCK" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(out0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->out[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/LayerNorm/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the encoding of out[0] to be other than BLOCK, BW_FLOAT_BLOCK or FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_layer_norm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_layer_norm(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/LayerNorm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_cpu_any_cf57e41b(c, 0.0, qops_min(qops_len(qops_values(c, 1 /* axes */,
-      NULL, QOPS_UNKNOWN)), qops_rank(in1))))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/LayerNorm/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_layer_norm(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_cpu_any_d41f67c7(c, 0.0, qops_min(qops_len(qops_values(c,
+      1 /* axes */, NULL, -1)), qops_rank(c->in[1].tensor))))
     qops_fail(c, "cpu/LayerNorm/in1/shape", "in[1]", "measured", "validate",
       "CPU needs dimension i of the gamma weights to be dimension axes[i] of in[0], for each i from 0 to th"
       "e smaller of the length of axes and the rank of the gamma weights minus 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_cpu_any_cede9d4d(c, 0.0, qops_min(qops_len(qops_values(c, 1 /* axes */,
-      NULL, QOPS_UNKNOWN)), qops_rank(in2))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_cpu_any_45b1204e(c, 0.0, qops_min(qops_len(qops_values(c,
+      1 /* axes */, NULL, -1)), qops_rank(c->in[2].tensor))))
     qops_fail(c, "cpu/LayerNorm/in2/shape", "in[2]", "measured", "validate",
       "CPU needs dimension i of the beta bias to be dimension axes[i] of in[0], for each i from 0 to the sm"
       "aller of the length of axes and the rank of the beta bias minus 1" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/LayerNorm/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/LayerNorm/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail(c, "cpu/LayerNorm/in1/rank", "in[1]", "measured", "validate",
       "CPU needs the rank of the gamma weights to be the length of axes" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail(c, "cpu/LayerNorm/in2/rank", "in[2]", "measured", "validate",
       "CPU needs the rank of the beta bias to be the length of axes" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && (qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/LayerNorm/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/LayerNorm/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_layer_norm(c);
+  if (c->any_marked) qops_cpu_if_marked_of_layer_norm(c);
 }
 
 /* Logit */
@@ -6429,14 +6706,22 @@ static const qops_override qops_cpu_overrides_logit[] = {
   {0x17bc709, NULL, NULL},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_logit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_logit(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Logit/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Logit/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_logit(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail(c, "cpu/Logit/in0/presence", "in[0]", "measured", "validate",
       "CPU needs in[0] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Logit/out0/presence", "out[0]", "measured", "validate",
       "CPU needs out[0] to be given" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->inputs, 2.0))
@@ -6445,25 +6730,21 @@ QOPS_INLINE void qops_cpu_op_logit(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/Logit/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Logit/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Logit/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail(c, "cpu/Logit/count", "", "measured", "validate",
       "CPU needs the number of outputs to be at most 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_le(c, qops_rank(in0), 0.0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail(c, "cpu/Logit/in0/rank", "in[0]", "measured", "validate",
       "CPU needs the rank of in[0] to be more than 0" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_gt(c, qops_rank(in0), 2.0) && qops_gt(c, (double)c->inputs, 1.0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_gt(c, qops_rank(c->in[0].tensor), 2.0) &&
+      qops_gt(c, (double)c->inputs, 1.0))
     qops_fail(c, "cpu/Logit/count", "", "measured", "validate",
       "CPU needs the number of inputs to be at most 1 when the rank of in[0] is more than 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "cpu/Logit/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] to be that of in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_logit(c);
 }
 
 /* LogSoftmax */
@@ -6491,30 +6772,32 @@ static const qops_override qops_cpu_overrides_log_softmax[] = {
   {0x1ff7e99, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_fp32_of_log_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_log_softmax(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/LogSoftmax/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/LogSoftmax/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_log_softmax(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "cpu/LogSoftmax/axis/value", "axis", "documented", "validate",
       "CPU (FP32) needs axis to be the last axis of in[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* beta */, 1.0), 1.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* beta */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "cpu/LogSoftmax/beta/value", "beta", "documented", "validate",
       "CPU (FP32) needs beta to be 1" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_log_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/LogSoftmax/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/LogSoftmax/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/LogSoftmax/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_log_softmax(c);
   if (c->configuration == 0) qops_cpu_fp32_of_log_softmax(c);
 }
 
@@ -6548,22 +6831,25 @@ static const qops_override qops_cpu_overrides_lrn[] = {
   {0x1b11d84, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_lrn(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Lrn/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Lrn/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_lrn(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Lrn/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Lrn/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Lrn/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/Lrn/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be 4" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_lrn(c);
 }
 
 /* Lstm */
@@ -6729,84 +7015,59 @@ static const qops_override qops_cpu_overrides_lstm[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_in0_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in10 = qops_in(c, 10);
-  const qops_tensor in17 = qops_in(c, 17);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_updateable(in0), 0) && qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) &&
-      qops_eq(c, qops_dimension(out0, 1.0), 1.0))
-    qops_fail(c, "cpu/Lstm/in0/updateable", "in[0]", "measured", "validate",
-      "CPU needs in[0] not to be updateable when the encoding of in[1] is SCALE_OFFSET and dimension 1 of o"
-      "ut[0] is 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in17), 0) && qops_eq(c, qops_given(in10), 0) && qops_ne(c, qops_impl_generated(in0), 0) &&
-      qops_ne(c, qops_static(in17), 0))
-    qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be given a scale and an offset when in[10] is left out and in[17] is static" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_impl_generated(in0), 0) && qops_eq(c, qops_dimension(out0, 1.0), 1.0))
-    qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be given a scale and an offset when dimension 1 of out[0] is 1" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/Lstm/in0/datatype", "in[0]", "measured", "build",
       "CPU needs in[0] to be other than UFIXED_POINT_8" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Lstm/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in1_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Lstm/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in10_of_lstm(qops_check *c) {
-  const qops_tensor in10 = qops_in(c, 10);
   (void)c;
-  if (qops_eq(c, qops_given(in10), 0))
+  if (qops_eq(c, qops_given(c->in[10].tensor), 0))
     qops_fail(c, "cpu/Lstm/in10/presence", "in[10]", "measured", "build",
       "CPU needs in[10] to be given" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in17_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in10 = qops_in(c, 10);
-  const qops_tensor in13 = qops_in(c, 13);
-  const qops_tensor in17 = qops_in(c, 17);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_ne(c, qops_given(in17), 0) && qops_eq(c, qops_given(in10), 0) &&
-      qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) &&
-      (qops_one_of(c, qops_encoding(out1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out1), 2147483647 /* UNDEFINED */)) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_encoding(out1), qops_encoding(in0)) && qops_ne(c, qops_static(in17), 0))
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_given(c->in[10].tensor), 0) &&
+      qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->out[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_ne(c, qops_encoding(c->out[1].tensor), qops_encoding(c->in[0].tensor)) &&
+      qops_ne(c, qops_static(c->in[17].tensor), 0))
     qops_fail(c, "cpu/Lstm/in17/static", "in[17]", "measured", "validate",
       "CPU needs in[17] not to be static when in[10] is left out and the encoding of out[1] is other than t"
       "hat of in[0] and the encoding of in[1] is SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in17), 0) && qops_eq(c, qops_given(in13), 0) &&
-      qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) &&
-      (qops_one_of(c, qops_encoding(out0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_ne(c, qops_static(in17), 0) &&
-      qops_ne(c, qops_remainder(qops_dimension(out0, -1.0), 32.0), 0.0))
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_given(c->in[13].tensor), 0) &&
+      qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_static(c->in[17].tensor), 0) &&
+      qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0), 32.0), 0.0))
     qops_fail(c, "cpu/Lstm/in17/static", "in[17]", "measured", "validate",
       "CPU needs in[17] not to be static when in[13] is left out and the encoding of in[1] is SCALE_OFFSET "
       "and the encoding of out[0] is other than SCALE_OFFSET and the last dimension of out[0] is not a mult"
@@ -6814,32 +7075,26 @@ QOPS_INLINE void qops_cpu_in17_of_lstm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_cpu_in2_of_lstm(qops_check *c) {
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if ((qops_none_of(c, qops_encoding(in2), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in2), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[2].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Lstm/in2/newer", "in[2]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_in22_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor in13 = qops_in(c, 13);
-  const qops_tensor in22 = qops_in(c, 22);
   (void)c;
-  if (qops_ne(c, qops_given(in22), 0) && qops_eq(c, qops_given(in13), 0) &&
-      (qops_eq(c, qops_encoding(in1), 2 /* BW_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */)) &&
-      (qops_one_of(c, qops_encoding(in2), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in2), 2147483647 /* UNDEFINED */)) &&
-      qops_eq(c, qops_encoding(in2), qops_encoding(in1)) &&
-      qops_eq(c, qops_scalar(c, 3 /* time_major */, 1.0), qops_rank(in0) - 1.0) && qops_ne(c, qops_static(in22), 0))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_eq(c, qops_given(c->in[13].tensor), 0) &&
+      qops_among(c->in[1].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->in[2].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_encoding(c->in[2].tensor), qops_encoding(c->in[1].tensor)) &&
+      qops_eq(c, qops_scalar(c, 3 /* time_major */, 1.0), qops_rank(c->in[0].tensor) - 1.0) &&
+      qops_ne(c, qops_static(c->in[22].tensor), 0))
     qops_fail(c, "cpu/Lstm/in22/static", "in[22]", "measured", "validate",
       "CPU needs in[22] not to be static when in[13] is left out and the encoding of in[1] is BW_SCALE_OFFS"
       "ET or SCALE_OFFSET and the encoding of in[2] is that of in[1] and time_major is the last axis of in["
@@ -6847,30 +7102,27 @@ QOPS_INLINE void qops_cpu_in22_of_lstm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in22 = qops_in(c, 22);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_eq(c, qops_rank(out0), 3.0) && qops_eq(c, qops_dimension(out0, -2.0), qops_dimension(in1, -2.0)) &&
-      (qops_ne(c, qops_rank(out0), 2.0) || qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))) || qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in4, 1.0))) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 0.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 1.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))))
+  if (qops_eq(c, qops_rank(c->out[0].tensor), 3.0) && qops_eq(c, qops_dimension(c->out[0].tensor, -2.0),
+      qops_dimension(c->in[1].tensor, -2.0)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
+      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
+      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "never",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -6881,22 +7133,26 @@ QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
       "0] and dimension 1 of out[0] to be what follows from the shape of in[0] and time_major and dimension"
       " 2 of out[0] to be dimension 1 of in[4], when the second last dimension of out[0] is the second last"
       " dimension of in[1] and the rank of out[0] is 3");
-  if ((qops_ne(c, qops_dimension(out0, -2.0), qops_dimension(in1, -2.0)) || qops_ne(c, qops_rank(out0), 3.0)) &&
-      (qops_ne(c, qops_rank(out0), 2.0) || qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))) || qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in4, 1.0))) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 0.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 1.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))))
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[1].tensor, -2.0)) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
+      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
+      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "validate",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -6907,59 +7163,58 @@ QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
       "0] and dimension 1 of out[0] to be what follows from the shape of in[0] and time_major and dimension"
       " 2 of out[0] to be dimension 1 of in[4], when the second last dimension of out[0] is other than the "
       "second last dimension of in[1], or the rank of out[0] is other than 3");
-  if (qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) &&
-      (qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(out0, 1.0), 1.0))
+  if (qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "cpu/Lstm/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be other than 1 when the encoding of in[1] is SCALE_OFFSET and th"
       "e encoding of in[0] is other than SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) &&
-      (qops_one_of(c, qops_encoding(out1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out1), 2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(out0, 1.0), 1.0))
+  if (qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->out[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "cpu/Lstm/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be other than 1 when the encoding of in[1] is SCALE_OFFSET and th"
       "e encoding of out[1] is other than SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in22), 0) && qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) &&
-      qops_eq(c, qops_encoding(in2), 0 /* SCALE_OFFSET */) &&
-      qops_ne(c, qops_occurrences(qops_shape(out0), 1.0), 0.0) && qops_ne(c, qops_product(qops_shape(out0)), 1.0))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->in[2].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_ne(c, qops_occurrences(qops_shape(c->out[0].tensor), 1.0), 0.0) &&
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), 1.0))
     qops_fail(c, "cpu/Lstm/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] not to include 1, or the number of elements of out[0] to be 1, when in"
       "[22] is given and the encoding of in[1] is SCALE_OFFSET and the encoding of in[2] is SCALE_OFFSET" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Lstm/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_out1_of_lstm(qops_check *c) {
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if ((qops_none_of(c, qops_encoding(out1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Lstm/out1/newer", "out[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_time_major_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 3 /* time_major */, 1.0), 1.0) && qops_eq(c, qops_rank(in0), 3.0) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 1.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))))
+  if (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), QOPS_AT(1)) &&
+      qops_eq(c, qops_rank(c->in[0].tensor), 3.0) && (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0),
+      ~(QOPS_AT(1))) || qops_ne(c, qops_rank(c->out[0].tensor), 3.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
     qops_fail(c, "cpu/Lstm/time_major/value", "time_major", "measured", "validate",
       "CPU needs time_major to be 1 and the rank of out[0] to be 3 and dimension 0 of out[0] to be what fol"
       "lows from time_major and the shape of in[0] and dimension 1 of out[0] to be what follows from the sh"
@@ -6967,19 +7222,49 @@ QOPS_INLINE void qops_cpu_time_major_of_lstm(qops_check *c) {
       "1 and the rank of in[0] is 3" QOPS_CPU_AGE);
 }
 
+QOPS_COLD void qops_cpu_if_marked_of_lstm(qops_check *c) {
+  (void)c;
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/Lstm/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+    qops_fail(c, "cpu/Lstm/format", "", "measured", "validate",
+      "CPU needs each output to be dense" QOPS_CPU_AGE);
+  if (qops_eq(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_given(c->in[21].tensor), 0) &&
+      qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_cpu_any_23f0342b(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/Lstm/updateable", "", "measured", "validate",
+      "CPU needs each input not to be updateable when in[10] is left out and in[21] is given and the encodi"
+      "ng of in[1] is SCALE_OFFSET" QOPS_CPU_AGE);
+}
+
+QOPS_COLD void qops_cpu_in0_if_marked_of_lstm(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_updateable(c->in[0].tensor), 0) && qops_among(c->in[1].encoding,
+      QOPS_AT(0 /* SCALE_OFFSET */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+    qops_fail(c, "cpu/Lstm/in0/updateable", "in[0]", "measured", "validate",
+      "CPU needs in[0] not to be updateable when the encoding of in[1] is SCALE_OFFSET and dimension 1 of o"
+      "ut[0] is 1" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_given(c->in[10].tensor), 0) &&
+      qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) && qops_ne(c, qops_static(c->in[17].tensor), 0))
+    qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be given a scale and an offset when in[10] is left out and in[17] is static" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+    qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be given a scale and an offset when dimension 1 of out[0] is 1" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_cell_gate_qscale_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 6 /* cell_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 6 /* cell_gate_qscale */, 0.0), 0.0) &&
-      qops_eq(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+      qops_among(qops_scalar_bit(c, 6 /* cell_gate_qscale */, 0.0), ~(QOPS_AT(0))) &&
+      qops_eq(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail(c, "cpu/Lstm/cell_gate_qscale/default", "cell_gate_qscale", "documented", "never",
       "CPU (FP32) needs cell_gate_qscale to be 0 (its default) when dimension 0 of out[1] is dimension 0 of"
       " in[0]" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 6 /* cell_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 6 /* cell_gate_qscale */, 0.0), 0.0) &&
-      qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+      qops_among(qops_scalar_bit(c, 6 /* cell_gate_qscale */, 0.0), ~(QOPS_AT(0))) &&
+      qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail(c, "cpu/Lstm/cell_gate_qscale/default", "cell_gate_qscale", "documented", "validate",
       "CPU (FP32) needs cell_gate_qscale to be 0 (its default) when dimension 0 of out[1] is other than dim"
       "ension 0 of in[0]" QOPS_CPU_AGE);
@@ -6988,7 +7273,7 @@ QOPS_INLINE void qops_cpu_fp32_cell_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_fp32_forget_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 5 /* forget_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 5 /* forget_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 5 /* forget_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/forget_gate_qscale/default", "forget_gate_qscale", "documented", "never",
       "CPU (FP32) needs forget_gate_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -6996,7 +7281,7 @@ QOPS_INLINE void qops_cpu_fp32_forget_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_fp32_hidden_state_offset_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 8 /* hidden_state_offset */), 0) &&
-      qops_ne(c, qops_scalar(c, 8 /* hidden_state_offset */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 8 /* hidden_state_offset */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/hidden_state_offset/default", "hidden_state_offset", "documented", "never",
       "CPU (FP32) needs hidden_state_offset to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7004,7 +7289,7 @@ QOPS_INLINE void qops_cpu_fp32_hidden_state_offset_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_fp32_hidden_state_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 9 /* hidden_state_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 9 /* hidden_state_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 9 /* hidden_state_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/hidden_state_qscale/default", "hidden_state_qscale", "documented", "never",
       "CPU (FP32) needs hidden_state_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7012,7 +7297,7 @@ QOPS_INLINE void qops_cpu_fp32_hidden_state_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_fp32_input_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 4 /* input_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* input_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* input_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/input_gate_qscale/default", "input_gate_qscale", "documented", "never",
       "CPU (FP32) needs input_gate_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7020,12 +7305,12 @@ QOPS_INLINE void qops_cpu_fp32_input_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_fp32_output_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 7 /* output_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 7 /* output_gate_qscale */, 0.0), 0.0) &&
+      qops_among(qops_scalar_bit(c, 7 /* output_gate_qscale */, 0.0), ~(QOPS_AT(0))) &&
       qops_lt(c, qops_scalar(c, 7 /* output_gate_qscale */, 0.0), 1.0))
     qops_fail(c, "cpu/Lstm/output_gate_qscale/default", "output_gate_qscale", "documented", "never",
       "CPU (FP32) needs output_gate_qscale to be 0 (its default) when output_gate_qscale is less than 1" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 7 /* output_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 7 /* output_gate_qscale */, 0.0), 0.0) &&
+      qops_among(qops_scalar_bit(c, 7 /* output_gate_qscale */, 0.0), ~(QOPS_AT(0))) &&
       qops_ge(c, qops_scalar(c, 7 /* output_gate_qscale */, 0.0), 1.0))
     qops_fail(c, "cpu/Lstm/output_gate_qscale/default", "output_gate_qscale", "documented", "validate",
       "CPU (FP32) needs output_gate_qscale to be 0 (its default) when output_gate_qscale is at least 1" QOPS_CPU_AGE);
@@ -7034,7 +7319,7 @@ QOPS_INLINE void qops_cpu_fp32_output_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_cell_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 6 /* cell_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 6 /* cell_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 6 /* cell_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/cell_gate_qscale/default", "cell_gate_qscale", "documented", "build",
       "CPU (INT8) needs cell_gate_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7042,7 +7327,7 @@ QOPS_INLINE void qops_cpu_int8_cell_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_forget_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 5 /* forget_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 5 /* forget_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 5 /* forget_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/forget_gate_qscale/default", "forget_gate_qscale", "documented", "build",
       "CPU (INT8) needs forget_gate_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7050,7 +7335,7 @@ QOPS_INLINE void qops_cpu_int8_forget_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_hidden_state_offset_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 8 /* hidden_state_offset */), 0) &&
-      qops_ne(c, qops_scalar(c, 8 /* hidden_state_offset */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 8 /* hidden_state_offset */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/hidden_state_offset/default", "hidden_state_offset", "documented", "build",
       "CPU (INT8) needs hidden_state_offset to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7058,7 +7343,7 @@ QOPS_INLINE void qops_cpu_int8_hidden_state_offset_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_hidden_state_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 9 /* hidden_state_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 9 /* hidden_state_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 9 /* hidden_state_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/hidden_state_qscale/default", "hidden_state_qscale", "documented", "build",
       "CPU (INT8) needs hidden_state_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7066,7 +7351,7 @@ QOPS_INLINE void qops_cpu_int8_hidden_state_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_input_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 4 /* input_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* input_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* input_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/input_gate_qscale/default", "input_gate_qscale", "documented", "build",
       "CPU (INT8) needs input_gate_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
@@ -7074,30 +7359,16 @@ QOPS_INLINE void qops_cpu_int8_input_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_output_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 7 /* output_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 7 /* output_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 7 /* output_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Lstm/output_gate_qscale/default", "output_gate_qscale", "documented", "build",
       "CPU (INT8) needs output_gate_qscale to be 0 (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in10 = qops_in(c, 10);
-  const qops_tensor in21 = qops_in(c, 21);
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/Lstm/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
-    qops_fail(c, "cpu/Lstm/format", "", "measured", "validate",
-      "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Lstm/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in10), 0) && qops_ne(c, qops_given(in21), 0) &&
-      qops_eq(c, qops_encoding(in1), 0 /* SCALE_OFFSET */) && qops_cpu_any_23f0342b(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/Lstm/updateable", "", "measured", "validate",
-      "CPU needs each input not to be updateable when in[10] is left out and in[21] is given and the encodi"
-      "ng of in[1] is SCALE_OFFSET" QOPS_CPU_AGE);
   qops_cpu_in0_of_lstm(c);
   qops_cpu_in1_of_lstm(c);
   qops_cpu_in10_of_lstm(c);
@@ -7107,6 +7378,8 @@ QOPS_INLINE void qops_cpu_op_lstm(qops_check *c) {
   qops_cpu_out0_of_lstm(c);
   qops_cpu_out1_of_lstm(c);
   qops_cpu_time_major_of_lstm(c);
+  if (c->any_marked) qops_cpu_if_marked_of_lstm(c);
+  if (c->any_marked) qops_cpu_in0_if_marked_of_lstm(c);
   if (c->configuration == 0) qops_cpu_fp32_cell_gate_qscale_of_lstm(c);
   if (c->configuration == 0) qops_cpu_fp32_forget_gate_qscale_of_lstm(c);
   if (c->configuration == 0) qops_cpu_fp32_hidden_state_offset_of_lstm(c);
@@ -7154,29 +7427,30 @@ static const qops_override qops_cpu_overrides_masked_softmax[] = {
   {0x1fbae89, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_masked_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_masked_softmax(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/MaskedSoftmax/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* mode */, 0.0), 0 /* UNCOMPRESSED */) &&
-      qops_ne(c, qops_dimension(in1, -1.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/MaskedSoftmax/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_masked_softmax(qops_check *c) {
+  (void)c;
+  if (qops_among(qops_scalar_bit(c, 0 /* mode */, 0.0), QOPS_AT(0 /* UNCOMPRESSED */)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail(c, "cpu/MaskedSoftmax/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the mask to be the last dimension of in[0] when mode is UNCOMPRESSED" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/MaskedSoftmax/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/MaskedSoftmax/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 1032 /* UFIXED_POINT_8 */) &&
-      (qops_one_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_remainder(qops_dimension(out0, -1.0), qops_dimension(in1, -1.0)), 0.0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) |
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0),
+      qops_dimension(c->in[1].tensor, -1.0)), 0.0))
     qops_fail(c, "cpu/MaskedSoftmax/out0/shape", "out[0]", "measured", "build",
       "CPU needs the last dimension of out[0] to be a multiple of the last dimension of the mask (in[1]) wh"
       "en the mask (in[1]) is UFIXED_POINT_8 and the encoding of the mask (in[1]) is other than AXIS_SCALE_"
@@ -7184,12 +7458,13 @@ QOPS_INLINE void qops_cpu_op_masked_softmax(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* mode */), 0))
     qops_fail(c, "cpu/MaskedSoftmax/mode/presence", "mode", "measured", "build",
       "CPU needs mode to be given" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/MaskedSoftmax/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_masked_softmax(c);
 }
 
 /* MatMul */
@@ -7236,44 +7511,45 @@ static const qops_override qops_cpu_overrides_mat_mul[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_mat_mul(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/MatMul/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or"
       " FLOAT_BLOCK" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(out0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->out[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/MatMul/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the encoding of out[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOA"
       "T_BLOCK" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_mat_mul(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_mat_mul(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/MatMul/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/MatMul/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+}
+
+QOPS_INLINE void qops_cpu_op_mat_mul(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/MatMul/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/MatMul/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_mat_mul(c);
+  if (c->any_marked) qops_cpu_if_marked_of_mat_mul(c);
 }
 
 /* Moments */
@@ -7308,62 +7584,65 @@ static const qops_override qops_cpu_overrides_moments[] = {
   {0x1f649a7, "corrected", "never"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_moments(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
+QOPS_COLD void qops_cpu_if_marked_of_moments(qops_check *c) {
   (void)c;
-  if (qops_le(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 0.0) && qops_le(c, qops_rank(out0), 0.0) &&
-      qops_cpu_all_c24f586c(c, 0.0, qops_min(qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)),
-      qops_rank(in0))))
+  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+    qops_fail(c, "cpu/Moments/format", "", "measured", "validate",
+      "CPU needs each output to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Moments/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_moments(qops_check *c) {
+  (void)c;
+  if (qops_le(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 0.0) &&
+      qops_le(c, qops_rank(c->out[0].tensor), 0.0) && qops_cpu_all_acd6feeb(c, 0.0, qops_min(qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor))))
     qops_fail(c, "master/Moments/out0/rank", "out[0]", "corrected", "never",
       "the op's definition needs the rank of out[0] to be more than 0 when keep_dims is at most 0 and dimen"
       "sion i of in[0] is dimension axes[i] of in[0], for each i from 0 to the smaller of the length of axe"
       "s and the rank of in[0] minus 1");
-  if (qops_le(c, qops_rank(out1), 0.0) && qops_eq(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))) && qops_ne(c, qops_rank(out0), qops_if_eq(qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 1.0,
-      qops_rank(in0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))))
+  if (qops_le(c, qops_rank(c->out[1].tensor), 0.0) && qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c,
+      0 /* axes */, NULL, -1))) && qops_ne(c, qops_rank(c->out[0].tensor), QOPS_IF(qops_scalar(c, 1 /* keep_dims */,
+      QOPS_UNKNOWN), ==, 1.0, qops_rank(c->in[0].tensor), qops_max(1.0,
+      qops_rank(c->in[0].tensor) - qops_len(qops_values(c, 0 /* axes */, NULL, -1))))))
     qops_fail(c, "master/Moments/out0/rank", "out[0]", "corrected", "never",
       "the op's definition needs the rank of out[0] to be what follows from keep_dims, the shape of in[0] a"
       "nd axes, when the rank of out[1] is at most 0 and the rank of in[0] is the length of axes");
-  if (qops_le(c, qops_rank(out0), 0.0) && (qops_gt(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 0.0) ||
-      qops_cpu_any_d839b5f8(c, 0.0, qops_min(qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)),
-      qops_rank(in0)))))
+  if (qops_le(c, qops_rank(c->out[0].tensor), 0.0) && (qops_gt(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN),
+      0.0) || qops_cpu_any_e38fa2d5(c, 0.0, qops_min(qops_len(qops_values(c, 0 /* axes */, NULL, -1)),
+      qops_rank(c->in[0].tensor)))))
     qops_fail(c, "master/Moments/out0/rank", "out[0]", "corrected", "validate",
       "the op's definition needs the rank of out[0] to be more than 0 when keep_dims is more than 0, or dim"
       "ension i of in[0] is other than dimension axes[i] of in[0], for some i from 0 to the smaller of the "
       "length of axes and the rank of in[0] minus 1");
-  if ((qops_gt(c, qops_rank(out1), 0.0) || qops_ne(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))) && qops_ne(c, qops_rank(out0), qops_if_eq(qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN),
-      1.0, qops_rank(in0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))))))
+  if ((qops_gt(c, qops_rank(c->out[1].tensor), 0.0) || qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))) && qops_ne(c, qops_rank(c->out[0].tensor), QOPS_IF(qops_scalar(c, 1 /* keep_dims */,
+      QOPS_UNKNOWN), ==, 1.0, qops_rank(c->in[0].tensor), qops_max(1.0,
+      qops_rank(c->in[0].tensor) - qops_len(qops_values(c, 0 /* axes */, NULL, -1))))))
     qops_fail(c, "master/Moments/out0/rank", "out[0]", "corrected", "validate",
       "the op's definition needs the rank of out[0] to be what follows from keep_dims, the shape of in[0] a"
       "nd axes, when the rank of out[1] is more than 0, or the rank of in[0] is other than the length of ax"
       "es");
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
-    qops_fail(c, "cpu/Moments/format", "", "measured", "validate",
-      "CPU needs each output to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+  if (qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/Moments/axes/value", "axes", "measured", "validate",
       "CPU needs each value of axes to be at least 0" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_rank(in0)),
-      qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), qops_rank(c->in[0].tensor)),
+      qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail(c, "cpu/Moments/axes/value", "axes", "measured", "validate",
       "CPU needs the number of values in axes that are less than the rank of in[0] to be the length of axes" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Moments/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Moments/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_rank(out0), 1.0) && qops_eq(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN),
-      qops_rank(in0) - 1.0))
+  if (qops_eq(c, qops_rank(c->out[0].tensor), 1.0) && qops_eq(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN),
+      qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "cpu/Moments/keep_dims/value", "keep_dims", "measured", "validate",
       "CPU needs keep_dims to be other than the last axis of in[0] when the rank of out[0] is 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_rank(out1), qops_rank(out0)))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/Moments/out1/rank", "out[1]", "measured", "validate",
       "CPU needs the rank of out[1] to be that of out[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_moments(c);
 }
 
 /* MultiClassNms */
@@ -7422,7 +7701,7 @@ static const qops_override qops_cpu_overrides_multi_class_nms[] = {
   {0x1fc34bc, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_multi_class_nms(qops_check *c) {
+QOPS_COLD void qops_cpu_if_marked_of_multi_class_nms(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/MultiClassNms/format", "", "measured", "validate",
@@ -7430,9 +7709,14 @@ QOPS_INLINE void qops_cpu_op_multi_class_nms(qops_check *c) {
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/MultiClassNms/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_multi_class_nms(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/MultiClassNms/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_multi_class_nms(c);
 }
 
 /* NonMaxSuppression */
@@ -7474,127 +7758,128 @@ static const qops_override qops_cpu_overrides_non_max_suppression[] = {
   {0x1fc2785, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
+QOPS_COLD void qops_cpu_if_marked_of_non_max_suppression(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */), 0) &&
-      (qops_ne(c, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN), 1 /* CENTER_POINT */) &&
-      qops_ne(c, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN), 0 /* DIAG_CORNERS */)) &&
-      qops_none_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) && qops_compatible(c, in0, out1, 0.0) &&
-      qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0) * qops_dimension(in1, 1.0) * qops_scalar(c,
-      2 /* max_boxes_selected */, 0.0)))
-    qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "never",
-      "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
-      "on 1 of the scores (in[1]) times max_boxes_selected when the boxes (in[0]) and out[1] broadcast toge"
-      "ther and center_point_box is other than CENTER_POINT or DIAG_CORNERS and the encoding of the boxes ("
-      "in[0]) is other than AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or FLOAT_BLOCK");
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */), 0) &&
-      (qops_not_compatible(c, in0, out1, 0.0) || (qops_eq(c, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN),
-      1 /* CENTER_POINT */) || qops_eq(c, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN),
-      0 /* DIAG_CORNERS */)) || qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */))) &&
-      qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0) * qops_dimension(in1, 1.0) * qops_scalar(c,
-      2 /* max_boxes_selected */, 0.0)))
-    qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "validate",
-      "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
-      "on 1 of the scores (in[1]) times max_boxes_selected when the boxes (in[0]) and out[1] do not broadca"
-      "st together, or center_point_box is CENTER_POINT or DIAG_CORNERS, or the encoding of the boxes (in[0"
-      "]) is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or FLOAT_BLOCK");
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/NonMaxSuppression/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/NonMaxSuppression/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
-  if ((qops_one_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_eq(c, qops_bitwidth(in1), 4.0) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), 4.0) &&
-      qops_le(c, qops_scalar(c, 1 /* score_threshold */, 0.0), 0.0) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(in1, -1.0)))
+}
+
+QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */),
+      0) && qops_among(qops_scalar_bit(c, 3 /* center_point_box */, QOPS_UNKNOWN), ~(QOPS_AT(1 /* CENTER_POINT */) |
+      QOPS_AT(0 /* DIAG_CORNERS */))) && qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */))) &&
+      qops_compatible(c, c->in[0].tensor, c->out[1].tensor, 0.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+    qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "never",
+      "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
+      "on 1 of the scores (in[1]) times max_boxes_selected when the boxes (in[0]) and out[1] broadcast toge"
+      "ther and center_point_box is other than CENTER_POINT or DIAG_CORNERS and the encoding of the boxes ("
+      "in[0]) is other than AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or FLOAT_BLOCK");
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */),
+      0) && (qops_not_compatible(c, c->in[0].tensor, c->out[1].tensor, 0.0) ||
+      qops_among(qops_scalar_bit(c, 3 /* center_point_box */, QOPS_UNKNOWN), QOPS_AT(1 /* CENTER_POINT */) |
+      QOPS_AT(0 /* DIAG_CORNERS */)) || qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+    qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "validate",
+      "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
+      "on 1 of the scores (in[1]) times max_boxes_selected when the boxes (in[0]) and out[1] do not broadca"
+      "st together, or center_point_box is CENTER_POINT or DIAG_CORNERS, or the encoding of the boxes (in[0"
+      "]) is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or FLOAT_BLOCK");
+  if (qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_bitwidth(c->in[1].tensor), 4.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
+      4.0) && qops_le(c, qops_scalar(c, 1 /* score_threshold */, 0.0), 0.0) &&
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the bit wid"
       "th of the scores (in[1]) is 4 and max_boxes_selected is more than 4 and score_threshold is at most 0" QOPS_CPU_AGE);
-  if ((qops_one_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      qops_none_of(c, qops_bitwidth(in1), 2, QOPS_AT(2) | QOPS_AT(4) | QOPS_AT(8)) &&
-      qops_ne(c, qops_occurrences(qops_offsets(in0), 0.0), qops_len(qops_offsets(in0))) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(in1, -1.0)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(qops_number_bit(c, qops_bitwidth(c->in[1].tensor)), ~(QOPS_AT(2) | QOPS_AT(4) | QOPS_AT(8))) &&
+      qops_ne(c, qops_occurrences(qops_offsets(c->in[0].tensor), 0.0), qops_len(qops_offsets(c->in[0].tensor))) &&
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the bit wid"
       "th of the scores (in[1]) is other than 2, 4 or 8 and some offset of the boxes (in[0]) is other than "
       "0" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 3 /* center_point_box */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 3 /* center_point_box */), QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_32 |
-      QOPS_BIT_INT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 3 /* center_point_box */)), QOPS_BIT_BOOL_8 |
+      QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32))
     qops_fail(c, "cpu/NonMaxSuppression/center_point_box/datatype", "center_point_box", "measured", "validate",
       "CPU needs center_point_box to be other than BOOL_8, FLOAT_32 or INT_32" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      qops_dimension(in1, -1.0)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */)) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
+      qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the encodin"
       "g of the boxes (in[0]) is other than BLOCK, SCALE_OFFSET or UNDEFINED" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out1), 0) && (qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(in1, -1.0)))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_among(c->in[1].encoding,
+      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
+      qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when out[1] is g"
       "iven and the encoding of the scores (in[1]) is other than BW_AXIS_SCALE_OFFSET or SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out1), 0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), 4.0) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(in1, -1.0)))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
+      4.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when out[1] is g"
       "iven and max_boxes_selected is more than 4" QOPS_CPU_AGE);
   if (qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), 4.0) &&
-      qops_ne(c, qops_remainder(qops_dimension(in1, -1.0), 2.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 2.0), 0.0))
     qops_fail(c, "cpu/NonMaxSuppression/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the scores to be a multiple of 2 when max_boxes_selected is more tha"
       "n 4" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/NonMaxSuppression/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_product(qops_shape(out0)), 2147483647.0))
+  if (qops_gt(c, qops_product(qops_shape(c->out[0].tensor)), 2147483647.0))
     qops_fail(c, "cpu/NonMaxSuppression/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the number of elements of out[0] to be at most 2147483647" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0) * qops_dimension(in1, 1.0) * qops_scalar(c,
-      2 /* max_boxes_selected */, 0.0)))
+  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "cpu/NonMaxSuppression/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be at most dimension 0 of the boxes (in[0]) times dimension 1 of "
       "the scores (in[1]) times max_boxes_selected" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out1), 0) && qops_not_compatible(c, in0, out1, 0.0))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_not_compatible(c, c->in[0].tensor, c->out[1].tensor, 0.0))
     qops_fail(c, "cpu/NonMaxSuppression/in0/broadcast", "in[0]", "measured", "build",
       "CPU needs the boxes and out[1] to broadcast together" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */), 0))
     qops_fail(c, "cpu/NonMaxSuppression/center_point_box/presence", "center_point_box", "measured", "build",
       "CPU needs center_point_box to be left out" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/NonMaxSuppression/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/NonMaxSuppression/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_non_max_suppression(c);
 }
 
 /* NonZero */
@@ -7620,13 +7905,22 @@ static const qops_override qops_cpu_overrides_non_zero[] = {
   {0x1a505e9, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_non_zero(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_non_zero(qops_check *c) {
   (void)c;
-  if (qops_one_of(c, qops_encoding(in0), 2, QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) &&
-      qops_ne(c, qops_static(in0), 0) && qops_ne(c, qops_below(qops_shape(in0), 2049.0), qops_rank(in0)))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/NonZero/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/NonZero/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_non_zero(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */)) &&
+      qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_ne(c, qops_below(qops_shape(c->in[0].tensor), 2049.0),
+      qops_rank(c->in[0].tensor)))
     qops_fail(c, "cpu/NonZero/in0/static", "in[0]", "measured", "validate",
       "CPU needs in[0] not to be static when the encoding of in[0] is BLOCK, BLOCKWISE_EXPANSION, BW_AXIS_S"
       "CALE_OFFSET or BW_SCALE_OFFSET and the number of values in the shape of in[0] that are less than 204"
@@ -7634,27 +7928,23 @@ QOPS_INLINE void qops_cpu_op_non_zero(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/NonZero/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/NonZero/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/NonZero/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_product(qops_shape(in0)), 2147483647.0))
+  if (qops_gt(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0))
     qops_fail(c, "cpu/NonZero/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the number of elements of in[0] to be at most 2147483647" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in0), 1.0) && qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail(c, "cpu/NonZero/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be dimension 0 of in[0] when the rank of in[0] is at most 1" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_dimension(out0, 0.0), qops_product(qops_shape(in0))))
+  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail(c, "cpu/NonZero/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be at most the number of elements of in[0]" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/NonZero/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_non_zero(c);
 }
 
 /* Nv12ToRgb */
@@ -7684,19 +7974,22 @@ static const qops_override qops_cpu_overrides_nv12_to_rgb[] = {
   {0x1fb92f0, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_nv12_to_rgb(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Nv12ToRgb/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Nv12ToRgb/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_nv12_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Nv12ToRgb/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Nv12ToRgb/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Nv12ToRgb/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_nv12_to_rgb(c);
 }
 
 /* Nv21ToRgb */
@@ -7726,19 +8019,22 @@ static const qops_override qops_cpu_overrides_nv21_to_rgb[] = {
   {0x1f84acf, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_nv21_to_rgb(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Nv21ToRgb/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Nv21ToRgb/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_nv21_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Nv21ToRgb/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Nv21ToRgb/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Nv21ToRgb/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_nv21_to_rgb(c);
 }
 
 /* OneHot */
@@ -7769,9 +8065,17 @@ static const qops_override qops_cpu_overrides_one_hot[] = {
   {0x1e75728, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_one_hot(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/OneHot/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/OneHot/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_one_hot(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/OneHot/dynamic", "", "measured", "validate",
@@ -7780,12 +8084,7 @@ QOPS_INLINE void qops_cpu_op_one_hot(qops_check *c) {
       qops_ne(c, qops_parameter_given(c, 3 /* off_value */), 0))
     qops_fail(c, "cpu/OneHot/off_value/presence", "off_value", "measured", "validate",
       "CPU needs off_value to be left out when on_value is left out" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/OneHot/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/OneHot/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_one_hot(c);
 }
 
 /* Pack */
@@ -7835,50 +8134,52 @@ static const qops_override qops_cpu_overrides_pack[] = {
   {0x1fd502d, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_pack(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Pack/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Pack/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_pack(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Pack/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Pack/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if ((qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      (qops_one_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_differ(qops_offsets(out0), qops_offsets(in0)), 0))
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_ne(c, qops_differ(qops_offsets(c->out[0].tensor), qops_offsets(c->in[0].tensor)), 0))
     qops_fail(c, "cpu/Pack/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the offsets of out[0] to be that of in[0] when the encoding of in[0] is other than BLOCK, "
       "BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT_BLOCK" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(out0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0) &&
-      qops_ne(c, qops_rank(in0), 2.0) && qops_gt(c, (double)c->inputs, 1.0))
+  if (qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 2.0) && qops_gt(c, (double)c->inputs, 1.0))
     qops_fail(c, "cpu/Pack/count", "", "measured", "build",
       "CPU needs the number of inputs to be at most 1 when the encoding of out[0] is other than BLOCK, BW_F"
       "LOAT_BLOCK, SCALE_OFFSET or UNDEFINED and axis is other than the last axis of in[0] and the rank of "
       "in[0] is other than 2" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Pack/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Pack/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_pack(c);
 }
 
 /* Pad */
@@ -7916,50 +8217,55 @@ static const qops_override qops_cpu_overrides_pad[] = {
   {0x1f15fa8, "corrected", "never"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_pad(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Pad/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Pad/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_pad(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_constant_value */), 0) &&
-      qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */) &&
-      qops_among(c, qops_parameter_dtype(c, 2 /* pad_constant_value */), QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_32))
+      qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 2 /* pad_constant_value */)), QOPS_BIT_BOOL_8 |
+      QOPS_BIT_UINT_32))
     qops_fail(c, "cpu/Pad/in0/datatype", "in[0]", "measured", "validate",
       "CPU needs in[0] to be other than UFIXED_POINT_8 when pad_constant_value is BOOL_8 or UINT_32" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_constant_value */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 2 /* pad_constant_value */), QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 2 /* pad_constant_value */)), QOPS_BIT_BOOL_8 |
+      QOPS_BIT_UINT_32))
     qops_fail(c, "cpu/Pad/pad_constant_value/datatype", "pad_constant_value", "measured", "validate",
       "CPU needs pad_constant_value to be other than BOOL_8 or UINT_32" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Pad/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Pad/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Pad/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_constant_value */), 0) &&
-      (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 0 /* CONSTANT */) ||
-      qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 2 /* MIRROR_REFLECT */)) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      qops_among(c, qops_parameter_dtype(c, 2 /* pad_constant_value */), QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_32) &&
-      qops_ne(c, qops_bitwidth(in0), 8.0) && qops_eq(c, qops_product(qops_shape(in0)), 1.0))
+      qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(0 /* CONSTANT */) |
+      QOPS_AT(2 /* MIRROR_REFLECT */)) && qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 2 /* pad_constant_value */)), QOPS_BIT_BOOL_8 |
+      QOPS_BIT_UINT_32) && qops_ne(c, qops_bitwidth(c->in[0].tensor), 8.0) &&
+      qops_eq(c, qops_product(qops_shape(c->in[0].tensor)), 1.0))
     qops_fail(c, "cpu/Pad/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the number of elements of in[0] to be other than 1 when scheme is CONSTANT or MIRROR_REFLE"
       "CT and pad_constant_value is BOOL_8 or UINT_32 and the bit width of in[0] is other than 8" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* pad_constant_value */), 0) &&
-      qops_among(c, qops_dtype(in0), QOPS_BIT_INT_16 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 | QOPS_BIT_INT_8))
+      qops_among(c->in[0].dtype, QOPS_BIT_INT_16 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 | QOPS_BIT_INT_8))
     qops_fail(c, "cpu/Pad/pad_constant_value/presence", "pad_constant_value", "measured", "build",
       "CPU needs pad_constant_value to be left out when in[0] is INT_16, INT_32, INT_64 or INT_8" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Pad/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_pad(c);
 }
 
 /* PoolAvg2d */
@@ -8000,51 +8306,58 @@ static const qops_override qops_cpu_overrides_pool_avg_2d[] = {
   {0x1fe2ff0, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_pool_avg_2d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/PoolAvg2d/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/PoolAvg2d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_pool_avg_2d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 4 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/PoolAvg2d/rounding_mode/default", "rounding_mode", "documented", "build",
       "CPU (FP32) needs rounding_mode to be FLOOR (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_pool_avg_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      qops_eq(c, qops_dimension(out0, 1.0), 1.0) && qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c,
-      4 /* rounding_mode */, 0.0), 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0),
-      qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is 1 and rounding_mode is FLOO"
       "R");
-  if (qops_eq(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 1.0) &&
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
       (qops_eq(c, qops_parameter_given(c, 3 /* count_pad_for_edges */), 0) ||
-      (qops_eq(c, qops_encoding(in0), 2 /* BW_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(in0), 0 /* SCALE_OFFSET */)) ||
-      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0), 0.0)) &&
-      qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), 0.0) &&
-      (qops_le(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)) ||
-      qops_eq(c, qops_product(qops_shape(out0)), qops_dimension(out0, -1.0))) &&
-      (qops_eq(c, qops_encoding(in0), 2 /* BW_SCALE_OFFSET */) || qops_symmetric(c, in0) ||
-      qops_eq(c, qops_product(qops_shape(out0)), qops_dimension(out0, -1.0))) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+      qops_among(c->in[0].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */)) ||
+      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0)) &&
+      qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) &&
+      (qops_le(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
+      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) &&
+      (qops_among(c->in[0].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */)) || qops_symmetric(c, c->in[0].tensor) ||
+      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is FLOOR and the last value of filter_"
@@ -8054,38 +8367,38 @@ QOPS_INLINE void qops_cpu_op_pool_avg_2d(qops_check *c) {
       "he number of elements of out[0] is the last dimension of out[0] and either count_pad_for_edges is le"
       "ft out, or the encoding of in[0] is BW_SCALE_OFFSET or SCALE_OFFSET, or pad_amount[0] is 0 and each "
       "value of filter_size is at least 1");
-  if ((qops_ne(c, qops_dimension(out0, 1.0), 1.0) || qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0),
-      0 /* FLOOR */)) && qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0),
-      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) ||
+      qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */)))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is other than 1, or rounding_m"
       "ode is other than FLOOR");
-  if ((qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 1.0) ||
-      (qops_gt(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)) &&
-      qops_ne(c, qops_product(qops_shape(out0)), qops_dimension(out0, -1.0))) ||
-      (qops_ne(c, qops_encoding(in0), 2 /* BW_SCALE_OFFSET */) && qops_not_symmetric(c, in0) &&
-      qops_ne(c, qops_product(qops_shape(out0)), qops_dimension(out0, -1.0))) ||
+  if ((qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
+      (qops_gt(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) &&
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) ||
+      (qops_among(c->in[0].encoding, ~(QOPS_AT(2 /* BW_SCALE_OFFSET */))) && qops_not_symmetric(c, c->in[0].tensor) &&
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) ||
       (qops_ne(c, qops_parameter_given(c, 3 /* count_pad_for_edges */), 0) &&
-      (qops_ne(c, qops_encoding(in0), 2 /* BW_SCALE_OFFSET */) &&
-      qops_ne(c, qops_encoding(in0), 0 /* SCALE_OFFSET */)) &&
-      qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0), 0.0)) ||
-      qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), 0.0)) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+      qops_among(c->in[0].encoding, ~(QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */))) &&
+      qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0)) ||
+      qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is other than FLOOR, or the last value"
@@ -8098,52 +8411,47 @@ QOPS_INLINE void qops_cpu_op_pool_avg_2d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/PoolAvg2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/PoolAvg2d/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/PoolAvg2d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      qops_gt(c, qops_dimension(out0, 0.0), qops_product(qops_shape(in0))))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) &&
+      qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail(c, "cpu/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be at most the number of elements of in[0] when rounding_mode is "
       "other than FLOOR" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail(c, "cpu/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail(c, "cpu/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/PoolAvg2d/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BW_FLOAT_BLOCK or FLOAT_BLOCK" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))))
     qops_fail(c, "cpu/PoolAvg2d/rounding_mode/value", "rounding_mode", "measured", "build",
       "CPU needs rounding_mode to be FLOOR" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/PoolAvg2d/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_pool_avg_2d(c);
   if (c->configuration == 0) qops_cpu_fp32_of_pool_avg_2d(c);
 }
 
@@ -8186,68 +8494,70 @@ static const qops_override qops_cpu_overrides_pool_avg_3d[] = {
   {0x1f98993, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_pool_avg_3d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/PoolAvg3d/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/PoolAvg3d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_pool_avg_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 4 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/PoolAvg3d/rounding_mode/default", "rounding_mode", "documented", "build",
       "CPU (FP32) needs rounding_mode to be FLOOR (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_pool_avg_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "cpu/PoolAvg3d/in0/rank", "in[0]", "documented", "validate",
       "CPU (INT8) needs the rank of in[0] to be 5" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_pool_avg_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/PoolAvg3d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/PoolAvg3d/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/PoolAvg3d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      (qops_one_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) &&
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) &&
+      qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       (qops_eq(c, qops_parameter_given(c, 3 /* count_pad_for_edges */), 0) ||
-      qops_eq(c, qops_scalar(c, 3 /* count_pad_for_edges */, 0.0), 0.0)) && qops_not_symmetric(c, out0) &&
-      qops_ne(c, qops_occurrences(qops_offsets(out0), 0.0), qops_len(qops_offsets(out0))) &&
-      qops_eq(c, qops_dimension(out0, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 3 /* count_pad_for_edges */, 0.0), QOPS_AT(0))) &&
+      qops_not_symmetric(c, c->out[0].tensor) && qops_ne(c, qops_occurrences(qops_offsets(c->out[0].tensor), 0.0),
+      qops_len(qops_offsets(c->out[0].tensor))) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "cpu/PoolAvg3d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be other than 1 when rounding_mode is other than FLOOR and out[0]"
       " is not quantized symmetrically (offset 0, or minus half the range where unsigned) and some offset o"
       "f out[0] is other than 0 and count_pad_for_edges is 0 (its default)" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/PoolAvg3d/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))))
     qops_fail(c, "cpu/PoolAvg3d/rounding_mode/value", "rounding_mode", "measured", "build",
       "CPU needs rounding_mode to be FLOOR" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/PoolAvg3d/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/PoolAvg3d/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_pool_avg_3d(c);
   if (c->configuration == 0) qops_cpu_fp32_of_pool_avg_3d(c);
   if (c->configuration == 1) qops_cpu_int8_of_pool_avg_3d(c);
 }
@@ -8289,47 +8599,56 @@ static const qops_override qops_cpu_overrides_pool_max_2d[] = {
   {0x1ffd2cf, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_pool_max_2d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/PoolMax2d/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/PoolMax2d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_pool_max_2d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/PoolMax2d/rounding_mode/default", "rounding_mode", "documented", "build",
       "CPU (FP32) needs rounding_mode to be FLOOR (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_pool_max_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      qops_eq(c, qops_dimension(out0, 1.0), 1.0) && qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c,
-      3 /* rounding_mode */, 0.0), 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0),
-      qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is 1 and rounding_mode is FLOO"
       "R");
-  if (qops_eq(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 0.0) &&
-      qops_le(c, qops_product(qops_shape(in0)), 2147483647.0) &&
-      (qops_ge(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)) || qops_ne(c, qops_bitwidth(in0), 8.0) ||
-      qops_eq(c, qops_product(qops_shape(out0)), qops_dimension(out0, -1.0))) &&
-      (qops_ne(c, qops_dtype(in0), 562 /* FLOAT_32 */) || qops_eq(c, qops_below(qops_shape(in0), 65536.0),
-      qops_rank(in0))) && qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */,
-      0.0), 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 0.0) &&
+      qops_le(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0) &&
+      (qops_ge(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
+      qops_ne(c, qops_bitwidth(c->in[0].tensor), 8.0) || qops_eq(c, qops_product(qops_shape(c->out[0].tensor)),
+      qops_dimension(c->out[0].tensor, -1.0))) && (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32)) ||
+      qops_eq(c, qops_below(qops_shape(c->in[0].tensor), 65536.0), qops_rank(c->in[0].tensor))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is FLOOR and the last value of filter_"
@@ -8338,34 +8657,36 @@ QOPS_INLINE void qops_cpu_op_pool_max_2d(qops_check *c) {
       "he bit width of in[0] is other than 8, or the number of elements of out[0] is the last dimension of "
       "out[0] and either in[0] is other than FLOAT_32, or the number of values in the shape of in[0] that a"
       "re less than 65536 is the rank of in[0]");
-  if ((qops_ne(c, qops_dimension(out0, 1.0), 1.0) || qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0),
-      0 /* FLOOR */)) && qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0),
-      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) ||
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */)))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is other than 1, or rounding_m"
       "ode is other than FLOOR");
-  if ((qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 1.0) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), -1.0), 0.0) ||
-      qops_gt(c, qops_product(qops_shape(in0)), 2147483647.0) || (qops_eq(c, qops_bitwidth(in0), 8.0) &&
-      qops_lt(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)) &&
-      qops_ne(c, qops_product(qops_shape(out0)), qops_dimension(out0, -1.0))) ||
-      (qops_eq(c, qops_dtype(in0), 562 /* FLOAT_32 */) && qops_ne(c, qops_below(qops_shape(in0), 65536.0),
-      qops_rank(in0)))) && qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */,
-      0.0), 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if ((qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 0.0) ||
+      qops_gt(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0) ||
+      (qops_eq(c, qops_bitwidth(c->in[0].tensor), 8.0) && qops_lt(c, qops_dimension(c->out[0].tensor, 3.0),
+      qops_dimension(c->in[0].tensor, 3.0)) && qops_ne(c, qops_product(qops_shape(c->out[0].tensor)),
+      qops_dimension(c->out[0].tensor, -1.0))) || (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32) &&
+      qops_ne(c, qops_below(qops_shape(c->in[0].tensor), 65536.0), qops_rank(c->in[0].tensor)))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is other than FLOOR, or the last value"
@@ -8377,51 +8698,46 @@ QOPS_INLINE void qops_cpu_op_pool_max_2d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/PoolMax2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/PoolMax2d/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/PoolMax2d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */) &&
-      qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), qops_rank(in0)),
-      qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))) &&
-      qops_lt(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) &&
+      qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), qops_rank(c->in[0].tensor)),
+      qops_len(qops_values(c, 1 /* stride */, NULL, -1))) &&
+      qops_lt(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail(c, "cpu/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 3 of out[0] to be at least dimension 3 of in[0] when rounding_mode is other than"
       " FLOOR and the number of values in stride that are less than the rank of in[0] is other than the len"
       "gth of stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail(c, "cpu/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail(c, "cpu/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))))
     qops_fail(c, "cpu/PoolMax2d/rounding_mode/value", "rounding_mode", "measured", "build",
       "CPU needs rounding_mode to be FLOOR" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/PoolMax2d/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_pool_max_2d(c);
   if (c->configuration == 0) qops_cpu_fp32_of_pool_max_2d(c);
 }
 
@@ -8463,10 +8779,20 @@ static const qops_override qops_cpu_overrides_pool_max_3d[] = {
   {0x1ffe01b, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_pool_max_3d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/PoolMax3d/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/PoolMax3d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_pool_max_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/PoolMax3d/rounding_mode/default", "rounding_mode", "documented", "never",
       "CPU (FP32) needs rounding_mode to be FLOOR (its default)" QOPS_CPU_AGE);
 }
@@ -8474,35 +8800,28 @@ QOPS_INLINE void qops_cpu_fp32_of_pool_max_3d(qops_check *c) {
 QOPS_INLINE void qops_cpu_int8_of_pool_max_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/PoolMax3d/rounding_mode/default", "rounding_mode", "documented", "never",
       "CPU (INT8) needs rounding_mode to be FLOOR (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_pool_max_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/PoolMax3d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/PoolMax3d/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/PoolMax3d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/PoolMax3d/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/PoolMax3d/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_pool_max_3d(c);
   if (c->configuration == 0) qops_cpu_fp32_of_pool_max_3d(c);
   if (c->configuration == 1) qops_cpu_int8_of_pool_max_3d(c);
 }
@@ -8534,18 +8853,22 @@ static const qops_override qops_cpu_overrides_prelu[] = {
   {0x1eb3f8c, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_prelu(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_prelu(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Prelu/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Prelu/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_prelu(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Prelu/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Prelu/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_prelu(c);
 }
 
 /* Quantize */
@@ -8569,47 +8892,48 @@ static const qops_override qops_cpu_overrides_quantize[] = {
   {0x1b1bba9, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_fp32_of_quantize(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_quantize(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_encoding(out0), 2 /* BW_SCALE_OFFSET */))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Quantize/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Quantize/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_quantize(qops_check *c) {
+  (void)c;
+  if (qops_among(c->out[0].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */)))
     qops_fail(c, "cpu/Quantize/out0/quantization", "out[0]", "documented", "validate",
       "CPU (FP32) needs the encoding of out[0] to be other than BW_SCALE_OFFSET" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_quantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_encoding(out0), 3 /* BW_AXIS_SCALE_OFFSET */))
+  if (qops_among(c->out[0].encoding, QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)))
     qops_fail(c, "cpu/Quantize/out0/quantization", "out[0]", "measured", "validate",
       "CPU needs the encoding of out[0] to be other than BW_AXIS_SCALE_OFFSET" QOPS_CPU_AGE);
-  if ((qops_eq(c, qops_encoding(out0), 3 /* BW_AXIS_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(out0), 2 /* BW_SCALE_OFFSET */)) && qops_ne(c, qops_bitwidth(out0), 4.0))
+  if (qops_among(c->out[0].encoding, QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */)) &&
+      qops_ne(c, qops_bitwidth(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/Quantize/out0/quantization", "out[0]", "measured", "validate",
       "CPU needs the bit width of out[0] to be 4 when the encoding of out[0] is BW_AXIS_SCALE_OFFSET or BW_"
       "SCALE_OFFSET" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/Quantize/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Quantize/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Quantize/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(out0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */))
+  if (qops_among(c->out[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)))
     qops_fail(c, "cpu/Quantize/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the encoding of out[0] to be AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or S"
       "CALE_OFFSET" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Quantize/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_quantize(c);
   if (c->configuration == 0) qops_cpu_fp32_of_quantize(c);
 }
 
@@ -8659,22 +8983,30 @@ static const qops_override qops_cpu_overrides_reduce_max[] = {
   {0x1f0b784, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_reduce_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reduce_max(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceMax/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceMax/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reduce_max(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* keep_dims */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0)) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(0))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceMax/out0/shape", "out[0]", "corrected", "build",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of in[0] is the length of axes and keep_dims is 0 (its default)");
-  if ((qops_ne(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
+  if ((qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
       (qops_ne(c, qops_parameter_given(c, 1 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0))) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(0))))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceMax/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
@@ -8682,12 +9014,7 @@ QOPS_INLINE void qops_cpu_op_reduce_max(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/ReduceMax/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReduceMax/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReduceMax/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_reduce_max(c);
 }
 
 /* ReduceMean */
@@ -8721,32 +9048,29 @@ static const qops_override qops_cpu_overrides_reduce_mean[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      (qops_none_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) ||
-      qops_eq(c, qops_dynamic(in0, 3.0), 0)) && (qops_eq(c, qops_dynamic(in0, 0.0), 0) ||
-      qops_eq(c, qops_dynamic(out0, 0.0), 0) || qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 1.0), 0.0)) && qops_cpu_any_ab137f3f(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))) && (qops_eq(c, qops_dynamic(out0, 1.0), 0) || qops_eq(c, qops_dynamic(in0, 1.0), 0) ||
-      qops_eq(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */))) || qops_eq(c, qops_dynamic(c->in[0].tensor, 3.0), 0)) &&
+      (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) ||
+      qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0)) &&
+      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      (qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) ||
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))))
     qops_fail(c, "master/ReduceMean/out0/dynamic", "out[0]", "corrected", "never",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when either dimension 1"
       " of out[0] is fixed, or dimension 1 of in[0] is fixed, or dimension 1 of out[0] is dimension 1 of in"
       "[0] and either the encoding of in[0] is other than AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION or BW_AXIS"
       "_SCALE_OFFSET, or dimension 3 of in[0] is fixed and either dimension 0 of in[0] is fixed, or dimensi"
       "on 0 of out[0] is fixed, or each value of axes is at least 1 and keep_dims is 1");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_cpu_any_ab137f3f(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
-      ((qops_ne(c, qops_dynamic(out0, 1.0), 0) && qops_ne(c, qops_dynamic(in0, 1.0), 0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0))) ||
-      (qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) &&
-      qops_ne(c, qops_dynamic(in0, 3.0), 0)) || (qops_ne(c, qops_dynamic(in0, 0.0), 0) &&
-      qops_ne(c, qops_dynamic(out0, 0.0), 0) && qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 1.0), 0.0))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      ((qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))) ||
+      (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) && qops_ne(c, qops_dynamic(c->in[0].tensor, 3.0), 0)) ||
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0))))
     qops_fail(c, "master/ReduceMean/out0/dynamic", "out[0]", "corrected", "validate",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when either dimension 1"
       " of out[0] is dynamic and dimension 1 of in[0] is dynamic and dimension 1 of out[0] is other than di"
@@ -8755,39 +9079,42 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_mean(qops_check *c) {
       "f out[0] is dynamic and some value of axes is less than 1 and keep_dims is 1");
 }
 
-QOPS_INLINE void qops_cpu_op_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reduce_mean(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceMean/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceMean/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reduce_mean(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* keep_dims */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0)) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(0))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceMean/out0/shape", "out[0]", "corrected", "build",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of in[0] is the length of axes and keep_dims is 0 (its default)");
-  if ((qops_ne(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
+  if ((qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
       (qops_ne(c, qops_parameter_given(c, 1 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0))) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(0))))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceMean/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of in[0] is other than the length of axes, or keep_dims is not 0 (its default)");
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReduceMean/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReduceMean/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ReduceMean/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_reduce_mean(c);
+  if (c->any_marked) qops_cpu_if_marked_of_reduce_mean(c);
 }
 
 /* ReduceMin */
@@ -8820,22 +9147,30 @@ static const qops_override qops_cpu_overrides_reduce_min[] = {
   {0x1f81c98, NULL, NULL},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_reduce_min(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reduce_min(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceMin/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceMin/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reduce_min(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* keep_dims */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0)) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(0))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceMin/out0/shape", "out[0]", "corrected", "build",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of in[0] is the length of axes and keep_dims is 0 (its default)");
-  if ((qops_ne(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
+  if ((qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
       (qops_ne(c, qops_parameter_given(c, 1 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0))) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(0))))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceMin/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
@@ -8843,12 +9178,7 @@ QOPS_INLINE void qops_cpu_op_reduce_min(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/ReduceMin/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReduceMin/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReduceMin/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_reduce_min(c);
 }
 
 /* ReduceProd */
@@ -8879,24 +9209,33 @@ static const qops_override qops_cpu_overrides_reduce_prod[] = {
   {0x1fee25b, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_reduce_prod(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reduce_prod(qops_check *c) {
   (void)c;
-  if (qops_le(c, qops_rank(out0), 1.0) && (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(in0) - 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 0 /* axes */,
-      NULL, QOPS_UNKNOWN), -1.0))) && qops_eq(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))) && qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN),
-      qops_scalar(c, 1 /* keep_dims */, 0.0)))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceProd/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceProd/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reduce_prod(qops_check *c) {
+  (void)c;
+  if (qops_le(c, qops_rank(c->out[0].tensor), 1.0) && (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0),
+      qops_rank(c->in[0].tensor) - 1.0) || qops_ne(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 0 /* axes */, NULL, -1), -1.0))) &&
+      qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
+      1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceProd/out0/shape", "out[0]", "corrected", "build",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of out[0] is at most 1 and either keep_dims is the last axis of in[0], or axes[0] is other than t"
       "he last value of axes and the rank of in[0] is the length of axes");
-  if ((qops_gt(c, qops_rank(out0), 1.0) || (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0),
-      qops_rank(in0) - 1.0) && qops_eq(c, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), -1.0))) ||
-      qops_ne(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)))) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if ((qops_gt(c, qops_rank(c->out[0].tensor), 1.0) || (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0),
+      qops_rank(c->in[0].tensor) - 1.0) && qops_eq(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 0 /* axes */, NULL, -1), -1.0))) ||
+      qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1)))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceProd/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
@@ -8905,12 +9244,7 @@ QOPS_INLINE void qops_cpu_op_reduce_prod(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/ReduceProd/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReduceProd/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReduceProd/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_reduce_prod(c);
 }
 
 /* ReduceSum */
@@ -8945,21 +9279,21 @@ static const qops_override qops_cpu_overrides_reduce_sum[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && (qops_eq(c, qops_dynamic(out0, -3.0), 0) ||
-      qops_eq(c, qops_dynamic(in0, -3.0), 0) || qops_le(c, qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)), 2.0)) && (qops_eq(c, qops_dynamic(in0, 0.0), 0) || qops_eq(c, qops_dynamic(out0, 0.0), 0) ||
-      qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 1.0), 0.0)) &&
-      qops_cpu_any_ab137f3f(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
-      (qops_eq(c, qops_dynamic(in0, -1.0), 0) || qops_eq(c, qops_dynamic(out0, -1.0), 0) ||
-      qops_eq(c, qops_dimension(out0, -1.0), qops_dimension(in0, -1.0))) && (qops_eq(c, qops_dynamic(in0, 1.0), 0) ||
-      qops_eq(c, qops_dynamic(out0, 1.0), 0) || qops_eq(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0))) &&
-      (qops_eq(c, qops_dynamic(in0, -2.0), 0) || qops_eq(c, qops_dynamic(out0, -2.0), 0) ||
-      qops_eq(c, qops_dimension(out0, -2.0), qops_dimension(in0, -2.0))) && (qops_eq(c, qops_dynamic(out0, 3.0), 0) ||
-      qops_eq(c, qops_dynamic(in0, 1.0), 0) || qops_ge(c, qops_dimension(in0, -1.0), 2.0 * qops_dimension(out0,
-      -1.0))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      (qops_eq(c, qops_dynamic(c->out[0].tensor, -3.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, -3.0), 0) ||
+      qops_le(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 2.0)) &&
+      (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) ||
+      qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0)) &&
+      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      (qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, -1.0), 0) ||
+      qops_eq(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0))) &&
+      (qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) ||
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))) &&
+      (qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, -2.0), 0) ||
+      qops_eq(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0))) &&
+      (qops_eq(c, qops_dynamic(c->out[0].tensor, 3.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) ||
+      qops_ge(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0))))
     qops_fail(c, "master/ReduceSum/out0/dynamic", "out[0]", "corrected", "never",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when either the last di"
       "mension of in[0] is fixed, or the last dimension of out[0] is fixed, or the last dimension of out[0]"
@@ -8971,19 +9305,20 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
       " of in[0] is fixed, or dimension 0 of out[0] is fixed, or each value of axes is at least 1 and eithe"
       "r dimension 3 of out[0] is fixed, or dimension 1 of in[0] is fixed, or the last dimension of in[0] i"
       "s at least 2 times the last dimension of out[0] and keep_dims is 1");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_cpu_any_ab137f3f(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
-      ((qops_ne(c, qops_dynamic(in0, -1.0), 0) && qops_ne(c, qops_dynamic(out0, -1.0), 0) &&
-      qops_ne(c, qops_dimension(out0, -1.0), qops_dimension(in0, -1.0))) || (qops_ne(c, qops_dynamic(in0, 1.0), 0) &&
-      qops_ne(c, qops_dynamic(out0, 1.0), 0) && qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0))) ||
-      (qops_ne(c, qops_dynamic(in0, -2.0), 0) && qops_ne(c, qops_dynamic(out0, -2.0), 0) &&
-      qops_ne(c, qops_dimension(out0, -2.0), qops_dimension(in0, -2.0))) ||
-      (qops_ne(c, qops_dynamic(out0, -3.0), 0) && qops_ne(c, qops_dynamic(in0, -3.0), 0) &&
-      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), 2.0)) ||
-      (qops_ne(c, qops_dynamic(in0, 0.0), 0) && qops_ne(c, qops_dynamic(out0, 0.0), 0) &&
-      qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 1.0), 0.0)) ||
-      (qops_ne(c, qops_dynamic(out0, 3.0), 0) && qops_ne(c, qops_dynamic(in0, 1.0), 0) &&
-      qops_lt(c, qops_dimension(in0, -1.0), 2.0 * qops_dimension(out0, -1.0)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      ((qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0))) ||
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))) ||
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, -2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -2.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0))) ||
+      (qops_ne(c, qops_dynamic(c->out[0].tensor, -3.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, -3.0), 0) &&
+      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 2.0)) ||
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0)) ||
+      (qops_ne(c, qops_dynamic(c->out[0].tensor, 3.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))))
     qops_fail(c, "master/ReduceSum/out0/dynamic", "out[0]", "corrected", "validate",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when either the last di"
       "mension of in[0] is dynamic and the last dimension of out[0] is dynamic and the last dimension of ou"
@@ -8997,33 +9332,36 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
       "last dimension of in[0] is less than 2 times the last dimension of out[0] and keep_dims is 1");
 }
 
-QOPS_INLINE void qops_cpu_op_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reduce_sum(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) &&
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceSum/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceSum/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reduce_sum(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* keep_dims */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0)) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(0))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceSum/out0/shape", "out[0]", "corrected", "build",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of in[0] is the length of axes and keep_dims is 0 (its default)");
-  if ((qops_ne(c, qops_rank(in0), qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
+  if ((qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
       (qops_ne(c, qops_parameter_given(c, 1 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0))) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(0))))) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail(c, "master/ReduceSum/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when the ra"
       "nk of in[0] is other than the length of axes, or keep_dims is not 0 (its default)");
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReduceSum/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReduceSum/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_reduce_sum(c);
+  if (c->any_marked) qops_cpu_if_marked_of_reduce_sum(c);
 }
 
 /* ReduceSumSquare */
@@ -9053,37 +9391,40 @@ static const qops_override qops_cpu_overrides_reduce_sum_square[] = {
   {0x1f0c15d, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_reduce_sum_square(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reduce_sum_square(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) && qops_le(c, qops_rank(in0), 0.0) &&
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceSumSquare/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReduceSumSquare/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reduce_sum_square(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) && qops_le(c, qops_rank(c->in[0].tensor), 0.0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/ReduceSumSquare/axes/datatype", "axes", "documented", "never",
       "the op's definition needs axes to be UINT_32 when the rank of in[0] is at most 0");
-  if (qops_le(c, qops_rank(in0), 0.0) && qops_cpu_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0) && qops_cpu_any_6f025064(c, 0.0, qops_len(qops_values(c,
+      0 /* axes */, NULL, -1))))
     qops_fail(c, "master/ReduceSumSquare/axes/value", "axes", "documented", "never",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice when the rank of in[0] is at most 0");
-  if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(in0), 0.0) &&
+  if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(c->in[0].tensor), 0.0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/ReduceSumSquare/axes/datatype", "axes", "documented", "validate",
       "the op's definition needs axes to be UINT_32 when the rank of in[0] is more than 0");
-  if (qops_gt(c, qops_rank(in0), 0.0) && qops_cpu_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 0.0) && qops_cpu_any_6f025064(c, 0.0, qops_len(qops_values(c,
+      0 /* axes */, NULL, -1))))
     qops_fail(c, "master/ReduceSumSquare/axes/value", "axes", "documented", "validate",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice when the rank of in[0] is more than 0");
   if (c->any_dynamic)
     qops_fail(c, "cpu/ReduceSumSquare/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReduceSumSquare/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReduceSumSquare/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_reduce_sum_square(c);
 }
 
 /* Relu */
@@ -9109,19 +9450,18 @@ static const qops_override qops_cpu_overrides_relu[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_op_relu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Relu/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Relu/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BW_FLOAT_BLOCK or FLOAT_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Relu/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
 }
@@ -9156,19 +9496,22 @@ static const qops_override qops_cpu_overrides_relu6[] = {
   {0x1c11c08, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_relu6(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Relu6/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Relu6/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_relu6(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Relu6/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Relu6/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Relu6/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_relu6(c);
 }
 
 /* ReluMinMax */
@@ -9197,9 +9540,17 @@ static const qops_override qops_cpu_overrides_relu_min_max[] = {
   {0x1e575c2, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_relu_min_max(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ReluMinMax/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ReluMinMax/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_relu_min_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, qops_scalar(c, 0 /* min_value */, QOPS_UNKNOWN), qops_scalar(c, 1 /* max_value */, QOPS_UNKNOWN)))
     qops_fail(c, "cpu/ReluMinMax/min_value/value", "min_value", "measured", "validate",
@@ -9207,23 +9558,18 @@ QOPS_INLINE void qops_cpu_op_relu_min_max(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/ReluMinMax/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ReluMinMax/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ReluMinMax/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/ReluMinMax/in0/quantization", "in[0]", "measured", "build",
       "CPU needs the encoding of in[0] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ReluMinMax/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_relu_min_max(c);
 }
 
 /* Reshape */
@@ -9253,40 +9599,44 @@ static const qops_override qops_cpu_overrides_reshape[] = {
   {0x1e037c2, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_reshape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_reshape(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dtype(in1), 50 /* INT_32 */))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Reshape/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Reshape/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_reshape(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "cpu/Reshape/in1/datatype", "in[1]", "measured", "validate",
       "CPU needs in[1] to be INT_32" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) && qops_eq(c, qops_static(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */)) && qops_eq(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "cpu/Reshape/in1/static", "in[1]", "measured", "validate",
       "CPU needs in[1] to be static when the encoding of in[1] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET o"
       "r BW_SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && (qops_eq(c, qops_encoding(in1), 3 /* BW_AXIS_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(in1), 2 /* BW_SCALE_OFFSET */)) && qops_ne(c, qops_bitwidth(in1), 4.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */)) &&
+      qops_ne(c, qops_bitwidth(c->in[1].tensor), 4.0))
     qops_fail(c, "cpu/Reshape/in1/quantization", "in[1]", "measured", "validate",
       "CPU needs the bit width of in[1] to be 4 when the encoding of in[1] is BW_AXIS_SCALE_OFFSET or BW_SC"
       "ALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Reshape/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs out[0] to be of a fixed shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Reshape/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Reshape/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && (qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/Reshape/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_reshape(c);
 }
 
 /* Resize */
@@ -9321,48 +9671,51 @@ static const qops_override qops_cpu_overrides_resize[] = {
   {0x1fc198f, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_resize(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Resize/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Resize/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_resize(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_scalar(c, 0 /* exclude_outside */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* exclude_outside */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Resize/exclude_outside/value", "exclude_outside", "documented", "validate",
       "CPU (FP32) needs exclude_outside to be 0" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_resize(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_scalar(c, 0 /* exclude_outside */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* exclude_outside */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/Resize/exclude_outside/value", "exclude_outside", "documented", "never",
       "CPU (INT8) needs exclude_outside to be 0" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_resize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_eq(c, qops_parameter_given(c, 2 /* interpolation_mode */), 0) &&
       qops_ne(c, qops_parameter_given(c, 4 /* cubic_coeff */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* interpolation_mode */, 0.0), 2 /* CUBIC */))
+      qops_among(qops_scalar_bit(c, 2 /* interpolation_mode */, 0.0), ~(QOPS_AT(2 /* CUBIC */))))
     qops_fail(c, "master/Resize/cubic_coeff/value", "cubic_coeff", "documented", "never",
       "the op's definition needs interpolation_mode to be CUBIC when interpolation_mode is left out and cub"
       "ic_coeff is given");
   if (qops_ne(c, qops_parameter_given(c, 2 /* interpolation_mode */), 0) &&
       qops_ne(c, qops_parameter_given(c, 4 /* cubic_coeff */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* interpolation_mode */, 0.0), 2 /* CUBIC */))
+      qops_among(qops_scalar_bit(c, 2 /* interpolation_mode */, 0.0), ~(QOPS_AT(2 /* CUBIC */))))
     qops_fail(c, "master/Resize/cubic_coeff/value", "cubic_coeff", "documented", "validate",
       "the op's definition needs interpolation_mode to be CUBIC when interpolation_mode is given and cubic_"
       "coeff is given");
   if (c->any_dynamic)
     qops_fail(c, "cpu/Resize/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Resize/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Resize/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in0), 3.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail(c, "cpu/Resize/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be more than 3" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_resize(c);
   if (c->configuration == 0) qops_cpu_fp32_of_resize(c);
   if (c->configuration == 1) qops_cpu_int8_of_resize(c);
 }
@@ -9395,19 +9748,22 @@ static const qops_override qops_cpu_overrides_resize_bilinear[] = {
   {0x1fc2a6b, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_resize_bilinear(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ResizeBilinear/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ResizeBilinear/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_resize_bilinear(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ResizeBilinear/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ResizeBilinear/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ResizeBilinear/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_resize_bilinear(c);
 }
 
 /* ResizeNearestNeighbor */
@@ -9435,19 +9791,22 @@ static const qops_override qops_cpu_overrides_resize_nearest_neighbor[] = {
   {0x1d6899e, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_resize_nearest_neighbor(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/ResizeNearestNeighbor/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ResizeNearestNeighbor/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_resize_nearest_neighbor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/ResizeNearestNeighbor/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/ResizeNearestNeighbor/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ResizeNearestNeighbor/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_resize_nearest_neighbor(c);
 }
 
 /* RmsNorm */
@@ -9488,151 +9847,153 @@ static const qops_override qops_cpu_overrides_rms_norm[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_rms_norm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/RmsNorm/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the gamma weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BL"
       "OCK or FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
 QOPS_COLD void qops_cpu_if_dynamic_of_rms_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))) && qops_cpu_any_505e6b2a(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))) && qops_cpu_any_cc865cf0(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail(c, "master/RmsNorm/in1/dynamic", "in[1]", "corrected", "never",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
       "minus 1, when the rank of the gamma weights is other than the length of axes");
-  if (qops_ne(c, qops_given(in1), 0) && qops_eq(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))) && qops_cpu_any_505e6b2a(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_eq(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))) && qops_cpu_any_cc865cf0(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail(c, "master/RmsNorm/in1/dynamic", "in[1]", "corrected", "validate",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
       "minus 1, when the rank of the gamma weights is the length of axes");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(in2), 0) &&
-      qops_cpu_any_2a97fa29(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[2].tensor), 0) &&
+      qops_cpu_any_76ded8a8(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/RmsNorm/in2/dynamic", "in[2]", "measured", "validate",
       "CPU needs dimension i from the end of the beta bias to be dynamic, or dimension i from the end of th"
       "e beta bias to be 1 if dimension i from the end of the gamma weights (in[1]) is dynamic and dimensio"
       "n i from the end of the gamma weights (in[1]) is more than 1, for each i from 1 to the rank of the g"
       "amma weights (in[1])" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_given(in1), 0) &&
-      qops_cpu_any_b2e49740(c, 1.0, qops_rank(in2) + 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
+      qops_cpu_any_c49f3451(c, 1.0, qops_rank(c->in[2].tensor) + 1.0))
     qops_fail(c, "cpu/RmsNorm/in1/dynamic", "in[1]", "measured", "validate",
       "CPU needs dimension i from the end of the gamma weights to be dynamic, or dimension i from the end o"
       "f the gamma weights to be 1 if dimension i from the end of the beta bias (in[2]) is dynamic and dime"
       "nsion i from the end of the beta bias (in[2]) is more than 1, for each i from 1 to the rank of the b"
       "eta bias (in[2])" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/RmsNorm/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), -1.0),
-      qops_rank(in0) - 1.0) && qops_eq(c, qops_dynamic(in0, 0.0), 0) && qops_ne(c, qops_dynamic(in2, -1.0), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), -1.0),
+      qops_rank(c->in[0].tensor) - 1.0) && qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_dynamic(c->in[2].tensor, -1.0), 0))
     qops_fail(c, "cpu/RmsNorm/in2/dynamic", "in[2]", "measured", "validate",
       "CPU needs the last dimension of the beta bias to be fixed when the last value of axes is other than "
       "the last axis of in[0] and dimension 0 of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_below(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 1.0),
-      qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) && qops_eq(c, qops_dynamic(in0, -1.0), 0) &&
-      qops_eq(c, qops_dynamic(in0, -4.0), 0) && qops_ne(c, qops_dynamic(in2, -1.0), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_below(qops_values(c, 1 /* axes */, NULL, -1),
+      1.0), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) && qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, -4.0), 0) && qops_ne(c, qops_dynamic(c->in[2].tensor, -1.0), 0))
     qops_fail(c, "cpu/RmsNorm/in2/dynamic", "in[2]", "measured", "validate",
       "CPU needs the last dimension of the beta bias to be fixed when the number of values in axes that are"
       " less than 1 is other than the length of axes and the last dimension of in[0] is fixed and the fourt"
       "h last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
-      qops_cpu_any_8fdc5323(c, 1.0, qops_rank(in1) + 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_cpu_any_a3b2bc0b(c, 1.0, qops_rank(c->in[1].tensor) + 1.0))
     qops_fail(c, "cpu/RmsNorm/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of the gamma weights (in[1]) is dynamic and dimension i from the end"
       " of the gamma weights (in[1]) is more than 1, for each i from 1 to the rank of the gamma weights (in"
       "[1]), when the encoding of the gamma weights (in[1]) is other than BW_FLOAT_BLOCK, SCALE_OFFSET or U"
       "NDEFINED" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(in2), 0) &&
-      qops_cpu_any_6a41c360(c, 1.0, qops_rank(in1) + 1.0) && qops_ne(c, qops_dynamic(in2, 1.0), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[2].tensor), 0) &&
+      qops_cpu_any_e81929c8(c, 1.0, qops_rank(c->in[1].tensor) + 1.0) &&
+      qops_ne(c, qops_dynamic(c->in[2].tensor, 1.0), 0))
     qops_fail(c, "cpu/RmsNorm/in2/dynamic", "in[2]", "measured", "validate",
       "CPU needs dimension 1 of the beta bias to be fixed when dimension i from the end of the gamma weight"
       "s (in[1]) is dynamic and dimension i from the end of out[0] is fixed, for some i from 1 to the rank "
       "of the gamma weights (in[1])" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_fp32_of_rms_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_rms_norm(qops_check *c) {
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 8.0))
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/RmsNorm/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/RmsNorm/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_rms_norm(qops_check *c) {
+  (void)c;
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 8.0))
     qops_fail(c, "cpu/RmsNorm/in0/rank", "in[0]", "documented", "validate",
       "CPU (FP32) needs the rank of in[0] to be at most 8" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_rms_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_le(c, qops_rank(in1), 2.0) &&
-      qops_ne(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) &&
-      (qops_compatible(c, in0, in1, 0.0) || qops_eq(c, qops_dynamic(in0, 3.0), 0) ||
-      qops_ne(c, qops_has_dynamic(in1), 0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_le(c, qops_rank(c->in[1].tensor), 2.0) &&
+      qops_ne(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) &&
+      (qops_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0) ||
+      qops_eq(c, qops_dynamic(c->in[0].tensor, 3.0), 0) || qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0)))
     qops_fail(c, "master/RmsNorm/in1/rank", "in[1]", "documented", "never",
       "the op's definition needs the rank of the gamma weights to be the length of axes when the rank of th"
       "e gamma weights is at most 2 and either in[0] and the gamma weights broadcast together, or dimension"
       " 3 of in[0] is fixed, or the gamma weights are of a dynamic shape");
-  if (qops_ne(c, qops_given(in2), 0) && (qops_ne(c, qops_given(in1), 0) || qops_le(c, qops_rank(in2), 0.0)) &&
-      qops_le(c, qops_rank(in2), qops_rank(in1)) && qops_ne(c, qops_rank(in2), qops_len(qops_values(c, 1 /* axes */,
-      NULL, QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && (qops_ne(c, qops_given(c->in[1].tensor), 0) ||
+      qops_le(c, qops_rank(c->in[2].tensor), 0.0)) && qops_le(c, qops_rank(c->in[2].tensor),
+      qops_rank(c->in[1].tensor)) && qops_ne(c, qops_rank(c->in[2].tensor), qops_len(qops_values(c, 1 /* axes */,
+      NULL, -1))))
     qops_fail(c, "master/RmsNorm/in2/rank", "in[2]", "documented", "never",
       "the op's definition needs the rank of the beta bias to be the length of axes when either the gamma w"
       "eights (in[1]) are given, or the rank of the beta bias is at most 0 and the rank of the beta bias is"
       " at most that of the gamma weights (in[1])");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))) && (qops_gt(c, qops_rank(in1), 2.0) || (qops_ne(c, qops_dynamic(in0, 3.0), 0) &&
-      qops_eq(c, qops_has_dynamic(in1), 0) && qops_not_compatible(c, in0, in1, 0.0))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))) && (qops_gt(c, qops_rank(c->in[1].tensor), 2.0) ||
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, 3.0), 0) && qops_eq(c, qops_has_dynamic(c->in[1].tensor), 0) &&
+      qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))))
     qops_fail(c, "master/RmsNorm/in1/rank", "in[1]", "documented", "validate",
       "the op's definition needs the rank of the gamma weights to be the length of axes when the rank of th"
       "e gamma weights is more than 2, or in[0] and the gamma weights do not broadcast together and dimensi"
       "on 3 of in[0] is dynamic and the gamma weights are of a fixed shape");
-  if (qops_ne(c, qops_given(in2), 0) && ((qops_eq(c, qops_given(in1), 0) && qops_gt(c, qops_rank(in2), 0.0)) ||
-      qops_gt(c, qops_rank(in2), qops_rank(in1))) && qops_ne(c, qops_rank(in2), qops_len(qops_values(c, 1 /* axes */,
-      NULL, QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && ((qops_eq(c, qops_given(c->in[1].tensor), 0) &&
+      qops_gt(c, qops_rank(c->in[2].tensor), 0.0)) || qops_gt(c, qops_rank(c->in[2].tensor),
+      qops_rank(c->in[1].tensor))) && qops_ne(c, qops_rank(c->in[2].tensor), qops_len(qops_values(c, 1 /* axes */,
+      NULL, -1))))
     qops_fail(c, "master/RmsNorm/in2/rank", "in[2]", "documented", "validate",
       "the op's definition needs the rank of the beta bias to be the length of axes when the gamma weights "
       "(in[1]) are left out and the rank of the beta bias is more than 0, or the rank of the beta bias is m"
       "ore than that of the gamma weights (in[1])");
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/RmsNorm/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_has_dynamic(in1), 0) && qops_eq(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0) &&
+      qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/RmsNorm/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs in[0] to be of a dynamic shape when the gamma weights (in[1]) are of a dynamic shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_has_dynamic(in2), 0) && qops_eq(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[2].tensor), 0) &&
+      qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/RmsNorm/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs in[0] to be of a dynamic shape when the beta bias (in[2]) is of a dynamic shape" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/RmsNorm/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_gt(c, qops_rank(in1), 1.0) &&
-      qops_eq(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* axes */,
-      NULL, QOPS_UNKNOWN), -1.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_rank(c->in[1].tensor), 1.0) &&
+      qops_eq(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* axes */, NULL,
+      -1), -1.0)))
     qops_fail(c, "cpu/RmsNorm/axes/value", "axes", "measured", "validate",
       "CPU needs axes[0] to be other than the last value of axes when the rank of the gamma weights (in[1])"
       " is more than 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && (qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/RmsNorm/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_rms_norm(c);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_rms_norm(c);
+  if (c->any_marked) qops_cpu_if_marked_of_rms_norm(c);
   if (c->configuration == 0) qops_cpu_fp32_of_rms_norm(c);
 }
 
@@ -9674,51 +10035,52 @@ static const qops_override qops_cpu_overrides_roi_align[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_roi_align(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/RoiAlign/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the boxes to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or F"
       "LOAT_BLOCK" QOPS_CPU_AGE);
 }
 
+QOPS_COLD void qops_cpu_if_marked_of_roi_align(qops_check *c) {
+  (void)c;
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/RoiAlign/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/RoiAlign/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_roi_align(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 3 /* aligned */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* aligned */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* aligned */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/RoiAlign/aligned/default", "aligned", "documented", "never",
       "CPU (FP32) needs aligned to be 0 (its default)" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* allow_invalid_roi */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* allow_invalid_roi */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* allow_invalid_roi */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/RoiAlign/allow_invalid_roi/default", "allow_invalid_roi", "documented", "never",
       "CPU (FP32) needs allow_invalid_roi to be 0 (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_roi_align(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/RoiAlign/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/RoiAlign/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/RoiAlign/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in2), QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32))
+  if (qops_among(c->in[2].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32))
     qops_fail(c, "cpu/RoiAlign/in2/datatype", "in[2]", "measured", "build",
       "CPU needs the batch indices to be other than FLOAT_16 or FLOAT_32" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/RoiAlign/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_roi_align(c);
+  if (c->any_marked) qops_cpu_if_marked_of_roi_align(c);
   if (c->configuration == 0) qops_cpu_fp32_of_roi_align(c);
 }
 
@@ -9754,25 +10116,28 @@ static const qops_override qops_cpu_overrides_roi_pooling[] = {
   {0x1f7793a, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_roi_pooling(qops_check *c) {
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_roi_pooling(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_dtype(in2), 306 /* UINT_32 */))
-    qops_fail(c, "master/RoiPooling/in2/datatype", "in[2]", "documented", "build",
-      "the op's definition needs the batch indices to be UINT_32");
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/RoiPooling/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/RoiPooling/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_roi_pooling(qops_check *c) {
+  (void)c;
+  if (qops_among(c->in[2].dtype, ~(QOPS_BIT_UINT_32)))
+    qops_fail(c, "master/RoiPooling/in2/datatype", "in[2]", "documented", "build",
+      "the op's definition needs the batch indices to be UINT_32");
   if (c->any_dynamic)
     qops_fail(c, "cpu/RoiPooling/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/RoiPooling/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_below(qops_values(c, 0 /* img_size_ratio */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+  if (qops_ne(c, qops_below(qops_values(c, 0 /* img_size_ratio */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/RoiPooling/img_size_ratio/value", "img_size_ratio", "measured", "build",
       "CPU needs each value of img_size_ratio to be at least 0" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_roi_pooling(c);
 }
 
 /* RotaryEmbedding */
@@ -9792,36 +10157,40 @@ static const qops_override qops_cpu_overrides_rotary_embedding[] = {
   {0x15ad8a2, NULL, NULL},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_rotary_embedding(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_rotary_embedding(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/RotaryEmbedding/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/RotaryEmbedding/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_rotary_embedding(qops_check *c) {
+  (void)c;
   if (qops_ne(c, qops_parameter_given(c, 0 /* interleaved */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 0 /* interleaved */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 0 /* interleaved */), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 |
-      QOPS_BIT_UINT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 0 /* interleaved */)), QOPS_BIT_FLOAT_32 |
+      QOPS_BIT_INT_32 | QOPS_BIT_UINT_32))
     qops_fail(c, "cpu/RotaryEmbedding/interleaved/datatype", "interleaved", "measured", "validate",
       "CPU needs interleaved to be other than FLOAT_32, INT_32 or UINT_32" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* rotary_embedding_dim */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 1 /* rotary_embedding_dim */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 1 /* rotary_embedding_dim */), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 1 /* rotary_embedding_dim */)), QOPS_BIT_FLOAT_32 |
+      QOPS_BIT_INT_32))
     qops_fail(c, "cpu/RotaryEmbedding/rotary_embedding_dim/datatype", "rotary_embedding_dim", "measured", "validate",
       "CPU needs rotary_embedding_dim to be other than FLOAT_32 or INT_32" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail(c, "cpu/RotaryEmbedding/in0/presence", "in[0]", "measured", "validate",
       "CPU needs in[0] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail(c, "cpu/RotaryEmbedding/in1/presence", "in[1]", "measured", "validate",
       "CPU needs in[1] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail(c, "cpu/RotaryEmbedding/in2/presence", "in[2]", "measured", "validate",
       "CPU needs in[2] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail(c, "cpu/RotaryEmbedding/out0/presence", "out[0]", "measured", "validate",
       "CPU needs out[0] to be given" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->inputs, 4.0))
@@ -9830,45 +10199,46 @@ QOPS_INLINE void qops_cpu_op_rotary_embedding(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/RotaryEmbedding/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_eq(c, qops_parameter_given(c, 1 /* rotary_embedding_dim */), 0) && qops_le(c, qops_rank(in1), 2.0) &&
-      qops_ne(c, qops_dimension(in0, -1.0), 2.0 * qops_dimension(in1, -1.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_eq(c, qops_parameter_given(c, 1 /* rotary_embedding_dim */), 0) &&
+      qops_le(c, qops_rank(c->in[1].tensor), 2.0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0),
+      2.0 * qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/RotaryEmbedding/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be 2 times the last dimension of in[1] when rotary_embeddin"
       "g_dim is left out and the rank of in[1] is at most 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/RotaryEmbedding/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail(c, "cpu/RotaryEmbedding/count", "", "measured", "validate",
       "CPU needs the number of outputs to be at most 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_le(c, qops_rank(in1), 2.0) && qops_le(c, (double)c->inputs, 3.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_le(c, qops_rank(c->in[1].tensor), 2.0) &&
+      qops_le(c, (double)c->inputs, 3.0))
     qops_fail(c, "cpu/RotaryEmbedding/count", "", "measured", "validate",
       "CPU needs the number of inputs to be more than 3 when the rank of in[1] is at most 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_gt(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail(c, "cpu/RotaryEmbedding/in1/rank", "in[1]", "measured", "validate",
       "CPU needs the rank of in[1] to be at most 3" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_le(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_le(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "cpu/RotaryEmbedding/in1/rank", "in[1]", "measured", "validate",
       "CPU needs the rank of in[1] to be more than 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_gt(c, qops_rank(in1), 2.0) && qops_gt(c, (double)c->inputs, 3.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_rank(c->in[1].tensor), 2.0) &&
+      qops_gt(c, (double)c->inputs, 3.0))
     qops_fail(c, "cpu/RotaryEmbedding/count", "", "measured", "validate",
       "CPU needs the number of inputs to be at most 3 when the rank of in[1] is more than 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/RotaryEmbedding/out0/rank", "out[0]", "measured", "validate",
       "CPU needs the rank of out[0] to be 4" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_given(in1), 0) &&
-      qops_lt(c, qops_dimension(in0, -1.0), 2.0 * qops_dimension(in1, -1.0)))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail(c, "cpu/RotaryEmbedding/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be at least 2 times the last dimension of in[1]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_given(in1), 0) &&
-      qops_ne(c, qops_differ(qops_shape(in2), qops_shape(in1)), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
+      qops_ne(c, qops_shapes_differ(c->in[2].tensor, c->in[1].tensor), 0))
     qops_fail(c, "cpu/RotaryEmbedding/in2/shape", "in[2]", "measured", "validate",
       "CPU needs the shape of in[2] to be that of in[1]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "cpu/RotaryEmbedding/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] to be that of in[0]" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_rotary_embedding(c);
 }
 
 /* ScatterElements */
@@ -9906,34 +10276,36 @@ static const qops_override qops_cpu_overrides_scatter_elements[] = {
   {0x1ea765a, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_fp32_of_scatter_elements(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_scatter_elements(qops_check *c) {
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/ScatterElements/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ScatterElements/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_scatter_elements(qops_check *c) {
+  (void)c;
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/ScatterElements/in0/rank", "in[0]", "documented", "validate",
       "CPU (FP32) needs the rank of in[0] to be at most 4" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_scatter_elements(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/ScatterElements/in0/rank", "in[0]", "documented", "validate",
       "CPU (INT8) needs the rank of in[0] to be at most 4" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_scatter_elements(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/ScatterElements/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/ScatterElements/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ScatterElements/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_scatter_elements(c);
   if (c->configuration == 0) qops_cpu_fp32_of_scatter_elements(c);
   if (c->configuration == 1) qops_cpu_int8_of_scatter_elements(c);
 }
@@ -9987,92 +10359,92 @@ static const qops_override qops_cpu_overrides_scatter_nd[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_scatter_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */) &&
-      qops_eq(c, qops_dtype(in1), 1032 /* UFIXED_POINT_8 */) &&
-      (qops_one_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && (qops_ne(c, qops_bitwidth(in1), 4.0) &&
-      qops_ne(c, qops_bitwidth(in1), 8.0)))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8) && qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_among(qops_number_bit(c, qops_bitwidth(c->in[1].tensor)), ~(QOPS_AT(4) | QOPS_AT(8))))
     qops_fail(c, "cpu/ScatterNd/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the bit width of the indices to be 4 or 8 when in[0] is UFIXED_POINT_8 and the indices are"
       " UFIXED_POINT_8" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_scatter_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_scatter_nd(qops_check *c) {
   (void)c;
-  if (qops_le(c, qops_rank(in0), 1.0) && qops_le(c, qops_rank(in1), 1.0) &&
-      qops_ne(c, qops_rank(in2), qops_rank(in0) + qops_rank(in1) - qops_dimension(in1, -1.0) - 1.0))
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/ScatterNd/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/ScatterNd/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_scatter_nd(qops_check *c) {
+  (void)c;
+  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_le(c, qops_rank(c->in[1].tensor), 1.0) &&
+      qops_ne(c, qops_rank(c->in[2].tensor),
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0))
     qops_fail(c, "master/ScatterNd/in2/rank", "in[2]", "documented", "build",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1 when the rank of in[0] is at most"
       " 1 and the rank of the indices (in[1]) is at most 1");
-  if ((qops_gt(c, qops_rank(in0), 1.0) || qops_gt(c, qops_rank(in1), 1.0)) &&
-      qops_ne(c, qops_rank(in2), qops_rank(in0) + qops_rank(in1) - qops_dimension(in1, -1.0) - 1.0))
+  if ((qops_gt(c, qops_rank(c->in[0].tensor), 1.0) || qops_gt(c, qops_rank(c->in[1].tensor), 1.0)) &&
+      qops_ne(c, qops_rank(c->in[2].tensor),
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0))
     qops_fail(c, "master/ScatterNd/in2/rank", "in[2]", "documented", "validate",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1 when the rank of in[0] is more th"
       "an 1, or the rank of the indices (in[1]) is more than 1");
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/ScatterNd/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/ScatterNd/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/ScatterNd/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in2), 0.0))
+  if (qops_le(c, qops_rank(c->in[2].tensor), 0.0))
     qops_fail(c, "cpu/ScatterNd/in2/rank", "in[2]", "measured", "validate",
       "CPU needs the rank of the updates to be more than 0" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail(c, "cpu/ScatterNd/in2/shape", "in[2]", "measured", "validate",
       "CPU needs dimension 0 of the updates to be dimension 0 of the indices (in[1])" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/ScatterNd/in1/datatype", "in[1]", "measured", "build",
       "CPU needs the indices to be other than UFIXED_POINT_8" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dtype(in2), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[2].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "cpu/ScatterNd/in2/datatype", "in[2]", "measured", "build",
       "CPU needs the updates to be of the same datatype as in[0]" QOPS_CPU_AGE);
-  if ((qops_eq(c, qops_encoding(in1), 1 /* AXIS_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(in1), 7 /* FLOAT_BLOCK */)) && qops_le(c, qops_rank(in2), 3.0) &&
-      qops_gt(c, qops_rank(in0), 3.0))
+  if (qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_le(c, qops_rank(c->in[2].tensor), 3.0) && qops_gt(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail(c, "cpu/ScatterNd/in0/rank", "in[0]", "measured", "build",
       "CPU needs the rank of in[0] to be at most 3 when the encoding of the indices (in[1]) is AXIS_SCALE_O"
       "FFSET or FLOAT_BLOCK and the rank of the updates (in[2]) is at most 3" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_gt(c, qops_rank(in0), 1.0) &&
-      qops_eq(c, qops_occurrences(qops_offsets(in0), 0.0), qops_len(qops_offsets(in0))) &&
-      qops_ne(c, qops_remainder(qops_dimension(in2, -1.0), qops_dimension(in0, -1.0)), 0.0))
+  if (qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_eq(c, qops_occurrences(qops_offsets(c->in[0].tensor), 0.0),
+      qops_len(qops_offsets(c->in[0].tensor))) && qops_ne(c, qops_remainder(qops_dimension(c->in[2].tensor, -1.0),
+      qops_dimension(c->in[0].tensor, -1.0)), 0.0))
     qops_fail(c, "cpu/ScatterNd/in2/shape", "in[2]", "measured", "build",
       "CPU needs the last dimension of the updates to be a multiple of the last dimension of in[0] when the"
       " encoding of the indices (in[1]) is other than SCALE_OFFSET or UNDEFINED and the rank of in[0] is mo"
       "re than 1 and each offset of in[0] is 0" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ScatterNd/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/ScatterNd/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_scatter_nd(c);
+  if (c->any_marked) qops_cpu_if_marked_of_scatter_nd(c);
 }
 
 /* Shape */
@@ -10101,19 +10473,22 @@ static const qops_override qops_cpu_overrides_shape[] = {
   {0x1fcd2f6, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_shape(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Shape/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Shape/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_shape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Shape/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Shape/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Shape/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_shape(c);
 }
 
 /* Sigmoid */
@@ -10139,25 +10514,27 @@ static const qops_override qops_cpu_overrides_sigmoid[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_sigmoid(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/Sigmoid/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_sigmoid(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_sigmoid(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "cpu/Sigmoid/in0/format", "in[0]", "measured", "validate",
       "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Sigmoid/out0/format", "out[0]", "measured", "validate",
       "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_sigmoid(qops_check *c) {
+  (void)c;
   if (c->any_dynamic) qops_cpu_if_dynamic_of_sigmoid(c);
+  if (c->any_marked) qops_cpu_if_marked_of_sigmoid(c);
 }
 
 /* Softmax */
@@ -10187,57 +10564,55 @@ static const qops_override qops_cpu_overrides_softmax[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_softmax(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail(c, "cpu/Softmax/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_fp32_of_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_softmax(qops_check *c) {
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Softmax/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Softmax/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_fp32_of_softmax(qops_check *c) {
+  (void)c;
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "cpu/Softmax/in0/rank", "in[0]", "documented", "validate",
       "CPU (FP32) needs the rank of in[0] to be at most 5" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_eq(c, qops_rank(in0), 5.0) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+  if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_eq(c, qops_rank(c->in[0].tensor), 5.0) &&
+      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "cpu/Softmax/axis/default", "axis", "documented", "validate",
       "CPU (FP32) needs axis to be the last axis of in[0] (its default) when the rank of in[0] is 5" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "cpu/Softmax/out0/rank", "out[0]", "documented", "validate",
       "CPU (FP32) needs the rank of out[0] to be at most 5" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "cpu/Softmax/in0/rank", "in[0]", "documented", "validate",
       "CPU (INT8) needs the rank of in[0] to be at most 4" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_eq(c, qops_rank(in0), 5.0) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+  if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) && qops_eq(c, qops_rank(c->in[0].tensor), 5.0) &&
+      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "cpu/Softmax/axis/default", "axis", "documented", "validate",
       "CPU (INT8) needs axis to be the last axis of in[0] (its default) when the rank of in[0] is 5" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/Softmax/out0/rank", "out[0]", "documented", "validate",
       "CPU (INT8) needs the rank of out[0] to be at most 4" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Softmax/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Softmax/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_softmax(c);
+  if (c->any_marked) qops_cpu_if_marked_of_softmax(c);
   if (c->configuration == 0) qops_cpu_fp32_of_softmax(c);
   if (c->configuration == 1) qops_cpu_int8_of_softmax(c);
 }
@@ -10275,37 +10650,40 @@ static const qops_override qops_cpu_overrides_space_to_batch[] = {
   {0x1ef9317, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_space_to_batch(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_space_to_batch(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN)), 2.0) &&
-      qops_ne(c, qops_occurrences(qops_offsets(out0), 0.0), qops_len(qops_offsets(out0))))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/SpaceToBatch/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/SpaceToBatch/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_space_to_batch(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0) &&
+      qops_ne(c, qops_occurrences(qops_offsets(c->out[0].tensor), 0.0), qops_len(qops_offsets(c->out[0].tensor))))
     qops_fail(c, "master/SpaceToBatch/block_size/shape", "block_size", "documented", "build",
       "the op's definition needs the length of block_size to be 2 when some offset of out[0] is other than "
       "0");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN)), 2.0) &&
-      qops_eq(c, qops_occurrences(qops_offsets(out0), 0.0), qops_len(qops_offsets(out0))))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0) &&
+      qops_eq(c, qops_occurrences(qops_offsets(c->out[0].tensor), 0.0), qops_len(qops_offsets(c->out[0].tensor))))
     qops_fail(c, "master/SpaceToBatch/block_size/shape", "block_size", "documented", "validate",
       "the op's definition needs the length of block_size to be 2 when each offset of out[0] is 0");
   if (c->any_dynamic)
     qops_fail(c, "cpu/SpaceToBatch/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/SpaceToBatch/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/SpaceToBatch/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_eq(c, qops_parameter_given(c, 1 /* pad_amount */), 0))
     qops_fail(c, "cpu/SpaceToBatch/pad_amount/presence", "pad_amount", "measured", "build",
       "CPU needs pad_amount to be given" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/SpaceToBatch/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_space_to_batch(c);
 }
 
 /* SpaceToDepth */
@@ -10341,46 +10719,48 @@ static const qops_override qops_cpu_overrides_space_to_depth[] = {
   {0x1e74692, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_space_to_depth(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/SpaceToDepth/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/SpaceToDepth/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_space_to_depth(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1.0)))
     qops_fail(c, "cpu/SpaceToDepth/block_size/value", "block_size", "documented", "validate",
       "CPU (FP32) needs block_size[0] to be block_size[1]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) && qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0.0))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) &&
+      qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/SpaceToDepth/mode/default", "mode", "documented", "never",
       "CPU (FP32) needs mode to be DCR (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 1 /* CRD */) &&
-      qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* DCR */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(1 /* CRD */) | QOPS_AT(0 /* DCR */))))
     qops_fail(c, "cpu/SpaceToDepth/mode/value", "mode", "documented", "validate",
       "CPU (FP32) needs mode to be CRD or DCR" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_int8_of_space_to_depth(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1.0)))
     qops_fail(c, "cpu/SpaceToDepth/block_size/value", "block_size", "documented", "build",
       "CPU (INT8) needs block_size[0] to be block_size[1]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 1 /* CRD */) &&
-      qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* DCR */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(1 /* CRD */) | QOPS_AT(0 /* DCR */))))
     qops_fail(c, "cpu/SpaceToDepth/mode/value", "mode", "documented", "validate",
       "CPU (INT8) needs mode to be CRD or DCR" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_space_to_depth(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/SpaceToDepth/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/SpaceToDepth/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/SpaceToDepth/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_space_to_depth(c);
   if (c->configuration == 0) qops_cpu_fp32_of_space_to_depth(c);
   if (c->configuration == 1) qops_cpu_int8_of_space_to_depth(c);
 }
@@ -10451,18 +10831,22 @@ static const qops_override qops_cpu_overrides_split[] = {
   {0x1dc1edc, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_split(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_split(qops_check *c) {
   (void)c;
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/Split/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Split/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_split(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Split/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Split/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_split(c);
 }
 
 /* Squeeze */
@@ -10496,132 +10880,139 @@ static const qops_override qops_cpu_overrides_squeeze[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_squeeze(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_ne(c, qops_static(in0), 0) &&
-      qops_ne(c, qops_dynamic(out0, 1.0), 0))
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) && qops_ne(c, qops_static(c->in[0].tensor), 0) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0))
     qops_fail(c, "cpu/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be fixed when the encoding of in[0] is AXIS_SCALE_OFFSET, BW_FLOA"
       "T_BLOCK, BW_SCALE_OFFSET or FLOAT_BLOCK and dimension i of out[0] is dynamic and dimension i of in[0"
       "] is fixed, for some axis i of out[0] and in[0] is static" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(out0, 1.0), 0) && qops_ne(c, qops_dynamic(in0, 1.0), 0) &&
-      qops_cpu_any_ebd8aeeb(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
+      qops_cpu_any_662c643d(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 1 of in[0] to be fixed when dimension i from the end of in[0] is dynamic and dim"
       "ension i from the end of in[0] is more than 1 and dimension i from the end of out[0] is fixed and di"
       "mension i from the end of out[0] is other than 1, for some i from 1 to the rank of in[0] and dimensi"
       "on 1 of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, -3.0), 0) && qops_ne(c, qops_dynamic(out0, -2.0), 0) &&
-      qops_cpu_any_6d9b051c(c, 1.0, qops_rank(out0) + 1.0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, -3.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -2.0), 0) &&
+      qops_cpu_any_12c05f32(c, 1.0, qops_rank(c->out[0].tensor) + 1.0))
     qops_fail(c, "cpu/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the second last dimension of out[0] to be fixed when dimension i from the end of out[0] is"
       " dynamic and dimension i from the end of out[0] is more than 1 and dimension i from the end of in[0]"
       " is fixed and dimension i from the end of in[0] is other than 1, for some i from 1 to the rank of ou"
       "t[0] and the third last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_eq(c, qops_dynamic(in0, -1.0), 0) &&
-      qops_eq(c, qops_dynamic(in0, -2.0), 0) && qops_ne(c, qops_dynamic(out0, -1.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) && qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0))
     qops_fail(c, "cpu/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be fixed when dimension i of out[0] is dynamic and dimensi"
       "on i of in[0] is fixed, for some axis i of out[0] and the last dimension of in[0] is fixed and the s"
       "econd last dimension of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_dynamic(in0, 0.0), 0) &&
-      qops_eq(c, qops_dynamic(out0, 1.0), 0) && qops_ne(c, qops_dynamic(in0, 1.0), 0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 1 of in[0] to be fixed when axes is left out and dimension 0 of in[0] is dynamic"
       " and dimension 1 of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_cpu_any_61c01fe1(c, 1.0, qops_rank(in0) + 1.0) &&
-      qops_ne(c, qops_dynamic(in0, 1.0), 0) && qops_ne(c, qops_dynamic(in0, -1.0), 0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) &&
+      qops_cpu_any_0b1e1eb7(c, 1.0, qops_rank(c->in[0].tensor) + 1.0) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be fixed when axes is left out and dimension i from the end"
       " of in[0] is dynamic and dimension i from the end of out[0] is fixed, for some i from 1 to the rank "
       "of in[0] and dimension 1 of in[0] is dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_dynamic(in0, -1.0), 0) &&
-      qops_cpu_any_ebd8aeeb(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0) &&
+      qops_cpu_any_662c643d(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be fixed when axes is left out and dimension i from the end"
       " of in[0] is dynamic and dimension i from the end of in[0] is more than 1 and dimension i from the e"
       "nd of out[0] is fixed and dimension i from the end of out[0] is other than 1, for some i from 1 to t"
       "he rank of in[0]" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(in0), 7.0) &&
-      qops_cpu_any_ebd8aeeb(c, 1.0, qops_rank(in0) + 1.0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(c->in[0].tensor), 7.0) &&
+      qops_cpu_any_662c643d(c, 1.0, qops_rank(c->in[0].tensor) + 1.0))
     qops_fail(c, "cpu/Squeeze/in0/rank", "in[0]", "measured", "validate",
       "CPU needs the rank of in[0] to be at most 7 when axes is left out and dimension i from the end of in"
       "[0] is dynamic and dimension i from the end of in[0] is more than 1 and dimension i from the end of "
       "out[0] is fixed and dimension i from the end of out[0] is other than 1, for some i from 1 to the ran"
       "k of in[0]" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(in0), 7.0) &&
-      qops_cpu_any_6d9b051c(c, 1.0, qops_rank(out0) + 1.0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(c->in[0].tensor), 7.0) &&
+      qops_cpu_any_12c05f32(c, 1.0, qops_rank(c->out[0].tensor) + 1.0))
     qops_fail(c, "cpu/Squeeze/in0/rank", "in[0]", "measured", "validate",
       "CPU needs the rank of in[0] to be at most 7 when axes is left out and dimension i from the end of ou"
       "t[0] is dynamic and dimension i from the end of out[0] is more than 1 and dimension i from the end o"
       "f in[0] is fixed and dimension i from the end of in[0] is other than 1, for some i from 1 to the ran"
       "k of out[0]" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0) &&
-      qops_ne(c, qops_dynamic(in0, 0.0), 0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 0 of in[0] to be fixed when axes is left out and dimension 0 of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0) &&
-      qops_ne(c, qops_dynamic(in0, 1.0), 0) && qops_eq(c, qops_dimension(in0, 0.0), 1.0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_eq(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 1 of in[0] to be fixed when axes is left out and dimension 0 of in[0] is 1 and d"
       "imension 0 of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(out0, 1.0), 0) &&
-      qops_ne(c, qops_dynamic(in0, 0.0), 0) && qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 0 of in[0] to be fixed when axes is left out and dimension 0 of out[0] is other "
       "than dimension 0 of in[0] and dimension 1 of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(in0), 2.0) && qops_cpu_any_6d9b051c(c, 1.0, qops_rank(out0) + 1.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 2.0) && qops_cpu_any_12c05f32(c, 1.0,
+      qops_rank(c->out[0].tensor) + 1.0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i from the end of in[0] to be dynamic, or dimension i from the end of in[0] to b"
       "e 1 if dimension i from the end of out[0] is dynamic and dimension i from the end of out[0] is more "
       "than 1, for each i from 1 to the rank of out[0], when the rank of in[0] is at most 2" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, 0.0), 0) && qops_ne(c, qops_dynamic(out0, 0.0), 0) &&
-      qops_ne(c, qops_dimension(in0, 0.0), 1.0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
     qops_fail(c, "cpu/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be fixed when dimension 0 of in[0] is other than 1 and dimension "
       "0 of in[0] is fixed" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_squeeze(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_squeeze(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(out0), 0) && qops_eq(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Squeeze/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Squeeze/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_squeeze(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) && qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs in[0] to be of a dynamic shape when out[0] is of a dynamic shape" QOPS_CPU_AGE);
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, c->any_dynamic, 0) &&
-      qops_ne(c, qops_occurrences(qops_shape(out0), 1.0), 0.0) && qops_ne(c, qops_product(qops_shape(out0)), 1.0))
+      qops_ne(c, qops_occurrences(qops_shape(c->out[0].tensor), 1.0), 0.0) &&
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), 1.0))
     qops_fail(c, "cpu/Squeeze/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] not to include 1, or the number of elements of out[0] to be 1, when ax"
       "es is left out and no dimension is dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(in0), 5.0) &&
-      qops_eq(c, qops_dynamic(out0, 0.0), 0) && qops_ne(c, qops_occurrences(qops_shape(out0), 1.0), 0.0) &&
-      qops_ne(c, qops_product(qops_shape(out0)), 1.0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_gt(c, qops_rank(c->in[0].tensor), 5.0) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
+      qops_ne(c, qops_occurrences(qops_shape(c->out[0].tensor), 1.0), 0.0) &&
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), 1.0))
     qops_fail(c, "cpu/Squeeze/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the shape of out[0] not to include 1, or the number of elements of out[0] to be 1, when ax"
       "es is left out and the rank of in[0] is more than 5 and dimension 0 of out[0] is fixed" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Squeeze/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Squeeze/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_rank(in0), 5.0) && qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 5.0) && qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/Squeeze/out0/rank", "out[0]", "measured", "validate",
       "CPU needs the rank of out[0] to be at most 4 when the rank of in[0] is 5" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, -1.0), qops_dimension(in0, -1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)), 0.0))
     qops_fail(c, "cpu/Squeeze/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be a multiple of the last dimension of in[0]" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/Squeeze/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_squeeze(c);
+  if (c->any_marked) qops_cpu_if_marked_of_squeeze(c);
 }
 
 /* Stft */
@@ -10641,63 +11032,68 @@ static const qops_override qops_cpu_overrides_stft[] = {
   {0x1a9e09d, NULL, NULL},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_stft(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Stft/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Stft/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
+  (void)c;
   if (qops_ne(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 0 /* frame_length */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 0 /* frame_length */), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 0 /* frame_length */)), QOPS_BIT_FLOAT_32 |
+      QOPS_BIT_INT_32))
     qops_fail(c, "cpu/Stft/frame_length/datatype", "frame_length", "measured", "validate",
       "CPU needs frame_length to be other than FLOAT_32 or INT_32" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* frame_step */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 1 /* frame_step */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 1 /* frame_step */), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32))
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 1 /* frame_step */)), QOPS_BIT_FLOAT_32 |
+      QOPS_BIT_INT_32))
     qops_fail(c, "cpu/Stft/frame_step/datatype", "frame_step", "measured", "validate",
       "CPU needs frame_step to be other than FLOAT_32 or INT_32" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_given(out0), 0) &&
-      qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      qops_eq(c, qops_occurrences(qops_offsets(in0), 0.0), qops_len(qops_offsets(in0))) &&
-      qops_gt(c, qops_dimension(out0, -1.0), qops_dimension(in0, -2.0)))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->out[0].tensor), 0) &&
+      qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_occurrences(qops_offsets(c->in[0].tensor), 0.0), qops_len(qops_offsets(c->in[0].tensor))) &&
+      qops_gt(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be at most the second last dimension of in[0] when in[0] i"
       "s UFIXED_POINT_8 and each offset of in[0] is 0" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* onesided */), 0) &&
       qops_ne(c, qops_parameter_typed(c, 2 /* onesided */), 0) &&
-      qops_among(c, qops_parameter_dtype(c, 2 /* onesided */), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 |
+      qops_among(qops_dtype_bit(c, qops_parameter_dtype(c, 2 /* onesided */)), QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 |
       QOPS_BIT_UINT_32))
     qops_fail(c, "cpu/Stft/onesided/datatype", "onesided", "measured", "validate",
       "CPU needs onesided to be other than FLOAT_32, INT_32 or UINT_32" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(out0), 0) &&
-      qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_lt(c, qops_dimension(in1, -1.0), 2.0 * qops_dimension(out0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
+      qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_among(c->in[0].encoding,
+      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */)) && qops_lt(c, qops_dimension(c->in[1].tensor, -1.0),
+      2.0 * qops_dimension(c->out[0].tensor, -1.0)))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be at least 2 times the last dimension of out[0] when the e"
       "ncoding of in[0] is AXIS_SCALE_OFFSET, BLOCK, BW_FLOAT_BLOCK or BW_SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(out0), 0) &&
-      qops_eq(c, qops_encoding(in1), 5 /* BLOCKWISE_EXPANSION */) &&
-      qops_lt(c, qops_dimension(in1, -1.0), 2.0 * qops_dimension(out0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->out[0].tensor), 0) &&
+      qops_among(c->in[1].encoding, QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) &&
+      qops_lt(c, qops_dimension(c->in[1].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be at least 2 times the last dimension of out[0] when the e"
       "ncoding of in[1] is BLOCKWISE_EXPANSION" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_given(in1), 0) &&
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_ne(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      (qops_eq(c, qops_encoding(in0), 3 /* BW_AXIS_SCALE_OFFSET */) ||
-      qops_eq(c, qops_encoding(in0), 7 /* FLOAT_BLOCK */)) &&
-      (qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_remainder(qops_dimension(in1, -1.0), 2.0), 0.0))
+      qops_among(c->in[0].encoding, QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be a multiple of 2 when frame_length is given and the encod"
       "ing of in[0] is BW_AXIS_SCALE_OFFSET or FLOAT_BLOCK and the encoding of in[1] is other than BW_SCALE"
@@ -10705,10 +11101,10 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* frame_step */), 0))
     qops_fail(c, "cpu/Stft/frame_step/presence", "frame_step", "measured", "validate",
       "CPU needs frame_step to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail(c, "cpu/Stft/in0/presence", "in[0]", "measured", "validate",
       "CPU needs in[0] to be given" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail(c, "cpu/Stft/out0/presence", "out[0]", "measured", "validate",
       "CPU needs out[0] to be given" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->inputs, 2.0))
@@ -10717,87 +11113,87 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/Stft/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_given(in1), 0) &&
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      qops_eq(c, qops_encoding(in0), 1 /* AXIS_SCALE_OFFSET */) &&
-      qops_ne(c, qops_remainder(qops_dimension(in1, -1.0), 2.0), 0.0))
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */)) &&
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be a multiple of 2 when frame_length is left out and the en"
       "coding of in[0] is AXIS_SCALE_OFFSET" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(in0), 0) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
       qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */) && qops_eq(c, qops_static(in0), 0) &&
-      qops_ne(c, qops_remainder(qops_dimension(in1, -1.0), 2.0), 0.0))
+      qops_among(c->in[1].encoding, QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_static(c->in[0].tensor), 0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0),
+      2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be a multiple of 2 when frame_length is left out and the en"
       "coding of in[1] is UNDEFINED and in[0] is not static" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      (qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_eq(c, qops_bitwidth(in1), 2.0) &&
-      qops_ne(c, qops_remainder(qops_dimension(in1, -1.0), 2.0), 0.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_eq(c, qops_bitwidth(c->in[1].tensor), 2.0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor,
+      -1.0), 2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/quantization", "in[1]", "measured", "validate",
       "CPU needs the bit width of in[1] to be other than 2 when frame_length is left out and the encoding o"
       "f in[1] is other than BW_SCALE_OFFSET or SCALE_OFFSET and the last dimension of in[1] is not a multi"
       "ple of 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      qops_eq(c, qops_given(in1), 0) && qops_ne(c, qops_dimension(out0, 1.0), 1.0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
+      qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be 1 when frame_length is left out and in[1] is left out" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Stft/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail(c, "cpu/Stft/count", "", "measured", "validate",
       "CPU needs the number of outputs to be at most 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail(c, "cpu/Stft/in0/rank", "in[0]", "measured", "validate",
       "CPU needs the rank of in[0] to be 3" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "cpu/Stft/in1/rank", "in[1]", "measured", "validate",
       "CPU needs the rank of in[1] to be 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/Stft/out0/rank", "out[0]", "measured", "validate",
       "CPU needs the rank of out[0] to be 4" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_dimension(in0, -1.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), 1.0))
     qops_fail(c, "cpu/Stft/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_gt(c, qops_dimension(in1, -1.0), qops_dimension(in0, -2.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be at most the second last dimension of in[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_dimension(out0, -1.0), 2.0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), 2.0))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_given(in0), 0) &&
-      qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be dimension 0 of in[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && qops_ne(c, qops_given(out0), 0) && qops_ne(c, qops_static(in0), 0) &&
-      qops_gt(c, qops_dimension(out0, -1.0), qops_dimension(in0, -2.0)))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->out[0].tensor), 0) &&
+      qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_gt(c, qops_dimension(c->out[0].tensor, -1.0),
+      qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be at most the second last dimension of in[0] when in[0] i"
       "s static" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/Stft/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of in[1] to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or FLOAT"
       "_BLOCK" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in0), 0) && (qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_among(c->in[0].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/Stft/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && (qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].encoding,
+      ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) &&
       qops_unknown(c))
     qops_fail(c, "cpu/Stft/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_stft(c);
 }
 
 /* StridedSlice */
@@ -10843,99 +11239,114 @@ static const qops_override qops_cpu_overrides_strided_slice[] = {
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_dynamic_of_strided_slice(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if ((qops_eq(c, qops_below(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0) ||
-      qops_eq(c, qops_dynamic(in0, 1.0), 0)) && (qops_eq(c, qops_rank(in0), 4.0) ||
-      qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0)) && qops_le(c, qops_rank(out0), 3.0) &&
-      (qops_eq(c, qops_dynamic(in0, 2.0), 0) || qops_gt(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0)) &&
-      qops_cpu_any_dfba3c96(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)), 3.0)))
+  if ((qops_eq(c, qops_below(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0) ||
+      qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0)) && (qops_eq(c, qops_rank(c->in[0].tensor), 4.0) ||
+      qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(1))) &&
+      qops_le(c, qops_rank(c->out[0].tensor), 3.0) && (qops_eq(c, qops_dynamic(c->in[0].tensor, 2.0), 0) ||
+      qops_gt(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0)) &&
+      qops_cpu_any_0765f9d1(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "never",
       "the op's definition needs ranges[i][2] to be more than 0 if the matching dimension of in[0] is dynam"
       "ic and bit i of new_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1, "
       "when either each value of ranges is at least 0, or dimension 1 of in[0] is fixed and either the rank"
       " of in[0] is 4, or shrink_axes is 1 and the rank of out[0] is at most 3 and either dimension 2 of in"
       "[0] is fixed, or shrink_axes is more than 1");
-  if (((qops_ne(c, qops_below(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0) &&
-      qops_ne(c, qops_dynamic(in0, 1.0), 0)) || (qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(in0), 4.0)) || qops_gt(c, qops_rank(out0), 3.0) ||
-      (qops_ne(c, qops_dynamic(in0, 2.0), 0) && qops_le(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0))) &&
-      qops_cpu_any_dfba3c96(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)), 3.0)))
+  if (((qops_ne(c, qops_below(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0)) ||
+      (qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 4.0)) || qops_gt(c, qops_rank(c->out[0].tensor), 3.0) ||
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, 2.0), 0) &&
+      qops_le(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0))) &&
+      qops_cpu_any_0765f9d1(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "validate",
       "the op's definition needs ranges[i][2] to be more than 0 if the matching dimension of in[0] is dynam"
       "ic and bit i of new_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1, "
       "when some value of ranges is less than 0 and dimension 1 of in[0] is dynamic, or the rank of in[0] i"
       "s other than 4 and shrink_axes is other than 1, or the rank of out[0] is more than 3, or dimension 2"
       " of in[0] is dynamic and shrink_axes is at most 1");
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 |
-      QOPS_BIT_INT_8 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_32) && qops_ne(c, qops_dynamic(in0, -3.0), 0) &&
+  if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 |
+      QOPS_BIT_INT_8 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_32) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, -3.0), 0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 0.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when in[0] is BOOL_8, FLOAT_32, INT_32, INT_64, INT_8, UFIXED_POINT_8 or"
       " UINT_32 and the third last dimension of in[0] is dynamic and begin_mask is 0 (its default)" QOPS_CPU_AGE);
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_BOOL_8 | QOPS_BIT_UFIXED_POINT_8) && qops_ne(c, qops_rank(in0), 2.0) &&
-      (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 0.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_UFIXED_POINT_8) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 2.0) && (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
+      qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when in[0] is BOOL_8 or UFIXED_POINT_8 and the rank of in[0] is other th"
       "an 2 and some dimension is dynamic and begin_mask is 0 (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dynamic(out0, 1.0), 0) && qops_gt(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 2.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
+      qops_gt(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 2.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "cpu/StridedSlice/shrink_axes/value", "shrink_axes", "measured", "validate",
       "CPU needs shrink_axes to be at most 2 when dimension 1 of out[0] is dynamic and dimension 1 of out[0"
       "] is other than dimension 1 of in[0]" QOPS_CPU_AGE);
   if (qops_le(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0) &&
-      qops_cpu_any_6d9b051c(c, 1.0, qops_rank(out0) + 1.0))
+      qops_cpu_any_12c05f32(c, 1.0, qops_rank(c->out[0].tensor) + 1.0))
     qops_fail(c, "cpu/StridedSlice/shrink_axes/value", "shrink_axes", "measured", "validate",
       "CPU needs shrink_axes to be more than 1 when dimension i from the end of out[0] is dynamic and dimen"
       "sion i from the end of out[0] is more than 1 and dimension i from the end of in[0] is fixed and dime"
       "nsion i from the end of in[0] is other than 1, for some i from 1 to the rank of out[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && qops_ne(c, qops_dynamic(out0, -4.0), 0))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, -4.0), 0))
     qops_fail(c, "cpu/StridedSlice/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the fourth last dimension of out[0] to be fixed when dimension i of out[0] is dynamic and "
       "dimension i of in[0] is fixed, for some axis i of out[0]" QOPS_CPU_AGE);
-  if (qops_cpu_any_654393e7(c, 0.0, qops_rank(out0)) && (qops_eq(c, qops_parameter_given(c, 3 /* shrink_axes */),
-      0) || qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0)))
+  if (qops_cpu_any_6af9d78b(c, 0.0, qops_rank(c->out[0].tensor)) &&
+      (qops_eq(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) ||
+      qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(0))))
     qops_fail(c, "cpu/StridedSlice/shrink_axes/default", "shrink_axes", "measured", "validate",
       "CPU needs shrink_axes not to be 0 (its default) when dimension i of out[0] is dynamic and dimension "
       "i of in[0] is fixed, for some axis i of out[0]" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dynamic(in0, -2.0), 0) && qops_le(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0) &&
-      qops_ne(c, qops_dynamic(out0, -2.0), 0))
+  if (qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) &&
+      qops_le(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0) &&
+      qops_ne(c, qops_dynamic(c->out[0].tensor, -2.0), 0))
     qops_fail(c, "cpu/StridedSlice/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the second last dimension of out[0] to be fixed when the second last dimension of in[0] is"
       " fixed and shrink_axes is at most 1" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0) && qops_eq(c, qops_dynamic(in0, 2.0), 0) &&
-      qops_ne(c, qops_dynamic(out0, 1.0), 0) && qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+      qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))) &&
+      qops_eq(c, qops_dynamic(c->in[0].tensor, 2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "cpu/StridedSlice/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be fixed when shrink_axes is not 0 (its default) and dimension 1 "
       "of out[0] is other than dimension 1 of in[0] and dimension 2 of in[0] is fixed" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 3.0) && qops_ne(c, qops_dynamic(in0, 2.0), 0) &&
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 2.0), 0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 0.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when the rank of in[0] is more than 3 and dimension 2 of in[0] is dynami"
       "c and begin_mask is 0 (its default)" QOPS_CPU_AGE);
 }
 
+QOPS_COLD void qops_cpu_if_marked_of_strided_slice(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/StridedSlice/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/StridedSlice/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0) && (qops_eq(c, qops_rank(in0), 4.0) ||
-      qops_le(c, qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c, 1 /* begin_mask */, 0.0))) &&
-      (qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_rank(in0) - 1.0) ||
-      qops_le(c, qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0))) &&
-      qops_cpu_any_9db66748(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)), 3.0)) &&
-      qops_eq(c, qops_dimension(out0, -1.0), qops_dimension(in0, -1.0)) &&
-      (qops_among(c, qops_dtype(in0), ~(QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32)) ||
-      qops_ne(c, qops_has_dynamic(in0), 0) || qops_eq(c, qops_dimension(in0, -1.0), 2.0)))
+      qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))) &&
+      (qops_eq(c, qops_rank(c->in[0].tensor), 4.0) || qops_le(c, qops_scalar(c, 2 /* end_mask */, 0.0),
+      qops_scalar(c, 1 /* begin_mask */, 0.0))) && (qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
+      qops_rank(c->in[0].tensor) - 1.0) || qops_le(c, qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c,
+      2 /* end_mask */, 0.0))) && qops_cpu_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */,
+      NULL, -1)), 3.0)) && qops_eq(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor,
+      -1.0)) && (qops_among(c->in[0].dtype, ~(QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32)) ||
+      qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) || qops_eq(c, qops_dimension(c->in[0].tensor, -1.0), 2.0)))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "build",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1, when shrink_axes is not 0 (its default) and th"
@@ -10944,13 +11355,13 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       "nk of in[0] is 4, or end_mask is at most begin_mask and either shrink_axes is the last axis of in[0]"
       ", or begin_mask is at most end_mask");
   if (qops_ne(c, qops_parameter_given(c, 2 /* end_mask */), 0) &&
-      (qops_among(c, qops_dtype(in0), ~(QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 | QOPS_BIT_INT_8 |
+      (qops_among(c->in[0].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 | QOPS_BIT_INT_8 |
       QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_32 | QOPS_BIT_UINT_8)) ||
       qops_eq(c, qops_parameter_given(c, 2 /* end_mask */), 0) ||
-      qops_eq(c, qops_scalar(c, 2 /* end_mask */, 0.0), 0.0)) && (qops_eq(c, qops_rank(out0), 4.0) ||
-      qops_gt(c, qops_scalar(c, 2 /* end_mask */, 0.0), 2.0)) &&
+      qops_among(qops_scalar_bit(c, 2 /* end_mask */, 0.0), QOPS_AT(0))) &&
+      (qops_eq(c, qops_rank(c->out[0].tensor), 4.0) || qops_gt(c, qops_scalar(c, 2 /* end_mask */, 0.0), 2.0)) &&
       qops_le(c, qops_scalar(c, 2 /* end_mask */, 0.0), 4.0) &&
-      qops_not_sliced(c, out0, in0, qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_not_sliced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* ranges */, NULL, -1), qops_scalar(c,
       1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c, 3 /* shrink_axes */, 0.0),
       qops_scalar(c, 4 /* new_axes_mask */, 0.0)))
     qops_fail(c, "master/StridedSlice/out0/shape", "out[0]", "corrected", "never",
@@ -10958,15 +11369,16 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       "n end_mask is given and either in[0] is other than BOOL_8, INT_32, INT_64, INT_8, UFIXED_POINT_8, UI"
       "NT_32 or UINT_8, or end_mask is 0 (its default) and either the rank of out[0] is 4, or end_mask is m"
       "ore than 2 and end_mask is at most 4");
-  if (qops_cpu_any_9db66748(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)), 3.0)) &&
+  if (qops_cpu_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
       (qops_eq(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) ||
-      qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0) ||
-      qops_ne(c, qops_dimension(out0, -1.0), qops_dimension(in0, -1.0)) ||
-      (qops_among(c, qops_dtype(in0), QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32) &&
-      qops_eq(c, qops_has_dynamic(in0), 0) && qops_ne(c, qops_dimension(in0, -1.0), 2.0)) ||
-      (qops_ne(c, qops_rank(in0), 4.0) && qops_gt(c, qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c,
-      1 /* begin_mask */, 0.0))) || (qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_rank(in0) - 1.0) &&
-      qops_gt(c, qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0)))))
+      qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)) ||
+      (qops_among(c->in[0].dtype, QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32) &&
+      qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), 2.0)) ||
+      (qops_ne(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_scalar(c, 2 /* end_mask */, 0.0),
+      qops_scalar(c, 1 /* begin_mask */, 0.0))) || (qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
+      qops_rank(c->in[0].tensor) - 1.0) && qops_gt(c, qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c,
+      2 /* end_mask */, 0.0)))))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "validate",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1, when shrink_axes is 0 (its default), or the la"
@@ -10976,12 +11388,12 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       "of in[0] and begin_mask is more than end_mask");
   if ((qops_eq(c, qops_parameter_given(c, 2 /* end_mask */), 0) ||
       (qops_ne(c, qops_parameter_given(c, 2 /* end_mask */), 0) &&
-      qops_among(c, qops_dtype(in0), QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 | QOPS_BIT_INT_8 |
+      qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32 | QOPS_BIT_INT_64 | QOPS_BIT_INT_8 |
       QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_32 | QOPS_BIT_UINT_8) &&
-      qops_ne(c, qops_scalar(c, 2 /* end_mask */, 0.0), 0.0)) || (qops_ne(c, qops_rank(out0), 4.0) &&
-      qops_le(c, qops_scalar(c, 2 /* end_mask */, 0.0), 2.0)) ||
+      qops_among(qops_scalar_bit(c, 2 /* end_mask */, 0.0), ~(QOPS_AT(0)))) ||
+      (qops_ne(c, qops_rank(c->out[0].tensor), 4.0) && qops_le(c, qops_scalar(c, 2 /* end_mask */, 0.0), 2.0)) ||
       qops_gt(c, qops_scalar(c, 2 /* end_mask */, 0.0), 4.0)) &&
-      qops_not_sliced(c, out0, in0, qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+      qops_not_sliced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* ranges */, NULL, -1), qops_scalar(c,
       1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c, 3 /* shrink_axes */, 0.0),
       qops_scalar(c, 4 /* new_axes_mask */, 0.0)))
     qops_fail(c, "master/StridedSlice/out0/shape", "out[0]", "corrected", "validate",
@@ -10989,35 +11401,30 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       "n end_mask is left out, or in[0] is BOOL_8, INT_32, INT_64, INT_8, UFIXED_POINT_8, UINT_32 or UINT_8"
       " and end_mask is not 0 (its default), or the rank of out[0] is other than 4 and end_mask is at most "
       "2, or end_mask is more than 4");
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32) && qops_eq(c, qops_rank(in0), 4.0) &&
+  if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32) && qops_eq(c, qops_rank(c->in[0].tensor), 4.0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 0.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when in[0] is BOOL_8 or INT_32 and the rank of in[0] is 4 and begin_mask"
       " is 0 (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0) && qops_eq(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) && qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "cpu/StridedSlice/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs in[0] to be of a dynamic shape when out[0] is of a dynamic shape" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* new_axes_mask */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* new_axes_mask */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/StridedSlice/new_axes_mask/default", "new_axes_mask", "measured", "validate",
       "CPU needs new_axes_mask to be 0 (its default)" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/StridedSlice/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/StridedSlice/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), -1.0), 0.0))
+  if (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), -1.0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs the last value of ranges to be other than 0" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_rank(out0), 5.0) && (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
-      qops_eq(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 0.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 0.0), 0.0))
+  if (qops_eq(c, qops_rank(c->out[0].tensor), 5.0) && (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
+      qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when the rank of out[0] is 5 and begin_mask is 0 (its default)" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_strided_slice(c);
+  if (c->any_marked) qops_cpu_if_marked_of_strided_slice(c);
 }
 
 /* Tanh */
@@ -11041,19 +11448,22 @@ static const qops_override qops_cpu_overrides_tanh[] = {
   {0x1dbbb06, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_tanh(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Tanh/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Tanh/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_tanh(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Tanh/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Tanh/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Tanh/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_tanh(c);
 }
 
 /* Tile */
@@ -11083,19 +11493,22 @@ static const qops_override qops_cpu_overrides_tile[] = {
   {0x1dcc845, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_tile(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Tile/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Tile/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_op_tile(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/Tile/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Tile/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Tile/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_tile(c);
 }
 
 /* TopK */
@@ -11132,30 +11545,33 @@ static const qops_override qops_cpu_overrides_top_k[] = {
   {0x1fc14e5, "documented", "validate"},
   {0, NULL, NULL}};
 
+QOPS_COLD void qops_cpu_if_marked_of_top_k(qops_check *c) {
+  (void)c;
+  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+    qops_fail(c, "cpu/TopK/format", "", "measured", "validate",
+      "CPU needs each output to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/TopK/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+}
+
 QOPS_INLINE void qops_cpu_fp32_of_top_k(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 1 /* largest */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* largest */, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 1 /* largest */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "cpu/TopK/largest/default", "largest", "documented", "never",
       "CPU (FP32) needs largest to be 1 (its default)" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_top_k(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_among(c, qops_dtype(out1), ~(QOPS_BIT_INT_32 | QOPS_BIT_UINT_32)))
+  if (qops_among(c->out[1].dtype, ~(QOPS_BIT_INT_32 | QOPS_BIT_UINT_32)))
     qops_fail(c, "master/TopK/out1/datatype", "out[1]", "documented", NULL,
       "the op's definition needs out[1] to be INT_32 or UINT_32");
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
-    qops_fail(c, "cpu/TopK/format", "", "measured", "validate",
-      "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/TopK/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/TopK/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_top_k(c);
   if (c->configuration == 0) qops_cpu_fp32_of_top_k(c);
 }
 
@@ -11191,24 +11607,26 @@ static const qops_override qops_cpu_overrides_transpose[] = {
   {0x1f4b7dc, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_int8_of_transpose(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_transpose(qops_check *c) {
   (void)c;
-  if (qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/Transpose/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/Transpose/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_int8_of_transpose(qops_check *c) {
+  (void)c;
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "cpu/Transpose/out0/rank", "out[0]", "documented", "validate",
       "CPU (INT8) needs the rank of out[0] to be at most 5" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_op_transpose(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/Transpose/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/Transpose/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_transpose(c);
   if (c->configuration == 1) qops_cpu_int8_of_transpose(c);
 }
 
@@ -11252,29 +11670,32 @@ static const qops_override qops_cpu_overrides_transpose_conv_1d[] = {
   {0x1fcbd26, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_transpose_conv_1d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_1d(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/TransposeConv1d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 2 /* group */), 0) && qops_ne(c, qops_scalar(c, 2 /* group */, 1.0), 1.0))
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/TransposeConv1d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_transpose_conv_1d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_parameter_given(c, 2 /* group */), 0) &&
+      qops_among(qops_scalar_bit(c, 2 /* group */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "cpu/TransposeConv1d/group/default", "group", "measured", "validate",
       "CPU needs group to be 1 (its default)" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/TransposeConv1d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in2), 0) && qops_gt(c, qops_dimension(in1, -1.0), 2048.0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), 2048.0))
     qops_fail(c, "cpu/TransposeConv1d/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the weights to be at most 2048 when the bias (in[2]) is left out" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/TransposeConv1d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail(c, "cpu/TransposeConv1d/in2/presence", "in[2]", "measured", "build",
       "CPU needs the bias to be given" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_transpose_conv_1d(c);
 }
 
 /* TransposeConv2d */
@@ -11324,93 +11745,94 @@ static const qops_override qops_cpu_overrides_transpose_conv_2d[] = {
   {0, NULL, NULL}};
 
 QOPS_INLINE void qops_cpu_quantization_of_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 4, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)))
+  if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */)))
     qops_fail(c, "cpu/TransposeConv2d/in1/quantization", "in[1]", "measured", "build",
       "CPU needs the encoding of the weights to be other than BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK or"
       " FLOAT_BLOCK" QOPS_CPU_AGE);
 }
 
-QOPS_INLINE void qops_cpu_op_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_2d(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_ne(c, qops_dimension(out0, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), 0.0) * (qops_dimension(in0,
-      1.0) - 1.0) + qops_dimension(in1, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) + qops_at(qops_values(c,
+  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+    qops_fail(c, "cpu/TransposeConv2d/format", "", "measured", "validate",
+      "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/TransposeConv2d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_transpose_conv_2d(qops_check *c) {
+  (void)c;
+  if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
+      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
       3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "build",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is the length of pad_amount");
-  if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_ne(c, qops_dimension(out0, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), 1.0) * (qops_dimension(in0,
-      2.0) - 1.0) + qops_dimension(in1, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) + qops_at(qops_values(c,
+  if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
+      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
       3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is the length of pad_amount");
-  if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_ne(c, qops_dimension(out0, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), 0.0) * (qops_dimension(in0,
-      1.0) - 1.0) + qops_dimension(in1, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) + qops_at(qops_values(c,
+  if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
+      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
       3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is other than the length of pad_amount");
-  if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_ne(c, qops_dimension(out0, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), 1.0) * (qops_dimension(in0,
-      2.0) - 1.0) + qops_dimension(in1, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) + qops_at(qops_values(c,
+  if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
+      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
       3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is other than the length of pad_amount");
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
-    qops_fail(c, "cpu/TransposeConv2d/format", "", "measured", "validate",
-      "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_le(c, qops_scalar(c, 2 /* group */, 1.0), 0.0))
     qops_fail(c, "cpu/TransposeConv2d/group/value", "group", "measured", "validate",
       "CPU needs group to be more than 0" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/TransposeConv2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/TransposeConv2d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      0.0) * (qops_dimension(in0, 1.0) - 1.0) + qops_dimension(in1, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
+      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
     qops_fail(c, "cpu/TransposeConv2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from stride, the shape of in[0], the sha"
       "pe of the weights (in[1]), pad_amount and output_padding" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(out0, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      1.0) * (qops_dimension(in0, 2.0) - 1.0) + qops_dimension(in1, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + qops_dimension(c->in[1].tensor,
+      1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
     qops_fail(c, "cpu/TransposeConv2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from stride, the shape of in[0], the sha"
       "pe of the weights (in[1]), pad_amount and output_padding" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/TransposeConv2d/in1/newer", "in[1]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
   qops_cpu_quantization_of_transpose_conv_2d(c);
+  if (c->any_marked) qops_cpu_if_marked_of_transpose_conv_2d(c);
 }
 
 /* TransposeConv3d */
@@ -11460,25 +11882,28 @@ static const qops_override qops_cpu_overrides_transpose_conv_3d[] = {
   {0x1efe08a, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_transpose_conv_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_3d(qops_check *c) {
   (void)c;
   if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/TransposeConv3d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail(c, "cpu/TransposeConv3d/out0/format", "out[0]", "measured", "validate",
+      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_transpose_conv_3d(qops_check *c) {
+  (void)c;
   if (qops_le(c, qops_scalar(c, 3 /* group */, 1.0), 0.0))
     qops_fail(c, "cpu/TransposeConv3d/group/value", "group", "measured", "validate",
       "CPU needs group to be more than 0" QOPS_CPU_AGE);
   if (c->any_dynamic)
     qops_fail(c, "cpu/TransposeConv3d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail(c, "cpu/TransposeConv3d/out0/format", "out[0]", "measured", "validate",
-      "CPU needs out[0] to be dense" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "cpu/TransposeConv3d/in0/datatype", "in[0]", "measured", "build",
       "CPU needs in[0] to be other than UFIXED_POINT_8" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_transpose_conv_3d(c);
 }
 
 /* UnPack */
@@ -11508,53 +11933,56 @@ static const qops_override qops_cpu_overrides_un_pack[] = {
   {0x1b5531d, "documented", "validate"},
   {0, NULL, NULL}};
 
-QOPS_INLINE void qops_cpu_op_un_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
+QOPS_COLD void qops_cpu_if_marked_of_un_pack(qops_check *c) {
   (void)c;
   if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/UnPack/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
+  if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
+    qops_fail(c, "cpu/UnPack/in0/format", "in[0]", "measured", "validate",
+      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
+}
+
+QOPS_INLINE void qops_cpu_op_un_pack(qops_check *c) {
+  (void)c;
   if (c->any_dynamic)
     qops_fail(c, "cpu/UnPack/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_sparse(in0), 0))
-    qops_fail(c, "cpu/UnPack/in0/format", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be dense" QOPS_CPU_AGE);
-  if ((qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(4 /* BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
-      (qops_one_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_ne(c, qops_rank(in0), 5.0) &&
-      qops_not_same_quantization(c, out0, in0))
+  if (qops_among(c->in[0].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) |
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+      QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 5.0) && qops_not_same_quantization(c, c->out[0].tensor,
+      c->in[0].tensor))
     qops_fail(c, "cpu/UnPack/out0/quantization", "out[0]", "measured", "build",
       "CPU needs out[0] to be quantized as in[0] is when the encoding of in[0] is other than AXIS_SCALE_OFF"
       "SET, BLOCKWISE_EXPANSION or BW_AXIS_SCALE_OFFSET and the rank of in[0] is other than 5" QOPS_CPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      (qops_one_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) ||
-      qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_at(qops_offsets(out0), 0.0), qops_at(qops_offsets(in0), 0.0)))
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */)) &&
+      qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
+      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0), qops_at(qops_offsets(c->in[0].tensor), 0.0)))
     qops_fail(c, "cpu/UnPack/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the offset of out[0] to be the offset of in[0] when the encoding of in[0] is other than BL"
       "OCKWISE_EXPANSION or UNDEFINED" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/UnPack/in0/newer", "in[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */))) && qops_unknown(c))
     qops_fail(c, "cpu/UnPack/out0/newer", "out[0]", "measured", NULL,
       "has an encoding that was not measured" QOPS_CPU_AGE);
+  if (c->any_marked) qops_cpu_if_marked_of_un_pack(c);
 }
 
 QOPS_INLINE const qops_supplement *qops_cpu_supplements(void) {

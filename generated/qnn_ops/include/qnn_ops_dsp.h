@@ -8,86 +8,103 @@
 #define QOPS_DSP_NO_ROW "DSP does not take this combination of datatypes" QOPS_DSP_AGE
 
 
-QOPS_INLINE int qops_dsp_any_1553a1b2(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_dsp_any_23ff79a3(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_dsp_any_28e1afb0(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, qops_extended(c, qops_in(c, 0.0), i_), qops_extended(c, qops_in(c, 1.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, qops_extended(c, c->in[0].tensor, i_), qops_extended(c, c->in[1].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_dsp_any_30ad8564(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_eq(c, qops_dtype(qops_in(c, i_)), 50 /* INT_32 */) && qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_33c68cdc(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_dsp_any_383a5011(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 1.0), i_), qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_dsp_any_52e2e9e1(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_gt(c, qops_rank(qops_out(c, i_)), 4.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_686d2e3b(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_dsp_any_6373f828(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_lt(c, qops_extended(c, qops_in(c, 0.0), i_), qops_extended(c, qops_in(c, 1.0), i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_dsp_any_82a22fd4(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-        QOPS_UNKNOWN), 2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-        2.0 * i_ + 1.0), 0.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_lt(c, qops_extended(c, c->in[0].tensor, i_), qops_extended(c, c->in[1].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_dsp_any_9f489513(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_dtype(qops_in(c, i_)), 50 /* INT_32 */) && qops_gt(c, qops_rank(qops_in(c, i_)), 5.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_dsp_any_b33f70b0(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_gt(c, qops_rank(qops_in(c, i_)), 3.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_dsp_any_f0150d88(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_dsp_any_fb236779(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0), 0.0))) return 1;
+  }
   return 0;
 }
 
@@ -103,12 +120,11 @@ static const uint64_t qops_dsp_rows_argb_to_rgb[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_argb_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ArgbToRgb/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ArgbToRgb/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -125,19 +141,17 @@ static const uint64_t qops_dsp_rows_argmax[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_argmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Argmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Argmax/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ge(c, qops_dimension(in0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
     qops_fail(c, "dsp/Argmax/in0/shape", "in[0]", "documented", NULL,
       "DSP needs the dimension of in[0] at axis to be less than 2147483647" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/Argmax/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -154,19 +168,17 @@ static const uint64_t qops_dsp_rows_argmin[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_argmin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Argmin/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Argmin/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ge(c, qops_dimension(in0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
     qops_fail(c, "dsp/Argmin/in0/shape", "in[0]", "documented", NULL,
       "DSP needs the dimension of in[0] at axis to be less than 2147483647" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/Argmin/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -195,12 +207,11 @@ static const uint64_t qops_dsp_rows_batchnorm[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_batchnorm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Batchnorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Batchnorm/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -226,12 +237,11 @@ static const uint64_t qops_dsp_rows_batch_to_space[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_batch_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/BatchToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/BatchToSpace/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -268,9 +278,8 @@ static const uint64_t qops_dsp_rows_box_with_nms_limit[] = {
 };
 
 QOPS_INLINE void qops_dsp_in0_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/BoxWithNmsLimit/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -306,12 +315,11 @@ static const uint64_t qops_dsp_rows_cast[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_cast(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Cast/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Cast/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -328,19 +336,17 @@ static const uint64_t qops_dsp_rows_channel_shuffle[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_channel_shuffle(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ChannelShuffle/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ChannelShuffle/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ge(c, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN), 2147483647.0))
     qops_fail(c, "dsp/ChannelShuffle/num_groups/value", "num_groups", "documented", NULL,
       "DSP needs num_groups to be less than 2147483647" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ChannelShuffle/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -433,16 +439,15 @@ static const uint64_t qops_dsp_rows_conv_2d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Conv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Conv2d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0) && qops_unknown(c))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))) && qops_unknown(c))
     qops_fail(c, "dsp/Conv2d/reuse_sparse_indices/newer", "reuse_sparse_indices", "documented", NULL,
       "is newer than the dsp page" QOPS_DSP_AGE);
 }
@@ -463,12 +468,11 @@ static const uint64_t qops_dsp_rows_conv_3d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_conv_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Conv3d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/Conv3d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
 }
@@ -487,12 +491,11 @@ static const uint64_t qops_dsp_rows_convert[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_convert(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Convert/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Convert/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -511,12 +514,11 @@ static const uint64_t qops_dsp_rows_correlation_1d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_correlation_1d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Correlation1D/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Correlation1D/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -560,12 +562,11 @@ static const uint64_t qops_dsp_rows_depth_to_space[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_depth_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/DepthToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/DepthToSpace/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -595,12 +596,11 @@ static const uint64_t qops_dsp_rows_depth_wise_conv_2d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_depth_wise_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/DepthWiseConv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/DepthWiseConv2d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -617,25 +617,23 @@ static const uint64_t qops_dsp_rows_dequantize[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_dequantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Dequantize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(8 /* BW_AXIS_SCALE_OFFSET_MAPPED */)) &&
-      qops_eq(c, qops_dtype(in0), 1032 /* UFIXED_POINT_8 */))
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(8 /* BW_AXIS_SCALE_OFFSET_MAPPED */)) && qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "dsp/Dequantize/in0/datatype", "in[0]", "documented", NULL,
       "DSP does not take this op when in[0] is UFIXED_POINT_8 and the encoding of in[0] is AXIS_SCALE_OFFSE"
       "T, BW_AXIS_SCALE_OFFSET or BW_AXIS_SCALE_OFFSET_MAPPED" QOPS_DSP_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */) |
-      QOPS_AT(8 /* BW_AXIS_SCALE_OFFSET_MAPPED */)) && qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) &&
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(8 /* BW_AXIS_SCALE_OFFSET_MAPPED */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
+      QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) | QOPS_AT(6 /* VECTOR */))) &&
       qops_unknown(c))
     qops_fail(c, "dsp/Dequantize/in0/newer", "in[0]", "documented", NULL,
       "has an encoding that is newer than the dsp page" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Dequantize/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -659,18 +657,15 @@ static const uint64_t qops_dsp_rows_detection_output[] = {
 };
 
 QOPS_INLINE void qops_dsp_in0_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/DetectionOutput/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
 
 QOPS_INLINE void qops_dsp_out0_of_detection_output(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail(c, "dsp/DetectionOutput/out0/datatype", "out[0]", "documented", NULL,
       "DSP needs out[0] to be of the same datatype as in[1]" QOPS_DSP_AGE);
 }
@@ -705,12 +700,11 @@ static const uint64_t qops_dsp_rows_element_wise_abs[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_abs(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseAbs/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseAbs/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -730,33 +724,31 @@ static const uint64_t qops_dsp_rows_element_wise_add[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseAdd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseAdd/in0/rank", "in[0]", "corrected", NULL,
       "DSP needs the rank of in[0] to be from 1 to 5" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseAdd/in1/rank", "in[1]", "corrected", NULL,
       "DSP needs the rank of in[1] to be from 1 to 5" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_rank(out0), 5.0) && qops_ne(c, qops_differ(qops_shape(in1), qops_shape(in0)), 0))
+  if (qops_eq(c, qops_rank(c->out[0].tensor), 5.0) && qops_ne(c, qops_shapes_differ(c->in[1].tensor,
+      c->in[0].tensor), 0))
     qops_fail(c, "dsp/ElementWiseAdd/in1/shape", "in[1]", "corrected", NULL,
       "DSP needs the shape of in[1] to be that of in[0] when the rank of out[0] is 5" QOPS_DSP_AGE);
-  if (qops_dsp_any_686d2e3b(c, 1.0, qops_max(qops_rank(in0), qops_rank(in1)) + 1.0) &&
-      qops_dsp_any_28e1afb0(c, 1.0, qops_max(qops_rank(in0), qops_rank(in1)) + 1.0))
+  if (qops_dsp_any_6373f828(c, 1.0, qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor)) + 1.0) &&
+      qops_dsp_any_23ff79a3(c, 1.0, qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor)) + 1.0))
     qops_fail(c, "dsp/ElementWiseAdd/in1/value", "in[1]", "corrected", NULL,
       "DSP needs dimension i from the end of in[0] to be at least dimension i from the end of in[1], for ea"
       "ch i from 1 to the larger of the rank of in[0] and the rank of in[1], or dimension i from the end of"
       " in[0] to be at most dimension i from the end of in[1], for each i from 1 to the larger of the rank "
       "of in[0] and the rank of in[1]" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_dtype(out0), 50 /* INT_32 */) && qops_eq(c, qops_rank(out0), 5.0))
+  if (qops_among(c->out[0].dtype, QOPS_BIT_INT_32) && qops_eq(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseAdd/out0/datatype", "out[0]", "documented", NULL,
       "DSP does not take this op when out[0] is INT_32 and the rank of out[0] is 5" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseAdd/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 5" QOPS_DSP_AGE);
 }
@@ -804,24 +796,20 @@ static const uint64_t qops_dsp_rows_element_wise_binary[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseBinary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseBinary/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 5" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseBinary/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 5" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* FMOD */) ||
-      qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 12 /* MOD */))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(5 /* FMOD */) | QOPS_AT(12 /* MOD */)))
     qops_fail(c, "dsp/ElementWiseBinary/operation/value", "operation", "documented", NULL,
       "DSP needs operation to be other than FMOD or MOD" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseBinary/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 5" QOPS_DSP_AGE);
 }
@@ -838,12 +826,11 @@ static const uint64_t qops_dsp_rows_element_wise_ceil[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_ceil(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseCeil/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseCeil/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -872,20 +859,17 @@ static const uint64_t qops_dsp_rows_element_wise_divide[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_divide(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseDivide/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseDivide/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseDivide/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseDivide/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -904,20 +888,17 @@ static const uint64_t qops_dsp_rows_element_wise_equal[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseEqual/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseEqual/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseEqual/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -934,12 +915,11 @@ static const uint64_t qops_dsp_rows_element_wise_exp[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_exp(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseExp/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseExp/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -956,12 +936,11 @@ static const uint64_t qops_dsp_rows_element_wise_floor[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_floor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseFloor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseFloor/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -981,20 +960,17 @@ static const uint64_t qops_dsp_rows_element_wise_floor_div[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_floor_div(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseFloorDiv/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseFloorDiv/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseFloorDiv/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseFloorDiv/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1022,20 +998,17 @@ static const uint64_t qops_dsp_rows_element_wise_greater[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_greater(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseGreater/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseGreater/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseGreater/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseGreater/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1054,20 +1027,17 @@ static const uint64_t qops_dsp_rows_element_wise_greater_equal[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_greater_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseGreaterEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseGreaterEqual/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseGreaterEqual/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseGreaterEqual/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1086,20 +1056,17 @@ static const uint64_t qops_dsp_rows_element_wise_less[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_less(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseLess/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLess/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLess/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLess/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1118,20 +1085,17 @@ static const uint64_t qops_dsp_rows_element_wise_less_equal[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_less_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseLessEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLessEqual/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLessEqual/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLessEqual/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1148,12 +1112,11 @@ static const uint64_t qops_dsp_rows_element_wise_log[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_log(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseLog/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseLog/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1172,20 +1135,17 @@ static const uint64_t qops_dsp_rows_element_wise_maximum[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_maximum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseMaximum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMaximum/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMaximum/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMaximum/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1204,20 +1164,17 @@ static const uint64_t qops_dsp_rows_element_wise_minimum[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_minimum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseMinimum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMinimum/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMinimum/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMinimum/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1246,20 +1203,17 @@ static const uint64_t qops_dsp_rows_element_wise_multiply[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseMultiply/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMultiply/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMultiply/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseMultiply/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1285,12 +1239,11 @@ static const uint64_t qops_dsp_rows_element_wise_neg[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_neg(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseNeg/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseNeg/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1309,16 +1262,15 @@ static const uint64_t qops_dsp_rows_element_wise_neuron[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_neuron(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseNeuron/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/ElementWiseNeuron/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1 /* GELU */) ||
-      qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 7 /* SOFTPLUS */))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* GELU */) |
+      QOPS_AT(7 /* SOFTPLUS */)))
     qops_fail(c, "dsp/ElementWiseNeuron/operation/value", "operation", "documented", NULL,
       "DSP needs operation to be other than GELU or SOFTPLUS" QOPS_DSP_AGE);
 }
@@ -1346,12 +1298,11 @@ static const uint64_t qops_dsp_rows_element_wise_not_equal[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_not_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseNotEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseNotEqual/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1379,15 +1330,14 @@ static const uint64_t qops_dsp_rows_element_wise_power[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_power(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWisePower/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWisePower/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWisePower/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1404,12 +1354,11 @@ static const uint64_t qops_dsp_rows_element_wise_round[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_round(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseRound/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseRound/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1426,12 +1375,11 @@ static const uint64_t qops_dsp_rows_element_wise_rsqrt[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_rsqrt(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseRsqrt/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseRsqrt/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1452,12 +1400,11 @@ static const uint64_t qops_dsp_rows_element_wise_select[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_select(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseSelect/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSelect/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of the condition to be at most 4" QOPS_DSP_AGE);
 }
@@ -1503,20 +1450,17 @@ static const uint64_t qops_dsp_rows_element_wise_squared_difference[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_squared_difference(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseSquaredDifference/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSquaredDifference/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSquaredDifference/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSquaredDifference/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1533,12 +1477,11 @@ static const uint64_t qops_dsp_rows_element_wise_square_root[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_square_root(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseSquareRoot/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSquareRoot/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1558,20 +1501,17 @@ static const uint64_t qops_dsp_rows_element_wise_subtract[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseSubtract/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSubtract/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSubtract/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be from 1 to 4" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseSubtract/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 4" QOPS_DSP_AGE);
 }
@@ -1590,17 +1530,15 @@ static const uint64_t qops_dsp_rows_element_wise_unary[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_unary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseUnary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseUnary/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* ASIN */) |
-      QOPS_AT(2 /* ATAN */) | QOPS_AT(4 /* COS */) | QOPS_AT(10 /* RECIPROCAL */) | QOPS_AT(13 /* SIGN */) |
-      QOPS_AT(14 /* SIN */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* ASIN */) | QOPS_AT(2 /* ATAN */) |
+      QOPS_AT(4 /* COS */) | QOPS_AT(10 /* RECIPROCAL */) | QOPS_AT(13 /* SIGN */) | QOPS_AT(14 /* SIN */)))
     qops_fail(c, "dsp/ElementWiseUnary/operation/value", "operation", "documented", NULL,
       "DSP needs operation to be other than ASIN, ATAN, COS, RECIPROCAL, SIGN or SIN" QOPS_DSP_AGE);
 }
@@ -1618,16 +1556,14 @@ static const uint64_t qops_dsp_rows_element_wise_xor[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_element_wise_xor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ElementWiseXor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseXor/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "dsp/ElementWiseXor/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of in[1] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1644,12 +1580,11 @@ static const uint64_t qops_dsp_rows_elu[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_elu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Elu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Elu/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1677,12 +1612,11 @@ static const uint64_t qops_dsp_rows_extract_glimpse[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_extract_glimpse(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ExtractGlimpse/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ExtractGlimpse/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1723,16 +1657,15 @@ static const uint64_t qops_dsp_rows_fully_connected[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/FullyConnected/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/FullyConnected/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/FullyConnected/keep_dims/default", "keep_dims", "documented", NULL,
       "DSP needs keep_dims to be 0 (its default)" QOPS_DSP_AGE);
 }
@@ -1753,12 +1686,11 @@ static const uint64_t qops_dsp_rows_gather[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_gather(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Gather/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Gather/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1778,12 +1710,11 @@ static const uint64_t qops_dsp_rows_gather_elements[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_gather_elements(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/GatherElements/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/GatherElements/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1802,12 +1733,11 @@ static const uint64_t qops_dsp_rows_gather_nd[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_gather_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/GatherNd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/GatherNd/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1844,15 +1774,14 @@ static const uint64_t qops_dsp_rows_generate_proposals[] = {
 QOPS_INLINE void qops_dsp_bbox_xform_clip_of_generate_proposals(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 5 /* bbox_xform_clip */), 0) &&
-      qops_ne(c, qops_scalar(c, 5 /* bbox_xform_clip */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 5 /* bbox_xform_clip */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/GenerateProposals/bbox_xform_clip/default", "bbox_xform_clip", "documented", NULL,
       "DSP needs bbox_xform_clip to be 0 (its default)" QOPS_DSP_AGE);
 }
 
 QOPS_INLINE void qops_dsp_in0_of_generate_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/GenerateProposals/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1941,12 +1870,11 @@ static const uint64_t qops_dsp_rows_hard_swish[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_hard_swish(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/HardSwish/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/HardSwish/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -1992,12 +1920,11 @@ static const uint64_t qops_dsp_rows_image_projection_transform[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_image_projection_transform(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ImageProjectionTransform/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ImageProjectionTransform/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2017,18 +1944,17 @@ static const uint64_t qops_dsp_rows_instance_norm[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_instance_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/InstanceNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/InstanceNorm/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* MU_SIGMA */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */))))
     qops_fail(c, "dsp/InstanceNorm/mode/value", "mode", "documented", NULL,
       "DSP needs mode to be MU_SIGMA" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* region */, 0.0), 0 /* ACROSS_SPATIAL */))
+  if (qops_among(qops_scalar_bit(c, 3 /* region */, 0.0), ~(QOPS_AT(0 /* ACROSS_SPATIAL */))))
     qops_fail(c, "dsp/InstanceNorm/region/value", "region", "documented", NULL,
       "DSP needs region to be ACROSS_SPATIAL" QOPS_DSP_AGE);
 }
@@ -2063,12 +1989,11 @@ static const uint64_t qops_dsp_rows_l2_norm[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_l2_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/L2Norm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/L2Norm/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2096,18 +2021,17 @@ static const uint64_t qops_dsp_rows_layer_norm[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_layer_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/LayerNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/LayerNorm/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN)), 1.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* axes */, NULL, -1)), 1.0))
     qops_fail(c, "dsp/LayerNorm/axes/shape", "axes", "documented", NULL,
       "DSP needs the length of axes to be 1" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_below(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), qops_rank(in0) - 1.0), 0.0))
+  if (qops_ne(c, qops_below(qops_values(c, 1 /* axes */, NULL, -1), qops_rank(c->in[0].tensor) - 1.0), 0.0))
     qops_fail(c, "dsp/LayerNorm/axes/value", "axes", "documented", NULL,
       "DSP needs each value of axes to be at least the rank of in[0] minus 1" QOPS_DSP_AGE);
 }
@@ -2133,15 +2057,14 @@ static const uint64_t qops_dsp_rows_log_softmax[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_log_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/LogSoftmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/LogSoftmax/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+  if (qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "dsp/LogSoftmax/axis/value", "axis", "documented", NULL,
       "DSP needs axis to be the last axis of in[0]" QOPS_DSP_AGE);
 }
@@ -2158,12 +2081,11 @@ static const uint64_t qops_dsp_rows_lrn[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_lrn(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Lrn/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Lrn/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2221,17 +2143,15 @@ static const uint64_t qops_dsp_rows_lstm[] = {
 };
 
 QOPS_INLINE void qops_dsp_in0_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail(c, "dsp/Lstm/in0/rank", "in[0]", "corrected", NULL,
       "DSP needs the rank of in[0] to be 2" QOPS_DSP_AGE);
 }
 
 QOPS_INLINE void qops_dsp_in24_of_lstm(qops_check *c) {
-  const qops_tensor in24 = qops_in(c, 24);
   (void)c;
-  if (qops_ne(c, qops_given(in24), 0) && qops_unknown(c))
+  if (qops_ne(c, qops_given(c->in[24].tensor), 0) && qops_unknown(c))
     qops_fail(c, "dsp/Lstm/in24/default", "in[24]", "corrected", NULL,
       "DSP needs in[24] to be left out or at its default value" QOPS_DSP_AGE);
 }
@@ -2270,37 +2190,33 @@ static const uint64_t qops_dsp_rows_mat_mul[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_mat_mul(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "dsp/MatMul/in0/dynamic", "in[0]", "documented", NULL,
       "DSP needs in[0] to be of a fixed shape" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/MatMul/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "dsp/MatMul/in1/dynamic", "in[1]", "documented", NULL,
       "DSP needs the weights to be of a fixed shape" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_rank(in1), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/MatMul/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of the weights to be that of in[0]" QOPS_DSP_AGE);
-  if (qops_dsp_any_33c68cdc(c, 0.0, qops_rank(in1) - 2.0))
+  if (qops_dsp_any_383a5011(c, 0.0, qops_rank(c->in[1].tensor) - 2.0))
     qops_fail(c, "dsp/MatMul/in1/shape", "in[1]", "documented", NULL,
       "DSP needs dimension i of the weights to be dimension i of in[0], for each i from 0 to the rank of th"
       "e weights minus 2 minus 1" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_has_dynamic(in2), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[2].tensor), 0))
     qops_fail(c, "dsp/MatMul/in2/dynamic", "in[2]", "documented", NULL,
       "DSP needs the bias to be of a fixed shape" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "dsp/MatMul/out0/dynamic", "out[0]", "documented", NULL,
       "DSP needs out[0] to be of a fixed shape" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/MatMul/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be that of in[0]" QOPS_DSP_AGE);
-  if (qops_dsp_any_1553a1b2(c, 0.0, qops_rank(out0) - 2.0))
+  if (qops_dsp_any_f0150d88(c, 0.0, qops_rank(c->out[0].tensor) - 2.0))
     qops_fail(c, "dsp/MatMul/out0/shape", "out[0]", "documented", NULL,
       "DSP needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to the rank of out[0] "
       "minus 2 minus 1" QOPS_DSP_AGE);
@@ -2320,12 +2236,11 @@ static const uint64_t qops_dsp_rows_moments[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_moments(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Moments/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Moments/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2383,12 +2298,11 @@ static const uint64_t qops_dsp_rows_nv12_to_rgb[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_nv12_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Nv12ToRgb/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Nv12ToRgb/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2405,12 +2319,11 @@ static const uint64_t qops_dsp_rows_nv21_to_rgb[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_nv21_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Nv21ToRgb/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Nv21ToRgb/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2459,17 +2372,15 @@ static const uint64_t qops_dsp_rows_pad[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_pad(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Pad/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Pad/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if ((qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 2 /* MIRROR_REFLECT */) ||
-      qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 1 /* MIRROR_SYMMETRIC */)) &&
-      qops_dsp_any_82a22fd4(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(2 /* MIRROR_REFLECT */) |
+      QOPS_AT(1 /* MIRROR_SYMMETRIC */)) && qops_dsp_any_fb236779(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/Pad/pad_amount/value", "pad_amount", "corrected", NULL,
       "DSP needs pad_amount[i][0] to be 0 and pad_amount[i][1] to be 0 if i is other than 1 and i is other "
       "than 2, for each axis i of in[0], when scheme is MIRROR_REFLECT or MIRROR_SYMMETRIC" QOPS_DSP_AGE);
@@ -2489,26 +2400,24 @@ static const uint64_t qops_dsp_rows_pool_avg_2d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_pool_avg_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/PoolAvg2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/PoolAvg2d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_scalar(c, 3 /* count_pad_for_edges */, 0.0), 0.0) &&
-      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_len(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_unknown(c))
+  if (qops_among(qops_scalar_bit(c, 3 /* count_pad_for_edges */, 0.0), QOPS_AT(0)) &&
+      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), qops_len(qops_values(c,
+      2 /* pad_amount */, NULL, -1))) && qops_unknown(c))
     qops_fail(c, "dsp/PoolAvg2d/count_pad_for_edges/value", "count_pad_for_edges", "corrected", NULL,
       "qnnspec cannot tell from one node whether DSP allows this when count_pad_for_edges is 0 and some val"
       "ue of pad_amount is other than 0" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/PoolAvg2d/rounding_mode/default", "rounding_mode", "documented", NULL,
       "DSP needs rounding_mode to be FLOOR (its default)" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/PoolAvg2d/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2527,26 +2436,24 @@ static const uint64_t qops_dsp_rows_pool_avg_3d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_pool_avg_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/PoolAvg3d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/PoolAvg3d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_scalar(c, 3 /* count_pad_for_edges */, 0.0), 0.0) &&
-      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_len(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_unknown(c))
+  if (qops_among(qops_scalar_bit(c, 3 /* count_pad_for_edges */, 0.0), QOPS_AT(0)) &&
+      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), qops_len(qops_values(c,
+      2 /* pad_amount */, NULL, -1))) && qops_unknown(c))
     qops_fail(c, "dsp/PoolAvg3d/count_pad_for_edges/value", "count_pad_for_edges", "corrected", NULL,
       "qnnspec cannot tell from one node whether DSP allows this when count_pad_for_edges is 0 and some val"
       "ue of pad_amount is other than 0" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/PoolAvg3d/rounding_mode/default", "rounding_mode", "documented", NULL,
       "DSP needs rounding_mode to be FLOOR (its default)" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/PoolAvg3d/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 5" QOPS_DSP_AGE);
 }
@@ -2565,19 +2472,18 @@ static const uint64_t qops_dsp_rows_pool_max_2d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_pool_max_2d(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/PoolMax2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/PoolMax2d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/PoolMax2d/rounding_mode/default", "rounding_mode", "documented", NULL,
       "DSP needs rounding_mode to be FLOOR (its default)" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/PoolMax2d/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2596,19 +2502,18 @@ static const uint64_t qops_dsp_rows_pool_max_3d[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_pool_max_3d(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/PoolMax3d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/PoolMax3d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 5" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/PoolMax3d/rounding_mode/default", "rounding_mode", "documented", NULL,
       "DSP needs rounding_mode to be FLOOR (its default)" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/PoolMax3d/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 5" QOPS_DSP_AGE);
 }
@@ -2627,22 +2532,20 @@ static const uint64_t qops_dsp_rows_prelu[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_prelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Prelu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Prelu/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_extended(c, in1, 4.0), 1.0))
+  if (qops_ne(c, qops_extended(c, c->in[1].tensor, 4.0), 1.0))
     qops_fail(c, "dsp/Prelu/in1/value", "in[1]", "documented", NULL,
       "DSP needs the fourth last dimension of the slopes to be 1" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_extended(c, in1, 3.0), 1.0))
+  if (qops_ne(c, qops_extended(c, c->in[1].tensor, 3.0), 1.0))
     qops_fail(c, "dsp/Prelu/in1/value", "in[1]", "documented", NULL,
       "DSP needs the third last dimension of the slopes to be 1" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_extended(c, in1, 2.0), 1.0))
+  if (qops_ne(c, qops_extended(c, c->in[1].tensor, 2.0), 1.0))
     qops_fail(c, "dsp/Prelu/in1/value", "in[1]", "documented", NULL,
       "DSP needs the second last dimension of the slopes to be 1" QOPS_DSP_AGE);
 }
@@ -2659,12 +2562,11 @@ static const uint64_t qops_dsp_rows_quantize[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_quantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Quantize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Quantize/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2702,16 +2604,14 @@ static const uint64_t qops_dsp_rows_reduce_max[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_reduce_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ReduceMax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceMax/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceMax/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2728,16 +2628,14 @@ static const uint64_t qops_dsp_rows_reduce_mean[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ReduceMean/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceMean/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceMean/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2757,16 +2655,14 @@ static const uint64_t qops_dsp_rows_reduce_min[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_reduce_min(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ReduceMin/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceMin/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceMin/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2795,19 +2691,17 @@ static const uint64_t qops_dsp_rows_reduce_sum[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ReduceSum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "dsp/ReduceSum/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at least 1" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ReduceSum/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "dsp/ReduceSum/out0/datatype", "out[0]", "documented", NULL,
       "DSP needs out[0] to be of the same datatype as in[0]" QOPS_DSP_AGE);
 }
@@ -2833,12 +2727,11 @@ static const uint64_t qops_dsp_rows_relu[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_relu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Relu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/Relu/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
 }
@@ -2864,12 +2757,11 @@ static const uint64_t qops_dsp_rows_relu6[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_relu6(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Relu6/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Relu6/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2886,12 +2778,11 @@ static const uint64_t qops_dsp_rows_relu_min_max[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_relu_min_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ReluMinMax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ReluMinMax/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2911,32 +2802,29 @@ static const uint64_t qops_dsp_rows_reshape[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_reshape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "dsp/Reshape/in0/dynamic", "in[0]", "documented", NULL,
       "DSP needs in[0] to be of a fixed shape" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/Reshape/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be from 1 to 5" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_product(qops_shape(in0)), 0.0))
+  if (qops_eq(c, qops_product(qops_shape(c->in[0].tensor)), 0.0))
     qops_fail(c, "dsp/Reshape/in0/shape", "in[0]", "documented", NULL,
       "DSP needs the number of elements of in[0] to be other than 0" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dtype(in1), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/Reshape/in1/datatype", "in[1]", "documented", NULL,
       "the op's definition needs in[1] to be INT_32");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "dsp/Reshape/in1/dynamic", "in[1]", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_given(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0))
     qops_fail(c, "dsp/Reshape/in1/presence", "in[1]", "documented", NULL,
       "DSP needs in[1] to be left out" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "dsp/Reshape/out0/dynamic", "out[0]", "documented", NULL,
       "DSP needs out[0] to be of a fixed shape" QOPS_DSP_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 5.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail(c, "dsp/Reshape/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be from 1 to 5" QOPS_DSP_AGE);
 }
@@ -2953,16 +2841,14 @@ static const uint64_t qops_dsp_rows_resize[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_resize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Resize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Resize/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/Resize/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -2979,20 +2865,18 @@ static const uint64_t qops_dsp_rows_resize_bilinear[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_resize_bilinear(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ResizeBilinear/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ResizeBilinear/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* antialias */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* antialias */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 2 /* antialias */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/ResizeBilinear/antialias/default", "antialias", "documented", NULL,
       "DSP needs antialias to be 0 (its default)" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ResizeBilinear/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -3009,16 +2893,14 @@ static const uint64_t qops_dsp_rows_resize_nearest_neighbor[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_resize_nearest_neighbor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/ResizeNearestNeighbor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/ResizeNearestNeighbor/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/ResizeNearestNeighbor/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -3054,20 +2936,19 @@ static const uint64_t qops_dsp_rows_roi_align[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_roi_align(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/RoiAlign/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/RoiAlign/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* aligned */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* aligned */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* aligned */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/RoiAlign/aligned/default", "aligned", "documented", NULL,
       "DSP needs aligned to be 0 (its default)" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* allow_invalid_roi */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* allow_invalid_roi */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* allow_invalid_roi */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/RoiAlign/allow_invalid_roi/default", "allow_invalid_roi", "documented", NULL,
       "DSP needs allow_invalid_roi to be 0 (its default)" QOPS_DSP_AGE);
 }
@@ -3088,16 +2969,14 @@ static const uint64_t qops_dsp_rows_roi_pooling[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_roi_pooling(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/RoiPooling/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/RoiPooling/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "dsp/RoiPooling/out0/datatype", "out[0]", "documented", NULL,
       "DSP needs out[0] to be of the same datatype as in[0]" QOPS_DSP_AGE);
 }
@@ -3150,12 +3029,11 @@ static const uint64_t qops_dsp_rows_sigmoid[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_sigmoid(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Sigmoid/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Sigmoid/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -3173,16 +3051,15 @@ static const uint64_t qops_dsp_rows_softmax[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Softmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Softmax/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "dsp/Softmax/axis/default", "axis", "documented", NULL,
       "DSP needs axis to be the last axis of in[0] (its default)" QOPS_DSP_AGE);
 }
@@ -3199,12 +3076,11 @@ static const uint64_t qops_dsp_rows_space_to_batch[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_space_to_batch(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/SpaceToBatch/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/SpaceToBatch/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -3221,18 +3097,18 @@ static const uint64_t qops_dsp_rows_space_to_depth[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_space_to_depth(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/SpaceToDepth/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/SpaceToDepth/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) && qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0.0))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) &&
+      qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "dsp/SpaceToDepth/mode/default", "mode", "documented", NULL,
       "DSP needs mode to be DCR (its default)" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* DCR */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* DCR */))))
     qops_fail(c, "dsp/SpaceToDepth/mode/value", "mode", "documented", NULL,
       "DSP needs mode to be DCR" QOPS_DSP_AGE);
 }
@@ -3258,12 +3134,11 @@ static const uint64_t qops_dsp_rows_split[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_split(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Split/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Split/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_dsp_any_52e2e9e1(c, 0.0, (double)c->outputs))
@@ -3283,19 +3158,17 @@ static const uint64_t qops_dsp_rows_squeeze[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_squeeze(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Squeeze/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/Squeeze/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/Squeeze/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_rank(in0), 5.0) && qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 5.0) && qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "dsp/Squeeze/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be 4 when the rank of in[0] is 5" QOPS_DSP_AGE);
 }
@@ -3321,12 +3194,11 @@ static const uint64_t qops_dsp_rows_strided_slice[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_strided_slice(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/StridedSlice/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/StridedSlice/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
 }
@@ -3343,12 +3215,11 @@ static const uint64_t qops_dsp_rows_tanh[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_tanh(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Tanh/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Tanh/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -3365,12 +3236,11 @@ static const uint64_t qops_dsp_rows_tile[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_tile(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Tile/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Tile/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
 }
@@ -3389,16 +3259,15 @@ static const uint64_t qops_dsp_rows_top_k[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_top_k(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/TopK/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/TopK/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* largest */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* largest */, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 1 /* largest */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "dsp/TopK/largest/default", "largest", "documented", NULL,
       "DSP needs largest to be 1 (its default)" QOPS_DSP_AGE);
 }
@@ -3415,16 +3284,14 @@ static const uint64_t qops_dsp_rows_transpose[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_transpose(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/Transpose/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "dsp/Transpose/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 5" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/Transpose/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be that of in[0]" QOPS_DSP_AGE);
 }
@@ -3454,33 +3321,35 @@ static const uint64_t qops_dsp_rows_transpose_conv_2d[] = {
 };
 
 QOPS_INLINE void qops_dsp_quantization_of_transpose_conv_2d(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_impl_generated(out0), 0))
-    qops_fail(c, "dsp/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
-      "DSP needs out[0] to be given a scale and an offset" QOPS_DSP_AGE);
-  if (qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */))
+  if (qops_among(c->out[0].encoding, QOPS_AT(2147483647 /* UNDEFINED */)))
     qops_fail(c, "dsp/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
       "DSP needs the encoding of out[0] to be other than UNDEFINED" QOPS_DSP_AGE);
 }
 
+QOPS_COLD void qops_dsp_quantization_if_marked_of_transpose_conv_2d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
+    qops_fail(c, "dsp/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
+      "DSP needs out[0] to be given a scale and an offset" QOPS_DSP_AGE);
+}
+
 QOPS_INLINE void qops_dsp_op_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/TransposeConv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/TransposeConv2d/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */))) && qops_unknown(c))
     qops_fail(c, "dsp/TransposeConv2d/out0/newer", "out[0]", "documented", NULL,
       "has an encoding that is newer than the dsp page" QOPS_DSP_AGE);
   qops_dsp_quantization_of_transpose_conv_2d(c);
+  if (c->any_marked) qops_dsp_quantization_if_marked_of_transpose_conv_2d(c);
 }
 
 /* TransposeConv3d */
@@ -3506,19 +3375,17 @@ static const uint64_t qops_dsp_rows_un_pack[] = {
 };
 
 QOPS_INLINE void qops_dsp_op_un_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "dsp/UnPack/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "dsp/UnPack/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at least 1" QOPS_DSP_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/UnPack/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "dsp/UnPack/out0/datatype", "out[0..m]", "documented", NULL,
       "DSP needs out[0] to be of the same datatype as in[0]" QOPS_DSP_AGE);
 }

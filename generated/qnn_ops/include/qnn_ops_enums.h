@@ -1111,6 +1111,8 @@ typedef enum {
 } qnn_ops_space_to_depth_mode;
 
 /* Internal: the sizes of the validators' arrays. */
+#define QOPS_MAX_PLACES 25
+#define QOPS_MAX_NAME 21
 #define QOPS_MAX_PARAMS 10
 #define QOPS_MAX_COLUMNS 28
 

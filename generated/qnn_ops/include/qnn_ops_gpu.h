@@ -10,78 +10,93 @@
 static const double qops_gpu_default_e29d56f0[] = {0.0, 0.0, 0.0, 0.0};
 
 QOPS_INLINE int qops_gpu_any_20d2f230(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_gt(c, 1.0, qops_rank(qops_in(c, i_))) || qops_gt(c, qops_rank(qops_in(c, i_)), 5.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_273befa0(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_gpu_any_2d9e325e(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 0.0), i_), qops_dimension(qops_in(c, 1.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_at(qops_values(c, 0 /* multiples */, NULL, -1), i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_7971e604(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_gpu_any_3814cb48(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_at(qops_values(c, 0 /* multiples */, NULL, QOPS_UNKNOWN), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_)) &&
+        (qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(0)) || qops_unknown(c))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_gpu_any_825d3bcb(qops_check *c, double start, double stop, double i_) {
-  double j_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (j_ = start; j_ < stop; j_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double j_ = step;
     if (qops_gt(c, qops_dimension(qops_in(c, i_), j_), 16384.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_82a22fd4(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_gpu_any_be3932e4(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-        QOPS_UNKNOWN), 2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-        2.0 * i_ + 1.0), 0.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_d112359f(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_gpu_any_ec050939(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_)) &&
-        (qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0) || qops_unknown(c))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_d34bed7d(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_gpu_any_fb236779(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)) - 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0), 0.0))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_gpu_any_4fdb41c2(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_gpu_any_825d3bcb(c, 0.0, qops_rank(qops_in(c, i_)), i_)) return 1;
+  }
   return 0;
 }
 
@@ -116,16 +131,14 @@ static const uint64_t qops_gpu_rows_argmax[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_argmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Argmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/Argmax/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 1 to 4" QOPS_GPU_AGE);
-  if (qops_le(c, qops_rank(out0), 0.0))
+  if (qops_le(c, qops_rank(c->out[0].tensor), 0.0))
     qops_fail(c, "gpu/Argmax/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be more than 0" QOPS_GPU_AGE);
 }
@@ -143,16 +156,14 @@ static const uint64_t qops_gpu_rows_argmin[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_argmin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Argmin/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/Argmin/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 1 to 4" QOPS_GPU_AGE);
-  if (qops_le(c, qops_rank(out0), 0.0))
+  if (qops_le(c, qops_rank(c->out[0].tensor), 0.0))
     qops_fail(c, "gpu/Argmin/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be more than 0" QOPS_GPU_AGE);
 }
@@ -181,12 +192,11 @@ static const uint64_t qops_gpu_rows_batchnorm[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_batchnorm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Batchnorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/Batchnorm/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 1 to 4" QOPS_GPU_AGE);
 }
@@ -285,16 +295,15 @@ static const uint64_t qops_gpu_rows_channel_shuffle[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_channel_shuffle(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ChannelShuffle/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 3.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 3.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ChannelShuffle/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 3 to 4" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* axis */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+      qops_ne(c, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "gpu/ChannelShuffle/axis/default", "axis", "documented", NULL,
       "GPU needs axis to be the last axis of in[0] (its default)" QOPS_GPU_AGE);
 }
@@ -339,7 +348,6 @@ static const uint64_t qops_gpu_rows_concat[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_concat(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Concat/dynamic", "", "documented", NULL,
@@ -347,12 +355,13 @@ QOPS_INLINE void qops_gpu_op_concat(qops_check *c) {
   if (qops_gpu_any_20d2f230(c, 0.0, (double)c->inputs))
     qops_fail(c, "gpu/Concat/in0/rank", "in[0..m]", "documented", NULL,
       "GPU needs the rank of in[n] to be from 1 to 5, for each n from 0 to the number of inputs minus 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), 1.0) && qops_eq(c, qops_rank(in0), 5.0) &&
-      qops_ne(c, qops_dimension(in0, 0.0), 1.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), QOPS_AT(1)) &&
+      qops_eq(c, qops_rank(c->in[0].tensor), 5.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
     qops_fail(c, "gpu/Concat/axis/shape", "axis", "documented", NULL,
       "GPU needs dimension 0 of in[0] to be 1 when the rank of in[0] is 5 and axis is 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), 0.0) && (qops_eq(c, qops_rank(in0), 5.0) ||
-      (qops_eq(c, qops_rank(in0), 4.0) && qops_gpu_any_4fdb41c2(c, 0.0, (double)c->inputs))))
+  if (qops_le(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), 0.0) &&
+      (qops_eq(c, qops_rank(c->in[0].tensor), 5.0) || (qops_eq(c, qops_rank(c->in[0].tensor), 4.0) &&
+      qops_gpu_any_4fdb41c2(c, 0.0, (double)c->inputs))))
     qops_fail(c, "gpu/Concat/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be more than 0 when the rank of in[0] is 5, or some dimension of in[j] is more tha"
       "n 16384, for some j from 0 to the number of inputs minus 1 and the rank of in[0] is 4" QOPS_GPU_AGE);
@@ -396,11 +405,11 @@ QOPS_INLINE void qops_gpu_op_conv_2d(qops_check *c) {
     qops_fail(c, "gpu/Conv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Conv2d/reuse_sparse_indices/default", "reuse_sparse_indices", "documented", NULL,
       "GPU needs reuse_sparse_indices to be 0 (its default)" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0) && qops_unknown(c))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))) && qops_unknown(c))
     qops_fail(c, "gpu/Conv2d/reuse_sparse_indices/newer", "reuse_sparse_indices", "documented", NULL,
       "is newer than the gpu page" QOPS_GPU_AGE);
 }
@@ -463,7 +472,6 @@ static const uint64_t qops_gpu_rows_cumulative_sum[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_cumulative_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/CumulativeSum/dynamic", "", "documented", NULL,
@@ -473,7 +481,7 @@ QOPS_INLINE void qops_gpu_op_cumulative_sum(qops_check *c) {
     qops_fail(c, "gpu/CumulativeSum/axis/datatype", "axis", "documented", NULL,
       "GPU needs axis to be UINT_32" QOPS_GPU_AGE);
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "gpu/CumulativeSum/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be from 0 to the last axis of in[0]" QOPS_GPU_AGE);
 }
@@ -494,8 +502,8 @@ QOPS_INLINE void qops_gpu_op_depth_to_space(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/DepthToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1.0)))
     qops_fail(c, "gpu/DepthToSpace/block_size/value", "block_size", "documented", NULL,
       "GPU needs block_size[0] to be block_size[1]" QOPS_GPU_AGE);
 }
@@ -543,20 +551,19 @@ static const uint64_t qops_gpu_rows_dequantize[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_dequantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Dequantize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if ((qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */))) && qops_unknown(c))
     qops_fail(c, "gpu/Dequantize/in0/newer", "in[0]", "documented", NULL,
       "has an encoding that is newer than the gpu page" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_encoding(in0), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(6 /* VECTOR */)) || qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */))
+  if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) | QOPS_AT(6 /* VECTOR */)))
     qops_fail(c, "gpu/Dequantize/in0/quantization", "in[0]", "documented", NULL,
       "GPU needs the encoding of in[0] to be SCALE_OFFSET" QOPS_GPU_AGE);
 }
@@ -574,25 +581,22 @@ static const uint64_t qops_gpu_rows_detection_output[] = {
 };
 
 QOPS_INLINE void qops_gpu_in0_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_ne(c, qops_dimension(in0, 0.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
     qops_fail(c, "gpu/DetectionOutput/in0/shape", "in[0]", "documented", NULL,
       "GPU needs dimension 0 of in[0] to be 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 3 /* nms_type */, 0.0), 0 /* FAST */) &&
-      qops_gt(c, qops_dimension(in0, 1.0), 2048.0))
+  if (qops_among(qops_scalar_bit(c, 3 /* nms_type */, 0.0), QOPS_AT(0 /* FAST */)) &&
+      qops_gt(c, qops_dimension(c->in[0].tensor, 1.0), 2048.0))
     qops_fail(c, "gpu/DetectionOutput/in0/shape", "in[0]", "documented", NULL,
       "GPU needs dimension 1 of in[0] to be at most 2048 when nms_type is FAST" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_dimension(in0, 2.0), 256.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, 2.0), 256.0))
     qops_fail(c, "gpu/DetectionOutput/in0/shape", "in[0]", "documented", NULL,
       "GPU needs dimension 2 of in[0] to be less than 256" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in1_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "gpu/DetectionOutput/in1/shape", "in[1]", "documented", NULL,
       "GPU needs dimension 1 of in[1] to be dimension 1 of in[0]" QOPS_GPU_AGE);
 }
@@ -600,31 +604,28 @@ QOPS_INLINE void qops_gpu_in1_of_detection_output(qops_check *c) {
 QOPS_INLINE void qops_gpu_nms_eta_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 8 /* nms_eta */), 0) &&
-      qops_ne(c, qops_scalar(c, 8 /* nms_eta */, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 8 /* nms_eta */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "gpu/DetectionOutput/nms_eta/default", "nms_eta", "documented", NULL,
       "GPU needs nms_eta to be 1 (its default)" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_out1_of_detection_output(qops_check *c) {
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_ne(c, qops_dtype(out1), 562 /* FLOAT_32 */))
+  if (qops_among(c->out[1].dtype, ~(QOPS_BIT_FLOAT_32)))
     qops_fail(c, "master/DetectionOutput/out1/datatype", "out[1]", "documented", NULL,
       "the op's definition needs out[1] to be FLOAT_32");
 }
 
 QOPS_INLINE void qops_gpu_out2_of_detection_output(qops_check *c) {
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_ne(c, qops_dtype(out2), 50 /* INT_32 */))
+  if (qops_among(c->out[2].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/DetectionOutput/out2/datatype", "out[2]", "documented", NULL,
       "the op's definition needs out[2] to be INT_32");
 }
 
 QOPS_INLINE void qops_gpu_out3_of_detection_output(qops_check *c) {
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
-  if (qops_ne(c, qops_dtype(out3), 306 /* UINT_32 */))
+  if (qops_among(c->out[3].dtype, ~(QOPS_BIT_UINT_32)))
     qops_fail(c, "master/DetectionOutput/out3/datatype", "out[3]", "documented", NULL,
       "the op's definition needs out[3] to be UINT_32");
 }
@@ -632,7 +633,7 @@ QOPS_INLINE void qops_gpu_out3_of_detection_output(qops_check *c) {
 QOPS_INLINE void qops_gpu_share_location_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 7 /* share_location */), 0) &&
-      qops_ne(c, qops_scalar(c, 7 /* share_location */, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 7 /* share_location */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "gpu/DetectionOutput/share_location/default", "share_location", "documented", NULL,
       "GPU needs share_location to be 1 (its default)" QOPS_GPU_AGE);
 }
@@ -693,29 +694,29 @@ static const uint64_t qops_gpu_rows_element_wise_add[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseAdd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseAdd/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 50 /* INT_32 */) && qops_eq(c, qops_differ(qops_shape(in0), qops_shape(in1)), 0))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_INT_32) && qops_eq(c, qops_shapes_differ(c->in[0].tensor, c->in[1].tensor),
+      0))
     qops_fail(c, "gpu/ElementWiseAdd/in0/shape", "in[0]", "documented", NULL,
       "GPU needs the shape of in[0] to be other than that of in[1] when in[0] is INT_32" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseAdd/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 50 /* INT_32 */) && qops_eq(c, qops_differ(qops_shape(in0), qops_shape(in1)), 0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_INT_32) && qops_eq(c, qops_shapes_differ(c->in[0].tensor, c->in[1].tensor),
+      0))
     qops_fail(c, "gpu/ElementWiseAdd/in1/shape", "in[1]", "documented", NULL,
       "GPU needs the shape of in[0] to be other than that of in[1] when in[1] is INT_32" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseAdd/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(out0), 50 /* INT_32 */) && qops_eq(c, qops_differ(qops_shape(in0), qops_shape(in1)), 0))
+  if (qops_among(c->out[0].dtype, QOPS_BIT_INT_32) && qops_eq(c, qops_shapes_differ(c->in[0].tensor,
+      c->in[1].tensor), 0))
     qops_fail(c, "gpu/ElementWiseAdd/out0/shape", "out[0]", "documented", NULL,
       "GPU needs the shape of in[0] to be other than that of in[1] when out[0] is INT_32" QOPS_GPU_AGE);
 }
@@ -733,20 +734,17 @@ static const uint64_t qops_gpu_rows_element_wise_and[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_and(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseAnd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseAnd/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseAnd/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseAnd/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -784,85 +782,80 @@ static const uint64_t qops_gpu_rows_element_wise_binary[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseBinary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) | QOPS_AT(10 /* MAXIMUM */) |
       QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) | QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(16 /* POWER */) |
       QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
     qops_fail(c, "gpu/ElementWiseBinary/in0/datatype", "in[0]", "documented", NULL,
       "GPU needs in[0] to be FLOAT_16, FLOAT_32 or INT_32, when operation is ADD, DIVIDE, FLOOR_DIV, FMOD, "
       "MAXIMUM, MINIMUM, MOD, MULTIPLY, POWER, SQUARED_DIFFERENCE or SUBTRACT" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 3, QOPS_AT(3 /* EQUAL */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(3 /* EQUAL */) |
       QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
       QOPS_AT(9 /* LESS_EQUAL */) | QOPS_AT(14 /* NOT_EQUAL */)) &&
-      qops_among(c, qops_dtype(in0), ~(QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
+      qops_among(c->in[0].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
     qops_fail(c, "gpu/ElementWiseBinary/in0/datatype", "in[0]", "documented", NULL,
       "GPU needs in[0] to be BOOL_8, FLOAT_16, FLOAT_32 or INT_32, when operation is EQUAL, GREATER, GREATE"
       "R_EQUAL, LESS, LESS_EQUAL or NOT_EQUAL" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* AND */) |
-      QOPS_AT(15 /* OR */) | QOPS_AT(19 /* XOR */)) && qops_among(c, qops_dtype(in0), ~(QOPS_BIT_BOOL_8 |
-      QOPS_BIT_UINT_8)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* AND */) | QOPS_AT(15 /* OR */) |
+      QOPS_AT(19 /* XOR */)) && qops_among(c->in[0].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8)))
     qops_fail(c, "gpu/ElementWiseBinary/in0/datatype", "in[0]", "documented", NULL,
       "GPU needs in[0] to be BOOL_8 or UINT_8 when operation is AND, OR or XOR" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseBinary/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1028 /* UFIXED_POINT_4 */) && qops_eq(c, qops_static(in0), 0))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_4) && qops_eq(c, qops_static(c->in[0].tensor), 0))
     qops_fail(c, "gpu/ElementWiseBinary/in0/static", "in[0]", "documented", NULL,
       "GPU needs in[0] to be static when in[0] is UFIXED_POINT_4" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) | QOPS_AT(10 /* MAXIMUM */) |
       QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) | QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(16 /* POWER */) |
       QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_among(c, qops_dtype(in1), ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
+      qops_among(c->in[1].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
     qops_fail(c, "gpu/ElementWiseBinary/in1/datatype", "in[1]", "documented", NULL,
       "GPU needs in[1] to be FLOAT_16, FLOAT_32 or INT_32, when operation is ADD, DIVIDE, FLOOR_DIV, FMOD, "
       "MAXIMUM, MINIMUM, MOD, MULTIPLY, POWER, SQUARED_DIFFERENCE or SUBTRACT" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 3, QOPS_AT(3 /* EQUAL */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(3 /* EQUAL */) |
       QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
       QOPS_AT(9 /* LESS_EQUAL */) | QOPS_AT(14 /* NOT_EQUAL */)) &&
-      qops_among(c, qops_dtype(in1), ~(QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
+      qops_among(c->in[1].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
     qops_fail(c, "gpu/ElementWiseBinary/in1/datatype", "in[1]", "documented", NULL,
       "GPU needs in[1] to be BOOL_8, FLOAT_16, FLOAT_32 or INT_32, when operation is EQUAL, GREATER, GREATE"
       "R_EQUAL, LESS, LESS_EQUAL or NOT_EQUAL" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* AND */) |
-      QOPS_AT(15 /* OR */) | QOPS_AT(19 /* XOR */)) && qops_among(c, qops_dtype(in1), ~(QOPS_BIT_BOOL_8 |
-      QOPS_BIT_UINT_8)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* AND */) | QOPS_AT(15 /* OR */) |
+      QOPS_AT(19 /* XOR */)) && qops_among(c->in[1].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8)))
     qops_fail(c, "gpu/ElementWiseBinary/in1/datatype", "in[1]", "documented", NULL,
       "GPU needs in[1] to be BOOL_8 or UINT_8 when operation is AND, OR or XOR" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseBinary/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 1028 /* UFIXED_POINT_4 */) && qops_eq(c, qops_static(in1), 0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_4) && qops_eq(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "gpu/ElementWiseBinary/in1/static", "in[1]", "documented", NULL,
       "GPU needs in[1] to be static when in[1] is UFIXED_POINT_4" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5, QOPS_AT(5 /* FMOD */) |
-      QOPS_AT(12 /* MOD */) | QOPS_AT(19 /* XOR */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(5 /* FMOD */) | QOPS_AT(12 /* MOD */) |
+      QOPS_AT(19 /* XOR */)))
     qops_fail(c, "gpu/ElementWiseBinary/operation/value", "operation", "documented", NULL,
       "GPU needs operation to be other than FMOD, MOD or XOR" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) | QOPS_AT(10 /* MAXIMUM */) |
       QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) | QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(16 /* POWER */) |
       QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_among(c, qops_dtype(out0), ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
+      qops_among(c->out[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32)))
     qops_fail(c, "gpu/ElementWiseBinary/out0/datatype", "out[0]", "documented", NULL,
       "GPU needs out[0] to be FLOAT_16, FLOAT_32 or INT_32, when operation is ADD, DIVIDE, FLOOR_DIV, FMOD,"
       " MAXIMUM, MINIMUM, MOD, MULTIPLY, POWER, SQUARED_DIFFERENCE or SUBTRACT" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* AND */) |
-      QOPS_AT(3 /* EQUAL */) | QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* AND */) | QOPS_AT(3 /* EQUAL */) |
+      QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
       QOPS_AT(9 /* LESS_EQUAL */) | QOPS_AT(14 /* NOT_EQUAL */) | QOPS_AT(15 /* OR */) | QOPS_AT(19 /* XOR */)) &&
-      qops_among(c, qops_dtype(out0), ~(QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8)))
+      qops_among(c->out[0].dtype, ~(QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8)))
     qops_fail(c, "gpu/ElementWiseBinary/out0/datatype", "out[0]", "documented", NULL,
       "GPU needs out[0] to be BOOL_8 or UINT_8 when operation is AND, EQUAL, GREATER, GREATER_EQUAL, LESS, "
       "LESS_EQUAL, NOT_EQUAL, OR or XOR" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseBinary/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -908,20 +901,17 @@ static const uint64_t qops_gpu_rows_element_wise_divide[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_divide(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseDivide/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseDivide/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseDivide/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseDivide/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -940,20 +930,17 @@ static const uint64_t qops_gpu_rows_element_wise_equal[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseEqual/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseEqual/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseEqual/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1037,20 +1024,17 @@ static const uint64_t qops_gpu_rows_element_wise_greater[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_greater(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseGreater/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseGreater/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseGreater/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseGreater/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1069,20 +1053,17 @@ static const uint64_t qops_gpu_rows_element_wise_greater_equal[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_greater_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseGreaterEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseGreaterEqual/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseGreaterEqual/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseGreaterEqual/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1101,20 +1082,17 @@ static const uint64_t qops_gpu_rows_element_wise_less[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_less(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseLess/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseLess/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseLess/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseLess/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1133,20 +1111,17 @@ static const uint64_t qops_gpu_rows_element_wise_less_equal[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_less_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseLessEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseLessEqual/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseLessEqual/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseLessEqual/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1183,20 +1158,17 @@ static const uint64_t qops_gpu_rows_element_wise_maximum[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_maximum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseMaximum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMaximum/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMaximum/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMaximum/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1215,20 +1187,17 @@ static const uint64_t qops_gpu_rows_element_wise_minimum[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_minimum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseMinimum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMinimum/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMinimum/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMinimum/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1256,20 +1225,17 @@ static const uint64_t qops_gpu_rows_element_wise_multiply[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseMultiply/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMultiply/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMultiply/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseMultiply/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1352,20 +1318,17 @@ static const uint64_t qops_gpu_rows_element_wise_not_equal[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_not_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseNotEqual/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseNotEqual/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseNotEqual/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseNotEqual/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1383,20 +1346,17 @@ static const uint64_t qops_gpu_rows_element_wise_or[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_or(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseOr/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseOr/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseOr/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseOr/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1415,20 +1375,17 @@ static const uint64_t qops_gpu_rows_element_wise_power[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_power(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWisePower/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWisePower/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWisePower/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWisePower/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1485,16 +1442,14 @@ static const uint64_t qops_gpu_rows_element_wise_select[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_select(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseSelect/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 1028 /* UFIXED_POINT_4 */) && qops_eq(c, qops_static(in1), 0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_4) && qops_eq(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "gpu/ElementWiseSelect/in1/static", "in[1]", "documented", NULL,
       "GPU needs in[1] to be static when in[1] is UFIXED_POINT_4" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in2), 1028 /* UFIXED_POINT_4 */) && qops_eq(c, qops_static(in2), 0))
+  if (qops_among(c->in[2].dtype, QOPS_BIT_UFIXED_POINT_4) && qops_eq(c, qops_static(c->in[2].tensor), 0))
     qops_fail(c, "gpu/ElementWiseSelect/in2/static", "in[2]", "documented", NULL,
       "GPU needs in[2] to be static when in[2] is UFIXED_POINT_4" QOPS_GPU_AGE);
 }
@@ -1558,20 +1513,17 @@ static const uint64_t qops_gpu_rows_element_wise_squared_difference[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_squared_difference(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseSquaredDifference/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseSquaredDifference/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseSquaredDifference/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseSquaredDifference/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1608,20 +1560,17 @@ static const uint64_t qops_gpu_rows_element_wise_subtract[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseSubtract/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseSubtract/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseSubtract/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of in[1] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/ElementWiseSubtract/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -1639,22 +1588,20 @@ static const uint64_t qops_gpu_rows_element_wise_unary[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_element_wise_unary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ElementWiseUnary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 9 /* NOT */))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8) &&
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(9 /* NOT */))))
     qops_fail(c, "gpu/ElementWiseUnary/in0/value", "in[0]", "documented", NULL,
       "GPU needs operation to be NOT when in[0] is BOOL_8 or UINT_8" QOPS_GPU_AGE);
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* ASIN */) |
-      QOPS_AT(2 /* ATAN */) | QOPS_AT(10 /* RECIPROCAL */) | QOPS_AT(13 /* SIGN */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(1 /* ASIN */) | QOPS_AT(2 /* ATAN */) |
+      QOPS_AT(10 /* RECIPROCAL */) | QOPS_AT(13 /* SIGN */)))
     qops_fail(c, "gpu/ElementWiseUnary/operation/value", "operation", "documented", NULL,
       "GPU needs operation to be other than ASIN, ATAN, RECIPROCAL or SIGN" QOPS_GPU_AGE);
-  if (qops_among(c, qops_dtype(out0), QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 9 /* NOT */))
+  if (qops_among(c->out[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_UINT_8) &&
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(9 /* NOT */))))
     qops_fail(c, "gpu/ElementWiseUnary/out0/value", "out[0]", "documented", NULL,
       "GPU needs operation to be NOT when out[0] is BOOL_8 or UINT_8" QOPS_GPU_AGE);
 }
@@ -1740,34 +1687,31 @@ static const uint64_t qops_gpu_rows_fully_connected[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/FullyConnected/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 772 /* SFIXED_POINT_4 */) &&
-      (qops_one_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) ||
-      qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && (qops_ne(c, qops_encoding(in1), 4 /* BLOCK */) ||
-      qops_eq(c, qops_static(in1), 0)) && qops_unknown(c))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_4) &&
+      qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */)) && (qops_among(c->in[1].encoding, ~(QOPS_AT(4 /* BLOCK */))) ||
+      qops_eq(c, qops_static(c->in[1].tensor), 0)) && qops_unknown(c))
     qops_fail(c, "gpu/FullyConnected/in1/datatype", "in[1]", "corrected", NULL,
       "qnnspec cannot tell from one node whether GPU allows this when the weights are SFIXED_POINT_4 and th"
       "e encoding of the weights is other than BLOCK, or the weights are not static" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 772 /* SFIXED_POINT_4 */) &&
-      (qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_4) &&
+      qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */))) && qops_unknown(c))
     qops_fail(c, "gpu/FullyConnected/in1/newer", "in[1]", "documented", NULL,
       "has an encoding that is newer than the gpu page" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* keep_dims */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/FullyConnected/keep_dims/default", "keep_dims", "documented", NULL,
       "GPU needs keep_dims to be 0 (its default)" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "gpu/FullyConnected/out0/datatype", "out[0]", "documented", NULL,
       "GPU needs out[0] to be of the same datatype as in[0]" QOPS_GPU_AGE);
 }
@@ -1787,35 +1731,33 @@ static const uint64_t qops_gpu_rows_gather[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_gather(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Gather/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 772 /* SFIXED_POINT_4 */) &&
-      (qops_one_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) ||
-      qops_eq(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && (qops_ne(c, qops_encoding(in0), 4 /* BLOCK */) ||
-      qops_eq(c, qops_static(in0), 0)) && qops_unknown(c))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_4) &&
+      qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */)) && (qops_among(c->in[0].encoding, ~(QOPS_AT(4 /* BLOCK */))) ||
+      qops_eq(c, qops_static(c->in[0].tensor), 0)) && qops_unknown(c))
     qops_fail(c, "gpu/Gather/in0/datatype", "in[0]", "corrected", NULL,
       "qnnspec cannot tell from one node whether GPU allows this when in[0] is SFIXED_POINT_4 and the encod"
       "ing of in[0] is other than BLOCK, or in[0] is not static" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 772 /* SFIXED_POINT_4 */) &&
-      (qops_none_of(c, qops_encoding(in0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) &&
-      qops_ne(c, qops_encoding(in0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_4) &&
+      qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */))) && qops_unknown(c))
     qops_fail(c, "gpu/Gather/in0/newer", "in[0]", "documented", NULL,
       "has an encoding that is newer than the gpu page" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in0), 1028 /* UFIXED_POINT_4 */) && qops_eq(c, qops_static(in0), 0))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_4) && qops_eq(c, qops_static(c->in[0].tensor), 0))
     qops_fail(c, "gpu/Gather/in0/static", "in[0]", "documented", NULL,
       "GPU needs in[0] to be static when in[0] is UFIXED_POINT_4" QOPS_GPU_AGE);
-  if (qops_none_of(c, qops_rank(in1), 1, QOPS_AT(1) | QOPS_AT(2) | QOPS_AT(3)))
+  if (qops_among(qops_number_bit(c, qops_rank(c->in[1].tensor)), ~(QOPS_AT(1) | QOPS_AT(2) | QOPS_AT(3))))
     qops_fail(c, "gpu/Gather/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the indices to be 1, 2 or 3" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_dtype(in1), 1028 /* UFIXED_POINT_4 */) && qops_eq(c, qops_static(in1), 0))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_4) && qops_eq(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "gpu/Gather/in1/static", "in[1]", "documented", NULL,
       "GPU needs the indices to be static when the indices are UFIXED_POINT_4" QOPS_GPU_AGE);
 }
@@ -1843,27 +1785,26 @@ static const uint64_t qops_gpu_rows_gather_nd[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_gather_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/GatherNd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_none_of(c, qops_rank(in1), 1, QOPS_AT(1) | QOPS_AT(2) | QOPS_AT(3)))
+  if (qops_among(qops_number_bit(c, qops_rank(c->in[1].tensor)), ~(QOPS_AT(1) | QOPS_AT(2) | QOPS_AT(3))))
     qops_fail(c, "gpu/GatherNd/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the indices to be 1, 2 or 3" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(in1, qops_rank(in1) - 1.0), 0.0))
+  if (qops_le(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0), 0.0))
     qops_fail(c, "gpu/GatherNd/in1/shape", "in[1]", "documented", NULL,
       "GPU needs the last dimension of the indices to be more than 0" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_dimension(in1, qops_rank(in1) - 1.0), qops_rank(in0) - qops_scalar(c, 0 /* batch_dims */,
-      0.0)))
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0),
+      qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail(c, "gpu/GatherNd/in1/shape", "in[1]", "documented", NULL,
       "GPU needs the last dimension of the indices to be at most the rank of in[0] minus batch_dims" QOPS_GPU_AGE);
-  if (qops_gpu_any_273befa0(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
+  if (qops_gpu_any_be3932e4(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail(c, "gpu/GatherNd/batch_dims/shape", "batch_dims", "documented", NULL,
       "GPU needs dimension i of in[0] to be dimension i of the indices (in[1]), for each i from 0 to batch_"
       "dims minus 1" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_scalar(c, 0 /* batch_dims */, 0.0), qops_min(qops_rank(in0), qops_rank(in1))))
+  if (qops_ge(c, qops_scalar(c, 0 /* batch_dims */, 0.0), qops_min(qops_rank(c->in[0].tensor),
+      qops_rank(c->in[1].tensor))))
     qops_fail(c, "gpu/GatherNd/batch_dims/value", "batch_dims", "documented", NULL,
       "GPU needs batch_dims to be less than the smaller of the rank of in[0] and the rank of the indices (i"
       "n[1])" QOPS_GPU_AGE);
@@ -1928,26 +1869,23 @@ static const uint64_t qops_gpu_rows_grid_sample[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_grid_sample(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/GridSample/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/GridSample/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be 4" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "gpu/GridSample/in1/datatype", "in[1]", "documented", NULL,
       "GPU needs the grid to be of the same datatype as in[0]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_rank(in1), 4.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "gpu/GridSample/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the grid to be 4" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "gpu/GridSample/out0/datatype", "out[0]", "documented", NULL,
       "GPU needs out[0] to be of the same datatype as in[0]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "gpu/GridSample/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be 4" QOPS_GPU_AGE);
 }
@@ -1967,12 +1905,11 @@ static const uint64_t qops_gpu_rows_group_norm[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_group_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/GroupNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 3.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 3.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/GroupNorm/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 3 to 4" QOPS_GPU_AGE);
 }
@@ -2037,12 +1974,11 @@ static const uint64_t qops_gpu_rows_heat_map_max_key_point[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_heat_map_max_key_point(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/HeatMapMaxKeyPoint/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_dimension(in0, 1.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail(c, "gpu/HeatMapMaxKeyPoint/in0/shape", "in[0]", "corrected", NULL,
       "GPU needs dimension 1 of in[0] to be dimension 2 of in[0]" QOPS_GPU_AGE);
 }
@@ -2089,22 +2025,21 @@ static const uint64_t qops_gpu_rows_instance_norm[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_instance_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/InstanceNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 3.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 3.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/InstanceNorm/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 3 to 4" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* MU_SIGMA */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */))))
     qops_fail(c, "gpu/InstanceNorm/mode/value", "mode", "documented", NULL,
       "GPU needs mode to be MU_SIGMA" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* normalize_variance */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* normalize_variance */, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 2 /* normalize_variance */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "gpu/InstanceNorm/normalize_variance/default", "normalize_variance", "documented", NULL,
       "GPU needs normalize_variance to be 1 (its default)" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* region */, 0.0), 0 /* ACROSS_SPATIAL */))
+  if (qops_among(qops_scalar_bit(c, 3 /* region */, 0.0), ~(QOPS_AT(0 /* ACROSS_SPATIAL */))))
     qops_fail(c, "gpu/InstanceNorm/region/value", "region", "documented", NULL,
       "GPU needs region to be ACROSS_SPATIAL" QOPS_GPU_AGE);
 }
@@ -2181,25 +2116,22 @@ static const uint64_t qops_gpu_rows_layer_norm[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_layer_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/LayerNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/LayerNorm/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the gamma weights to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0,
-      qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 0.0))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
     qops_fail(c, "gpu/LayerNorm/in1/shape", "in[1]", "corrected", NULL,
       "GPU needs dimension 0 of the gamma weights to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "gpu/LayerNorm/in2/rank", "in[2]", "documented", NULL,
       "GPU needs the rank of the beta bias to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0,
-      qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 0.0))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
     qops_fail(c, "gpu/LayerNorm/in2/shape", "in[2]", "corrected", NULL,
       "GPU needs dimension 0 of the beta bias to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
 }
@@ -2225,12 +2157,11 @@ static const uint64_t qops_gpu_rows_log_softmax[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_log_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/LogSoftmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+  if (qops_ne(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "gpu/LogSoftmax/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be the last axis of in[0]" QOPS_GPU_AGE);
 }
@@ -2299,7 +2230,7 @@ static const uint64_t qops_gpu_rows_lstm[] = {
 QOPS_INLINE void qops_gpu_cell_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 6 /* cell_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 6 /* cell_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 6 /* cell_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/cell_gate_qscale/default", "cell_gate_qscale", "documented", NULL,
       "GPU needs cell_gate_qscale to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -2307,7 +2238,7 @@ QOPS_INLINE void qops_gpu_cell_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_gpu_direction_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 0 /* direction */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* direction */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 0 /* direction */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/direction/default", "direction", "documented", NULL,
       "GPU needs direction to be FORWARD (its default)" QOPS_GPU_AGE);
 }
@@ -2315,7 +2246,7 @@ QOPS_INLINE void qops_gpu_direction_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_gpu_forget_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 5 /* forget_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 5 /* forget_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 5 /* forget_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/forget_gate_qscale/default", "forget_gate_qscale", "documented", NULL,
       "GPU needs forget_gate_qscale to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -2323,7 +2254,7 @@ QOPS_INLINE void qops_gpu_forget_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_gpu_hidden_state_offset_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 8 /* hidden_state_offset */), 0) &&
-      qops_ne(c, qops_scalar(c, 8 /* hidden_state_offset */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 8 /* hidden_state_offset */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/hidden_state_offset/default", "hidden_state_offset", "documented", NULL,
       "GPU needs hidden_state_offset to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -2331,191 +2262,168 @@ QOPS_INLINE void qops_gpu_hidden_state_offset_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_gpu_hidden_state_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 9 /* hidden_state_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 9 /* hidden_state_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 9 /* hidden_state_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/hidden_state_qscale/default", "hidden_state_qscale", "documented", NULL,
       "GPU needs hidden_state_qscale to be 0 (its default)" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in0_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail(c, "gpu/Lstm/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be 2" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in1_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_static(in1), 0))
+  if (qops_eq(c, qops_static(c->in[1].tensor), 0))
     qops_fail(c, "gpu/Lstm/in1/static", "in[1]", "documented", NULL,
       "GPU needs in[1] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in12_of_lstm(qops_check *c) {
-  const qops_tensor in12 = qops_in(c, 12);
   (void)c;
-  if (qops_ne(c, qops_given(in12), 0) && qops_eq(c, qops_static(in12), 0))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_eq(c, qops_static(c->in[12].tensor), 0))
     qops_fail(c, "gpu/Lstm/in12/static", "in[12]", "documented", NULL,
       "GPU needs in[12] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in13_of_lstm(qops_check *c) {
-  const qops_tensor in13 = qops_in(c, 13);
   (void)c;
-  if (qops_ne(c, qops_given(in13), 0) && qops_eq(c, qops_static(in13), 0))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_eq(c, qops_static(c->in[13].tensor), 0))
     qops_fail(c, "gpu/Lstm/in13/static", "in[13]", "documented", NULL,
       "GPU needs in[13] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in14_of_lstm(qops_check *c) {
-  const qops_tensor in14 = qops_in(c, 14);
   (void)c;
-  if (qops_ne(c, qops_given(in14), 0) && qops_eq(c, qops_static(in14), 0))
+  if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_eq(c, qops_static(c->in[14].tensor), 0))
     qops_fail(c, "gpu/Lstm/in14/static", "in[14]", "documented", NULL,
       "GPU needs in[14] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in15_of_lstm(qops_check *c) {
-  const qops_tensor in15 = qops_in(c, 15);
   (void)c;
-  if (qops_ne(c, qops_given(in15), 0) && qops_eq(c, qops_static(in15), 0))
+  if (qops_ne(c, qops_given(c->in[15].tensor), 0) && qops_eq(c, qops_static(c->in[15].tensor), 0))
     qops_fail(c, "gpu/Lstm/in15/static", "in[15]", "documented", NULL,
       "GPU needs in[15] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in16_of_lstm(qops_check *c) {
-  const qops_tensor in16 = qops_in(c, 16);
   (void)c;
-  if (qops_ne(c, qops_given(in16), 0) && qops_eq(c, qops_static(in16), 0))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_eq(c, qops_static(c->in[16].tensor), 0))
     qops_fail(c, "gpu/Lstm/in16/static", "in[16]", "documented", NULL,
       "GPU needs in[16] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in17_of_lstm(qops_check *c) {
-  const qops_tensor in17 = qops_in(c, 17);
   (void)c;
-  if (qops_ne(c, qops_given(in17), 0) && qops_eq(c, qops_static(in17), 0))
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_static(c->in[17].tensor), 0))
     qops_fail(c, "gpu/Lstm/in17/static", "in[17]", "documented", NULL,
       "GPU needs in[17] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in18_of_lstm(qops_check *c) {
-  const qops_tensor in18 = qops_in(c, 18);
   (void)c;
-  if (qops_ne(c, qops_given(in18), 0))
+  if (qops_ne(c, qops_given(c->in[18].tensor), 0))
     qops_fail(c, "gpu/Lstm/in18/presence", "in[18]", "corrected", NULL,
       "GPU needs in[18] to be left out" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in19_of_lstm(qops_check *c) {
-  const qops_tensor in19 = qops_in(c, 19);
   (void)c;
-  if (qops_ne(c, qops_given(in19), 0))
+  if (qops_ne(c, qops_given(c->in[19].tensor), 0))
     qops_fail(c, "gpu/Lstm/in19/presence", "in[19]", "corrected", NULL,
       "GPU needs in[19] to be left out" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in2_of_lstm(qops_check *c) {
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_eq(c, qops_static(in2), 0))
+  if (qops_eq(c, qops_static(c->in[2].tensor), 0))
     qops_fail(c, "gpu/Lstm/in2/static", "in[2]", "documented", NULL,
       "GPU needs in[2] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in20_of_lstm(qops_check *c) {
-  const qops_tensor in20 = qops_in(c, 20);
   (void)c;
-  if (qops_ne(c, qops_given(in20), 0))
+  if (qops_ne(c, qops_given(c->in[20].tensor), 0))
     qops_fail(c, "gpu/Lstm/in20/presence", "in[20]", "corrected", NULL,
       "GPU needs in[20] to be left out" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in21_of_lstm(qops_check *c) {
-  const qops_tensor in21 = qops_in(c, 21);
   (void)c;
-  if (qops_ne(c, qops_given(in21), 0) && qops_eq(c, qops_static(in21), 0))
+  if (qops_ne(c, qops_given(c->in[21].tensor), 0) && qops_eq(c, qops_static(c->in[21].tensor), 0))
     qops_fail(c, "gpu/Lstm/in21/static", "in[21]", "documented", NULL,
       "GPU needs in[21] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in22_of_lstm(qops_check *c) {
-  const qops_tensor in22 = qops_in(c, 22);
   (void)c;
-  if (qops_ne(c, qops_given(in22), 0) && qops_eq(c, qops_static(in22), 0))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_eq(c, qops_static(c->in[22].tensor), 0))
     qops_fail(c, "gpu/Lstm/in22/static", "in[22]", "documented", NULL,
       "GPU needs in[22] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in23_of_lstm(qops_check *c) {
-  const qops_tensor in23 = qops_in(c, 23);
   (void)c;
-  if (qops_ne(c, qops_given(in23), 0) && qops_eq(c, qops_static(in23), 0))
+  if (qops_ne(c, qops_given(c->in[23].tensor), 0) && qops_eq(c, qops_static(c->in[23].tensor), 0))
     qops_fail(c, "gpu/Lstm/in23/static", "in[23]", "documented", NULL,
       "GPU needs in[23] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in24_of_lstm(qops_check *c) {
-  const qops_tensor in24 = qops_in(c, 24);
   (void)c;
-  if (qops_ne(c, qops_given(in24), 0) && qops_unknown(c))
+  if (qops_ne(c, qops_given(c->in[24].tensor), 0) && qops_unknown(c))
     qops_fail(c, "gpu/Lstm/in24/default", "in[24]", "documented", NULL,
       "GPU needs in[24] to be left out or at its default value" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in3_of_lstm(qops_check *c) {
-  const qops_tensor in3 = qops_in(c, 3);
   (void)c;
-  if (qops_eq(c, qops_static(in3), 0))
+  if (qops_eq(c, qops_static(c->in[3].tensor), 0))
     qops_fail(c, "gpu/Lstm/in3/static", "in[3]", "documented", NULL,
       "GPU needs in[3] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in4_of_lstm(qops_check *c) {
-  const qops_tensor in4 = qops_in(c, 4);
   (void)c;
-  if (qops_eq(c, qops_static(in4), 0))
+  if (qops_eq(c, qops_static(c->in[4].tensor), 0))
     qops_fail(c, "gpu/Lstm/in4/static", "in[4]", "documented", NULL,
       "GPU needs in[4] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in5_of_lstm(qops_check *c) {
-  const qops_tensor in5 = qops_in(c, 5);
   (void)c;
-  if (qops_eq(c, qops_static(in5), 0))
+  if (qops_eq(c, qops_static(c->in[5].tensor), 0))
     qops_fail(c, "gpu/Lstm/in5/static", "in[5]", "documented", NULL,
       "GPU needs in[5] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in6_of_lstm(qops_check *c) {
-  const qops_tensor in6 = qops_in(c, 6);
   (void)c;
-  if (qops_eq(c, qops_static(in6), 0))
+  if (qops_eq(c, qops_static(c->in[6].tensor), 0))
     qops_fail(c, "gpu/Lstm/in6/static", "in[6]", "documented", NULL,
       "GPU needs in[6] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in7_of_lstm(qops_check *c) {
-  const qops_tensor in7 = qops_in(c, 7);
   (void)c;
-  if (qops_eq(c, qops_static(in7), 0))
+  if (qops_eq(c, qops_static(c->in[7].tensor), 0))
     qops_fail(c, "gpu/Lstm/in7/static", "in[7]", "documented", NULL,
       "GPU needs in[7] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in8_of_lstm(qops_check *c) {
-  const qops_tensor in8 = qops_in(c, 8);
   (void)c;
-  if (qops_eq(c, qops_static(in8), 0))
+  if (qops_eq(c, qops_static(c->in[8].tensor), 0))
     qops_fail(c, "gpu/Lstm/in8/static", "in[8]", "documented", NULL,
       "GPU needs in[8] to be static" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in9_of_lstm(qops_check *c) {
-  const qops_tensor in9 = qops_in(c, 9);
   (void)c;
-  if (qops_eq(c, qops_static(in9), 0))
+  if (qops_eq(c, qops_static(c->in[9].tensor), 0))
     qops_fail(c, "gpu/Lstm/in9/static", "in[9]", "documented", NULL,
       "GPU needs in[9] to be static" QOPS_GPU_AGE);
 }
@@ -2523,7 +2431,7 @@ QOPS_INLINE void qops_gpu_in9_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_gpu_input_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 4 /* input_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* input_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* input_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/input_gate_qscale/default", "input_gate_qscale", "documented", NULL,
       "GPU needs input_gate_qscale to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -2531,7 +2439,7 @@ QOPS_INLINE void qops_gpu_input_gate_qscale_of_lstm(qops_check *c) {
 QOPS_INLINE void qops_gpu_output_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 7 /* output_gate_qscale */), 0) &&
-      qops_ne(c, qops_scalar(c, 7 /* output_gate_qscale */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 7 /* output_gate_qscale */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/Lstm/output_gate_qscale/default", "output_gate_qscale", "documented", NULL,
       "GPU needs output_gate_qscale to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -2596,34 +2504,30 @@ static const uint64_t qops_gpu_rows_mat_mul[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_mat_mul(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "gpu/MatMul/in0/dynamic", "in[0]", "documented", NULL,
       "GPU needs in[0] to be of a fixed shape" QOPS_GPU_AGE);
-  if (qops_not_broadcasts_to(c, in1, in0, 2.0))
+  if (qops_not_broadcasts_to(c, c->in[1].tensor, c->in[0].tensor, 2.0))
     qops_fail(c, "gpu/MatMul/in1/broadcast", "in[1]", "documented", NULL,
       "GPU needs each dimension of the weights to be 1 or that of in[0]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "gpu/MatMul/in1/dynamic", "in[1]", "documented", NULL,
       "GPU needs the weights to be of a fixed shape" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_has_dynamic(in2), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[2].tensor), 0))
     qops_fail(c, "gpu/MatMul/in2/dynamic", "in[2]", "documented", NULL,
       "GPU needs the bias to be of a fixed shape" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/MatMul/transpose_in0/value", "transpose_in0", "documented", NULL,
       "GPU needs transpose_in0 to be 0" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "gpu/MatMul/out0/dynamic", "out[0]", "documented", NULL,
       "GPU needs out[0] to be of a fixed shape" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail(c, "gpu/MatMul/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be the larger of the rank of in[0] and the rank of the weights (in[1"
       "])" QOPS_GPU_AGE);
-  if (qops_not_broadcast_of(c, out0, in0, in1, 2.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 2.0))
     qops_fail(c, "gpu/MatMul/out0/shape", "out[0]", "documented", NULL,
       "GPU needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to" QOPS_GPU_AGE);
 }
@@ -2721,20 +2625,20 @@ static const uint64_t qops_gpu_rows_pack[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Pack/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 3.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail(c, "gpu/Pack/in0/rank", "in[0..m]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 3" QOPS_GPU_AGE);
   if (qops_eq(c, (double)c->inputs, 1.0) && (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0)))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0)))
     qops_fail(c, "gpu/Pack/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be from 0 to the last axis of in[0] when the number of inputs is 1" QOPS_GPU_AGE);
-  if (qops_ge(c, (double)c->inputs, 2.0) && (qops_gt(c, qops_max(0.0, qops_rank(in0) - 2.0), qops_scalar(c,
-      0 /* axis */, QOPS_UNKNOWN)) || qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0)))
+  if (qops_ge(c, (double)c->inputs, 2.0) && (qops_gt(c, qops_max(0.0, qops_rank(c->in[0].tensor) - 2.0),
+      qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) || qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+      qops_rank(c->in[0].tensor) - 1.0)))
     qops_fail(c, "gpu/Pack/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be from the larger of 0 and the rank of in[0] minus 2 to the last axis of in[0] wh"
       "en the number of inputs is at least 2" QOPS_GPU_AGE);
@@ -2752,21 +2656,20 @@ static const uint64_t qops_gpu_rows_pad[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_pad(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Pad/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 3 /* EDGE */) && qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(3 /* EDGE */)) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/Pad/scheme/rank", "scheme", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 4 when scheme is EDGE" QOPS_GPU_AGE);
-  if ((qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 2 /* MIRROR_REFLECT */) ||
-      qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 1 /* MIRROR_SYMMETRIC */)) &&
-      qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(2 /* MIRROR_REFLECT */) |
+      QOPS_AT(1 /* MIRROR_SYMMETRIC */)) && qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/Pad/scheme/rank", "scheme", "documented", NULL,
       "GPU needs the rank of in[0] to be 4 when scheme is MIRROR_REFLECT or MIRROR_SYMMETRIC" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 1 /* MIRROR_SYMMETRIC */) &&
-      qops_gpu_any_82a22fd4(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(1 /* MIRROR_SYMMETRIC */)) &&
+      qops_gpu_any_fb236779(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "gpu/Pad/scheme/value", "scheme", "corrected", NULL,
       "GPU needs pad_amount[i][0] to be 0 and pad_amount[i][1] to be 0 if i is other than 1 and i is other "
       "than 2, for each axis i of in[0], when scheme is MIRROR_SYMMETRIC" QOPS_GPU_AGE);
@@ -2793,7 +2696,7 @@ QOPS_INLINE void qops_gpu_op_pool_avg_2d(qops_check *c) {
     qops_fail(c, "gpu/PoolAvg2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/PoolAvg2d/rounding_mode/default", "rounding_mode", "documented", NULL,
       "GPU needs rounding_mode to be FLOOR (its default)" QOPS_GPU_AGE);
 }
@@ -2824,7 +2727,7 @@ QOPS_INLINE void qops_gpu_op_pool_max_2d(qops_check *c) {
     qops_fail(c, "gpu/PoolMax2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/PoolMax2d/rounding_mode/default", "rounding_mode", "documented", NULL,
       "GPU needs rounding_mode to be FLOOR (its default)" QOPS_GPU_AGE);
 }
@@ -2852,16 +2755,14 @@ static const uint64_t qops_gpu_rows_prelu[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_prelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Prelu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/Prelu/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/Prelu/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the slopes to be at least 1" QOPS_GPU_AGE);
 }
@@ -2905,16 +2806,15 @@ static const uint64_t qops_gpu_rows_reduce_max[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_reduce_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ReduceMax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ReduceMax/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 4" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_rank(in0), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), 1.0))
+  if (qops_ge(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
+      -1), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 1.0))
     qops_fail(c, "gpu/ReduceMax/axes/shape", "axes", "documented", NULL,
       "GPU needs the length of axes to be 1 when the rank of in[0] is at least 4 and axes includes 0" QOPS_GPU_AGE);
 }
@@ -2931,16 +2831,15 @@ static const uint64_t qops_gpu_rows_reduce_mean[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ReduceMean/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ReduceMean/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 4" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_rank(in0), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), 1.0))
+  if (qops_ge(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
+      -1), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 1.0))
     qops_fail(c, "gpu/ReduceMean/axes/shape", "axes", "documented", NULL,
       "GPU needs the length of axes to be 1 when the rank of in[0] is at least 4 and axes includes 0" QOPS_GPU_AGE);
 }
@@ -2957,16 +2856,15 @@ static const uint64_t qops_gpu_rows_reduce_min[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_reduce_min(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ReduceMin/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ReduceMin/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 4" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_rank(in0), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), 1.0))
+  if (qops_ge(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
+      -1), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 1.0))
     qops_fail(c, "gpu/ReduceMin/axes/shape", "axes", "documented", NULL,
       "GPU needs the length of axes to be 1 when the rank of in[0] is at least 4 and axes includes 0" QOPS_GPU_AGE);
 }
@@ -2983,16 +2881,15 @@ static const uint64_t qops_gpu_rows_reduce_prod[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_reduce_prod(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ReduceProd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ReduceProd/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 4" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_rank(in0), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), 1.0))
+  if (qops_ge(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
+      -1), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 1.0))
     qops_fail(c, "gpu/ReduceProd/axes/shape", "axes", "documented", NULL,
       "GPU needs the length of axes to be 1 when the rank of in[0] is at least 4 and axes includes 0" QOPS_GPU_AGE);
 }
@@ -3009,16 +2906,15 @@ static const uint64_t qops_gpu_rows_reduce_sum[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ReduceSum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ReduceSum/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 4" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_rank(in0), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), 1.0))
+  if (qops_ge(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL,
+      -1), 0.0), 0.0) && qops_ne(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 1.0))
     qops_fail(c, "gpu/ReduceSum/axes/shape", "axes", "documented", NULL,
       "GPU needs the length of axes to be 1 when the rank of in[0] is at least 4 and axes includes 0" QOPS_GPU_AGE);
 }
@@ -3117,29 +3013,26 @@ static const uint64_t qops_gpu_rows_reshape[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_reshape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "gpu/Reshape/in0/dynamic", "in[0]", "documented", NULL,
       "GPU needs in[0] to be of a fixed shape" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "gpu/Reshape/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at least 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dtype(in1), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/Reshape/in1/datatype", "in[1]", "documented", NULL,
       "the op's definition needs in[1] to be INT_32");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "gpu/Reshape/in1/dynamic", "in[1]", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0))
     qops_fail(c, "gpu/Reshape/in1/presence", "in[1]", "documented", NULL,
       "GPU needs in[1] to be left out" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "gpu/Reshape/out0/dynamic", "out[0]", "documented", NULL,
       "GPU needs out[0] to be of a fixed shape" QOPS_GPU_AGE);
-  if (qops_lt(c, qops_rank(out0), 1.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail(c, "gpu/Reshape/out0/rank", "out[0]", "documented", NULL,
       "GPU needs the rank of out[0] to be at least 1" QOPS_GPU_AGE);
 }
@@ -3156,15 +3049,14 @@ static const uint64_t qops_gpu_rows_resize[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_resize(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Resize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(out0, 1.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "gpu/Resize/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 1 of out[0] to be more than 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(out0, 2.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 2.0), 1.0))
     qops_fail(c, "gpu/Resize/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 2 of out[0] to be more than 1" QOPS_GPU_AGE);
 }
@@ -3181,19 +3073,18 @@ static const uint64_t qops_gpu_rows_resize_bilinear[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_resize_bilinear(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ResizeBilinear/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* antialias */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* antialias */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 2 /* antialias */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/ResizeBilinear/antialias/default", "antialias", "documented", NULL,
       "GPU needs antialias to be 0 (its default)" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(out0, 1.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "gpu/ResizeBilinear/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 1 of out[0] to be more than 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(out0, 2.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 2.0), 1.0))
     qops_fail(c, "gpu/ResizeBilinear/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 2 of out[0] to be more than 1" QOPS_GPU_AGE);
 }
@@ -3210,15 +3101,14 @@ static const uint64_t qops_gpu_rows_resize_nearest_neighbor[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_resize_nearest_neighbor(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ResizeNearestNeighbor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(out0, 1.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "gpu/ResizeNearestNeighbor/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 1 of out[0] to be more than 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(out0, 2.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 2.0), 1.0))
     qops_fail(c, "gpu/ResizeNearestNeighbor/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 2 of out[0] to be more than 1" QOPS_GPU_AGE);
 }
@@ -3238,31 +3128,28 @@ static const uint64_t qops_gpu_rows_rms_norm[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_rms_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/RmsNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/RmsNorm/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 1 to 4" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/RmsNorm/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the gamma weights to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0,
-      qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 0.0))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
     qops_fail(c, "gpu/RmsNorm/in1/shape", "in[1]", "corrected", NULL,
       "GPU needs dimension 0 of the gamma weights to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "gpu/RmsNorm/in2/rank", "in[2]", "documented", NULL,
       "GPU needs the rank of the beta bias to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0,
-      qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 0.0))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
     qops_fail(c, "gpu/RmsNorm/in2/shape", "in[2]", "corrected", NULL,
       "GPU needs dimension 0 of the beta bias to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
-  if (qops_gpu_any_d34bed7d(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_gpu_any_ec050939(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail(c, "gpu/RmsNorm/axes/value", "axes", "documented", NULL,
       "GPU needs each value of axes to be from 0 to the last axis of in[0]" QOPS_GPU_AGE);
 }
@@ -3286,11 +3173,11 @@ QOPS_INLINE void qops_gpu_op_roi_align(qops_check *c) {
     qops_fail(c, "gpu/RoiAlign/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 3 /* aligned */), 0) &&
-      qops_ne(c, qops_scalar(c, 3 /* aligned */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 3 /* aligned */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/RoiAlign/aligned/default", "aligned", "documented", NULL,
       "GPU needs aligned to be 0 (its default)" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* allow_invalid_roi */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* allow_invalid_roi */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* allow_invalid_roi */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/RoiAlign/allow_invalid_roi/default", "allow_invalid_roi", "documented", NULL,
       "GPU needs allow_invalid_roi to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -3328,15 +3215,14 @@ static const uint64_t qops_gpu_rows_scatter_elements[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_scatter_elements(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/ScatterElements/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "gpu/ScatterElements/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be from 1 to 4" QOPS_GPU_AGE);
-  if (qops_eq(c, qops_rank(in0), 4.0) && qops_le(c, qops_scalar(c, 0 /* axis */, 0.0), 0.0))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 4.0) && qops_le(c, qops_scalar(c, 0 /* axis */, 0.0), 0.0))
     qops_fail(c, "gpu/ScatterElements/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be more than 0 when the rank of in[0] is 4" QOPS_GPU_AGE);
 }
@@ -3389,13 +3275,12 @@ static const uint64_t qops_gpu_rows_softmax[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Softmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "gpu/Softmax/axis/default", "axis", "documented", NULL,
       "GPU needs axis to be the last axis of in[0] (its default)" QOPS_GPU_AGE);
 }
@@ -3442,11 +3327,12 @@ QOPS_INLINE void qops_gpu_op_space_to_depth(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/SpaceToDepth/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1.0)))
     qops_fail(c, "gpu/SpaceToDepth/block_size/value", "block_size", "documented", NULL,
       "GPU needs block_size[0] to be block_size[1]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) && qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0.0))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) &&
+      qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/SpaceToDepth/mode/default", "mode", "documented", NULL,
       "GPU needs mode to be DCR (its default)" QOPS_GPU_AGE);
 }
@@ -3472,13 +3358,12 @@ static const uint64_t qops_gpu_rows_split[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_split(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Split/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0) && qops_le(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
-      qops_rank(in0) - 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0) && qops_le(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+      qops_rank(c->in[0].tensor) - 4.0))
     qops_fail(c, "gpu/Split/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be more than the rank of in[0] minus 4 when the rank of in[0] is more than 4" QOPS_GPU_AGE);
 }
@@ -3523,21 +3408,20 @@ static const uint64_t qops_gpu_rows_strided_slice[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_strided_slice(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/StridedSlice/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 5.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "gpu/StridedSlice/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 5" QOPS_GPU_AGE);
-  if (qops_gpu_any_d112359f(c, 0.0, qops_rank(in0) - 4.0))
+  if (qops_gpu_any_3814cb48(c, 0.0, qops_rank(c->in[0].tensor) - 4.0))
     qops_fail(c, "gpu/StridedSlice/ranges/shape", "ranges", "corrected", NULL,
       "GPU needs dimension i of out[0] to be dimension i of in[0], or shrink_axes to be other than 0 and a "
       "further condition that qnnspec cannot check from one node, for each i from 0 to the rank of in[0] mi"
       "nus 4 minus 1" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* new_axes_mask */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 4 /* new_axes_mask */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/StridedSlice/new_axes_mask/default", "new_axes_mask", "documented", NULL,
       "GPU needs new_axes_mask to be 0 (its default)" QOPS_GPU_AGE);
 }
@@ -3572,12 +3456,12 @@ static const uint64_t qops_gpu_rows_tile[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_tile(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Tile/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(in0), 3.0) && qops_gpu_any_7971e604(c, 0.0, qops_rank(in0) - 4.0 + 1.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) && qops_gpu_any_2d9e325e(c, 0.0,
+      qops_rank(c->in[0].tensor) - 4.0 + 1.0))
     qops_fail(c, "gpu/Tile/multiples/value", "multiples", "documented", NULL,
       "GPU needs multiples[e] to be 1, for each e from 0 to the rank of in[0] minus 4, when the rank of in["
       "0] is more than 3" QOPS_GPU_AGE);
@@ -3602,7 +3486,7 @@ QOPS_INLINE void qops_gpu_op_top_k(qops_check *c) {
     qops_fail(c, "gpu/TopK/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* largest */), 0) &&
-      qops_ne(c, qops_scalar(c, 1 /* largest */, 1.0), 1.0))
+      qops_among(qops_scalar_bit(c, 1 /* largest */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "gpu/TopK/largest/default", "largest", "documented", NULL,
       "GPU needs largest to be 1 (its default)" QOPS_GPU_AGE);
 }
@@ -3620,12 +3504,12 @@ static const uint64_t qops_gpu_rows_transpose[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_transpose(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/Transpose/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_none_of(c, qops_rank(in0), 2, QOPS_AT(2) | QOPS_AT(3) | QOPS_AT(4) | QOPS_AT(5)))
+  if (qops_among(qops_number_bit(c, qops_rank(c->in[0].tensor)), ~(QOPS_AT(2) | QOPS_AT(3) | QOPS_AT(4) |
+      QOPS_AT(5))))
     qops_fail(c, "gpu/Transpose/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be 2, 3, 4 or 5" QOPS_GPU_AGE);
 }
@@ -3658,7 +3542,8 @@ QOPS_INLINE void qops_gpu_op_transpose_conv_2d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/TransposeConv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_parameter_given(c, 2 /* group */), 0) && qops_ne(c, qops_scalar(c, 2 /* group */, 1.0), 1.0))
+  if (qops_ne(c, qops_parameter_given(c, 2 /* group */), 0) &&
+      qops_among(qops_scalar_bit(c, 2 /* group */, 1.0), ~(QOPS_AT(1))))
     qops_fail(c, "gpu/TransposeConv2d/group/default", "group", "documented", NULL,
       "GPU needs group to be 1 (its default)" QOPS_GPU_AGE);
 }
@@ -3684,12 +3569,11 @@ static const uint64_t qops_gpu_rows_un_pack[] = {
 };
 
 QOPS_INLINE void qops_gpu_op_un_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "gpu/UnPack/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_none_of(c, qops_rank(in0), 2, QOPS_AT(2) | QOPS_AT(3) | QOPS_AT(4)))
+  if (qops_among(qops_number_bit(c, qops_rank(c->in[0].tensor)), ~(QOPS_AT(2) | QOPS_AT(3) | QOPS_AT(4))))
     qops_fail(c, "gpu/UnPack/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be 2, 3 or 4" QOPS_GPU_AGE);
 }

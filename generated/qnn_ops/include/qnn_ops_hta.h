@@ -9,20 +9,24 @@
 
 
 QOPS_INLINE int qops_hta_any_ad1b6ea2(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_remainder(qops_dimension(qops_in(c, i_), -1.0), 32.0), 0.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_hta_any_ae3a4008(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
+  }
   return 0;
 }
 
@@ -47,19 +51,17 @@ static const uint64_t qops_hta_rows_argmax[] = {
 };
 
 QOPS_INLINE void qops_hta_op_argmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/Argmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Argmax/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_ge(c, qops_dimension(in0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
     qops_fail(c, "hta/Argmax/in0/shape", "in[0]", "documented", NULL,
       "HTA needs the dimension of in[0] at axis to be less than 2147483647" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/Argmax/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -193,8 +195,6 @@ static const uint64_t qops_hta_rows_concat[] = {
 };
 
 QOPS_INLINE void qops_hta_op_concat(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/Concat/dynamic", "", "documented", NULL,
@@ -202,11 +202,11 @@ QOPS_INLINE void qops_hta_op_concat(qops_check *c) {
   if (qops_hta_any_ae3a4008(c, 0.0, (double)c->inputs))
     qops_fail(c, "hta/Concat/in0/rank", "in[0..m]", "documented", NULL,
       "HTA needs the rank of each input to be at most 4" QOPS_HTA_AGE);
-  if (qops_hta_any_ad1b6ea2(c, 0.0, (double)c->inputs) && qops_gt(c, qops_dimension(out0, -1.0), 4096.0))
+  if (qops_hta_any_ad1b6ea2(c, 0.0, (double)c->inputs) && qops_gt(c, qops_dimension(c->out[0].tensor, -1.0), 4096.0))
     qops_fail(c, "hta/Concat/in0/shape", "in[0..m]", "corrected", NULL,
       "HTA needs the last dimension of out[0] to be at most 4096 when the last dimension of some input is n"
       "ot a multiple of 32" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+  if (qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "hta/Concat/in0/value", "in[0..m]", "corrected", NULL,
       "HTA needs axis to be the last axis of in[0]" QOPS_HTA_AGE);
 }
@@ -249,7 +249,7 @@ QOPS_INLINE void qops_hta_op_conv_2d(qops_check *c) {
     qops_fail(c, "hta/Conv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0) && qops_unknown(c))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))) && qops_unknown(c))
     qops_fail(c, "hta/Conv2d/reuse_sparse_indices/newer", "reuse_sparse_indices", "documented", NULL,
       "is newer than the hta page" QOPS_HTA_AGE);
 }
@@ -397,20 +397,17 @@ static const uint64_t qops_hta_rows_element_wise_add[] = {
 };
 
 QOPS_INLINE void qops_hta_op_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ElementWiseAdd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseAdd/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseAdd/in1/rank", "in[1]", "documented", NULL,
       "HTA needs the rank of in[1] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseAdd/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be from 1 to 4" QOPS_HTA_AGE);
 }
@@ -456,24 +453,21 @@ static const uint64_t qops_hta_rows_element_wise_binary[] = {
 };
 
 QOPS_INLINE void qops_hta_op_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ElementWiseBinary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseBinary/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseBinary/in1/rank", "in[1]", "documented", NULL,
       "HTA needs the rank of in[1] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
-      QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(18 /* SUBTRACT */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ADD */) |
+      QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(18 /* SUBTRACT */))))
     qops_fail(c, "hta/ElementWiseBinary/operation/value", "operation", "documented", NULL,
       "HTA needs operation to be ADD, MULTIPLY or SUBTRACT" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseBinary/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be from 1 to 4" QOPS_HTA_AGE);
 }
@@ -636,20 +630,17 @@ static const uint64_t qops_hta_rows_element_wise_multiply[] = {
 };
 
 QOPS_INLINE void qops_hta_op_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ElementWiseMultiply/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseMultiply/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseMultiply/in1/rank", "in[1]", "documented", NULL,
       "HTA needs the rank of in[1] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseMultiply/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be from 1 to 4" QOPS_HTA_AGE);
 }
@@ -684,23 +675,21 @@ static const uint64_t qops_hta_rows_element_wise_neuron[] = {
 };
 
 QOPS_INLINE void qops_hta_op_element_wise_neuron(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "hta/ElementWiseNeuron/in0/dynamic", "in[0]", "documented", NULL,
       "HTA needs in[0] to be of a fixed shape" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseNeuron/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 3, QOPS_AT(3 /* HARD_SWISH */) |
-      QOPS_AT(4 /* RELU */) | QOPS_AT(5 /* RELU_MIN_MAX */) | QOPS_AT(6 /* SIGMOID */) | QOPS_AT(8 /* TANH */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(3 /* HARD_SWISH */) |
+      QOPS_AT(4 /* RELU */) | QOPS_AT(5 /* RELU_MIN_MAX */) | QOPS_AT(6 /* SIGMOID */) | QOPS_AT(8 /* TANH */))))
     qops_fail(c, "hta/ElementWiseNeuron/operation/value", "operation", "documented", NULL,
       "HTA needs operation to be HARD_SWISH, RELU, RELU_MIN_MAX, SIGMOID or TANH" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "hta/ElementWiseNeuron/out0/dynamic", "out[0]", "documented", NULL,
       "HTA needs out[0] to be of a fixed shape" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseNeuron/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -827,20 +816,17 @@ static const uint64_t qops_hta_rows_element_wise_subtract[] = {
 };
 
 QOPS_INLINE void qops_hta_op_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ElementWiseSubtract/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseSubtract/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseSubtract/in1/rank", "in[1]", "documented", NULL,
       "HTA needs the rank of in[1] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ElementWiseSubtract/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be from 1 to 4" QOPS_HTA_AGE);
 }
@@ -914,25 +900,24 @@ static const uint64_t qops_hta_rows_fully_connected[] = {
 };
 
 QOPS_INLINE void qops_hta_op_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/FullyConnected/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/FullyConnected/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
-      qops_gt(c, qops_extended(c, in0, 2.0), 32.0))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
+      qops_gt(c, qops_extended(c, c->in[0].tensor, 2.0), 32.0))
     qops_fail(c, "hta/FullyConnected/in0/value", "in[0]", "corrected", NULL,
       "HTA needs the second last dimension of in[0] to be at most 32 when in[0] is SFIXED_POINT_8 or UFIXED"
       "_POINT_8" QOPS_HTA_AGE);
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16) &&
-      qops_gt(c, qops_extended(c, in0, 2.0), 16.0))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16) &&
+      qops_gt(c, qops_extended(c, c->in[0].tensor, 2.0), 16.0))
     qops_fail(c, "hta/FullyConnected/in0/value", "in[0]", "corrected", NULL,
       "HTA needs the second last dimension of in[0] to be at most 16 when in[0] is SFIXED_POINT_16 or UFIXE"
       "D_POINT_16" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_extended(c, in0, 3.0), 1024.0))
+  if (qops_gt(c, qops_extended(c, c->in[0].tensor, 3.0), 1024.0))
     qops_fail(c, "hta/FullyConnected/in0/value", "in[0]", "corrected", NULL,
       "HTA needs the third last dimension of in[0] to be at most 1024" QOPS_HTA_AGE);
 }
@@ -1057,12 +1042,11 @@ static const uint64_t qops_hta_rows_hard_swish[] = {
 };
 
 QOPS_INLINE void qops_hta_op_hard_swish(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/HardSwish/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/HardSwish/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1304,22 +1288,20 @@ static const uint64_t qops_hta_rows_pool_avg_2d[] = {
 };
 
 QOPS_INLINE void qops_hta_op_pool_avg_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/PoolAvg2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/PoolAvg2d/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_eq(c, qops_scalar(c, 3 /* count_pad_for_edges */, 0.0), 0.0) &&
-      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_len(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_unknown(c))
+  if (qops_among(qops_scalar_bit(c, 3 /* count_pad_for_edges */, 0.0), QOPS_AT(0)) &&
+      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), qops_len(qops_values(c,
+      2 /* pad_amount */, NULL, -1))) && qops_unknown(c))
     qops_fail(c, "hta/PoolAvg2d/count_pad_for_edges/value", "count_pad_for_edges", "corrected", NULL,
       "qnnspec cannot tell from one node whether HTA allows this when count_pad_for_edges is 0 and some val"
       "ue of pad_amount is other than 0" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/PoolAvg2d/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1345,16 +1327,14 @@ static const uint64_t qops_hta_rows_pool_max_2d[] = {
 };
 
 QOPS_INLINE void qops_hta_op_pool_max_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/PoolMax2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/PoolMax2d/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/PoolMax2d/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1436,16 +1416,14 @@ static const uint64_t qops_hta_rows_reduce_mean[] = {
 };
 
 QOPS_INLINE void qops_hta_op_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ReduceMean/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ReduceMean/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ReduceMean/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1498,12 +1476,11 @@ static const uint64_t qops_hta_rows_relu[] = {
 };
 
 QOPS_INLINE void qops_hta_op_relu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/Relu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Relu/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1529,12 +1506,11 @@ static const uint64_t qops_hta_rows_relu6[] = {
 };
 
 QOPS_INLINE void qops_hta_op_relu6(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/Relu6/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Relu6/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1551,16 +1527,14 @@ static const uint64_t qops_hta_rows_relu_min_max[] = {
 };
 
 QOPS_INLINE void qops_hta_op_relu_min_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ReluMinMax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ReluMinMax/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "hta/ReluMinMax/out0/shape", "out[0]", "documented", NULL,
       "HTA needs the shape of out[0] to be that of in[0]" QOPS_HTA_AGE);
 }
@@ -1577,29 +1551,26 @@ static const uint64_t qops_hta_rows_reshape[] = {
 };
 
 QOPS_INLINE void qops_hta_op_reshape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "hta/Reshape/in0/dynamic", "in[0]", "documented", NULL,
       "HTA needs in[0] to be of a fixed shape" QOPS_HTA_AGE);
-  if (qops_gt(c, 1.0, qops_rank(in0)) || qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, 1.0, qops_rank(c->in[0].tensor)) || qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Reshape/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be from 1 to 4" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dtype(in1), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/Reshape/in1/datatype", "in[1]", "documented", NULL,
       "the op's definition needs in[1] to be INT_32");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "hta/Reshape/in1/dynamic", "in[1]", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_given(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0))
     qops_fail(c, "hta/Reshape/in1/presence", "in[1]", "documented", NULL,
       "HTA needs in[1] to be left out" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "hta/Reshape/out0/dynamic", "out[0]", "documented", NULL,
       "HTA needs out[0] to be of a fixed shape" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "hta/Reshape/out0/shape", "out[0]", "documented", NULL,
       "HTA needs the shape of out[0] to be that of in[0]" QOPS_HTA_AGE);
 }
@@ -1627,20 +1598,18 @@ static const uint64_t qops_hta_rows_resize_bilinear[] = {
 };
 
 QOPS_INLINE void qops_hta_op_resize_bilinear(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ResizeBilinear/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ResizeBilinear/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* antialias */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* antialias */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 2 /* antialias */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "hta/ResizeBilinear/antialias/default", "antialias", "documented", NULL,
       "HTA needs antialias to be 0 (its default)" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ResizeBilinear/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1657,16 +1626,14 @@ static const uint64_t qops_hta_rows_resize_nearest_neighbor[] = {
 };
 
 QOPS_INLINE void qops_hta_op_resize_nearest_neighbor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/ResizeNearestNeighbor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/ResizeNearestNeighbor/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "hta/ResizeNearestNeighbor/out0/rank", "out[0]", "documented", NULL,
       "HTA needs the rank of out[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1746,16 +1713,14 @@ static const uint64_t qops_hta_rows_sigmoid[] = {
 };
 
 QOPS_INLINE void qops_hta_op_sigmoid(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "hta/Sigmoid/in0/dynamic", "in[0]", "documented", NULL,
       "HTA needs in[0] to be of a fixed shape" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Sigmoid/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "hta/Sigmoid/out0/dynamic", "out[0]", "documented", NULL,
       "HTA needs out[0] to be of a fixed shape" QOPS_HTA_AGE);
 }
@@ -1773,20 +1738,18 @@ static const uint64_t qops_hta_rows_softmax[] = {
 };
 
 QOPS_INLINE void qops_hta_op_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "hta/Softmax/in0/dynamic", "in[0]", "documented", NULL,
       "HTA needs in[0] to be of a fixed shape" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Softmax/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
   if (qops_ne(c, qops_parameter_given(c, 0 /* axis */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+      qops_ne(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "hta/Softmax/axis/default", "axis", "documented", NULL,
       "HTA needs axis to be the last axis of in[0] (its default)" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "hta/Softmax/out0/dynamic", "out[0]", "documented", NULL,
       "HTA needs out[0] to be of a fixed shape" QOPS_HTA_AGE);
 }
@@ -1866,12 +1829,11 @@ static const uint64_t qops_hta_rows_tanh[] = {
 };
 
 QOPS_INLINE void qops_hta_op_tanh(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/Tanh/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Tanh/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
 }
@@ -1927,42 +1889,43 @@ static const uint64_t qops_hta_rows_transpose_conv_2d[] = {
 };
 
 QOPS_INLINE void qops_hta_quantization_of_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_one_of(c, qops_encoding(in1), 1, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
-      QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
-      QOPS_AT(6 /* VECTOR */)) || qops_eq(c, qops_encoding(in1), 2147483647 /* UNDEFINED */))
+  if (qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) | QOPS_AT(6 /* VECTOR */)))
     qops_fail(c, "hta/TransposeConv2d/in1/quantization", "in[1]", "documented", NULL,
       "HTA needs the encoding of the weights to be SCALE_OFFSET" QOPS_HTA_AGE);
-  if (qops_ne(c, qops_impl_generated(out0), 0))
-    qops_fail(c, "hta/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
-      "HTA needs out[0] to be given a scale and an offset" QOPS_HTA_AGE);
-  if (qops_eq(c, qops_encoding(out0), 2147483647 /* UNDEFINED */))
+  if (qops_among(c->out[0].encoding, QOPS_AT(2147483647 /* UNDEFINED */)))
     qops_fail(c, "hta/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
       "HTA needs the encoding of out[0] to be other than UNDEFINED" QOPS_HTA_AGE);
 }
 
+QOPS_COLD void qops_hta_quantization_if_marked_of_transpose_conv_2d(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
+    qops_fail(c, "hta/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
+      "HTA needs out[0] to be given a scale and an offset" QOPS_HTA_AGE);
+}
+
 QOPS_INLINE void qops_hta_op_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "hta/TransposeConv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if ((qops_none_of(c, qops_encoding(in1), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) &&
-      qops_ne(c, qops_encoding(in1), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->in[1].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */))) && qops_unknown(c))
     qops_fail(c, "hta/TransposeConv2d/in1/newer", "in[1]", "documented", NULL,
       "has an encoding that is newer than the hta page" QOPS_HTA_AGE);
-  if ((qops_none_of(c, qops_encoding(out0), 0, QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
-      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(6 /* VECTOR */)) &&
-      qops_ne(c, qops_encoding(out0), 2147483647 /* UNDEFINED */)) && qops_unknown(c))
+  if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
+      QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+      QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+      QOPS_AT(6 /* VECTOR */))) && qops_unknown(c))
     qops_fail(c, "hta/TransposeConv2d/out0/newer", "out[0]", "documented", NULL,
       "has an encoding that is newer than the hta page" QOPS_HTA_AGE);
   qops_hta_quantization_of_transpose_conv_2d(c);
+  if (c->any_marked) qops_hta_quantization_if_marked_of_transpose_conv_2d(c);
 }
 
 /* TransposeConv3d */

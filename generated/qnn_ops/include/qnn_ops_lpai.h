@@ -9,32 +9,37 @@
 
 static const double qops_lpai_default_e29d56f0[] = {0.0, 0.0, 0.0, 0.0};
 
-QOPS_INLINE int qops_lpai_any_11eaf830(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), i_), 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_lpai_any_82a22fd4(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-        QOPS_UNKNOWN), 2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-        2.0 * i_ + 1.0), 0.0))) return 1;
-  return 0;
-}
-
 QOPS_INLINE int qops_lpai_any_ae3a4008(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_lpai_any_d3f8b48e(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), i_), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_lpai_any_fb236779(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0), 0.0))) return 1;
+  }
   return 0;
 }
 
@@ -60,12 +65,11 @@ static const uint64_t qops_lpai_rows_argmax[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_argmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Argmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "lpai/Argmax/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at least 1" QOPS_LPAI_AGE);
 }
@@ -83,12 +87,11 @@ static const uint64_t qops_lpai_rows_argmin[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_argmin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Argmin/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "lpai/Argmin/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at least 1" QOPS_LPAI_AGE);
 }
@@ -118,15 +121,14 @@ static const uint64_t qops_lpai_rows_batchnorm[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_batchnorm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Batchnorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_lt(c, qops_rank(in0), 2.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail(c, "lpai/Batchnorm/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at least 2" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Batchnorm/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -156,17 +158,15 @@ static const uint64_t qops_lpai_rows_batch_to_space[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_batch_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/BatchToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/BatchToSpace/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 0.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 0.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
     qops_fail(c, "lpai/BatchToSpace/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 0 of in[0] to be a multiple of block_size[0] times block_size[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
@@ -175,7 +175,7 @@ QOPS_INLINE void qops_lpai_op_batch_to_space(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
     qops_fail(c, "lpai/BatchToSpace/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/BatchToSpace/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* crops */), 0) &&
@@ -190,10 +190,10 @@ QOPS_INLINE void qops_lpai_op_batch_to_space(qops_check *c) {
       qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 1.0), 2.0))
     qops_fail(c, "lpai/BatchToSpace/crops/shape", "crops", "documented", NULL,
       "LPAI needs dimension 1 of crops to be 2" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "lpai/BatchToSpace/out0/datatype", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of the same datatype as in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/BatchToSpace/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be that of in[0]" QOPS_LPAI_AGE);
 }
@@ -236,33 +236,31 @@ static const uint64_t qops_lpai_rows_buffer[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_buffer(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Buffer/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN), qops_dimension(in0, qops_scalar(c,
-      1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
+  if (qops_ne(c, qops_remainder(qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
+      qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
     qops_fail(c, "lpai/Buffer/buffer_size/value", "buffer_size", "documented", NULL,
       "LPAI needs buffer_size to be a multiple of the dimension of in[0] at buffer_dim" QOPS_LPAI_AGE);
   if (qops_gt(c, 0.0, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "lpai/Buffer/buffer_dim/value", "buffer_dim", "documented", NULL,
       "LPAI needs buffer_dim to be from 0 to the last axis of in[0]" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_dimension(in0, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
+  if (qops_gt(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
       2 /* stride */, 1.0)) || qops_gt(c, qops_scalar(c, 2 /* stride */, 1.0), qops_scalar(c, 0 /* buffer_size */,
       QOPS_UNKNOWN)))
     qops_fail(c, "lpai/Buffer/stride/value", "stride", "documented", NULL,
       "LPAI needs stride to be from the dimension of in[0] at buffer_dim to buffer_size" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(in0, qops_scalar(c,
+  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(c->in[0].tensor, qops_scalar(c,
       1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
     qops_fail(c, "lpai/Buffer/stride/value", "stride", "documented", NULL,
       "LPAI needs stride to be a multiple of the dimension of in[0] at buffer_dim" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "lpai/Buffer/out0/datatype", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of the same datatype as in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/Buffer/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be that of in[0]" QOPS_LPAI_AGE);
 }
@@ -348,7 +346,6 @@ static const uint64_t qops_lpai_rows_concat[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_concat(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Concat/dynamic", "", "documented", NULL,
@@ -356,7 +353,7 @@ QOPS_INLINE void qops_lpai_op_concat(qops_check *c) {
   if (qops_lpai_any_ae3a4008(c, 0.0, (double)c->inputs))
     qops_fail(c, "lpai/Concat/in0/rank", "in[0..m]", "documented", NULL,
       "LPAI needs the rank of each input to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Concat/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -396,20 +393,18 @@ static const uint64_t qops_lpai_rows_conv_2d[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Conv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Conv2d/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 4 /* reuse_sparse_indices */), 0) &&
-      qops_ne(c, qops_scalar(c, 4 /* reuse_sparse_indices */, 0.0), 0.0) && qops_unknown(c))
+      qops_among(qops_scalar_bit(c, 4 /* reuse_sparse_indices */, 0.0), ~(QOPS_AT(0))) && qops_unknown(c))
     qops_fail(c, "lpai/Conv2d/reuse_sparse_indices/newer", "reuse_sparse_indices", "documented", NULL,
       "is newer than the lpai page" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Conv2d/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -441,10 +436,10 @@ QOPS_INLINE void qops_lpai_op_convert(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "lpai/Convert/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* dynamic_input_data */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* dynamic_input_data */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/Convert/dynamic_input_data/value", "dynamic_input_data", "documented", NULL,
       "LPAI needs dynamic_input_data to be 0" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* dynamic_output_data */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* dynamic_output_data */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/Convert/dynamic_output_data/value", "dynamic_output_data", "documented", NULL,
       "LPAI needs dynamic_output_data to be 0" QOPS_LPAI_AGE);
 }
@@ -501,17 +496,15 @@ static const uint64_t qops_lpai_rows_depth_to_space[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_depth_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/DepthToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/DepthToSpace/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, -1.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
     qops_fail(c, "lpai/DepthToSpace/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs the last dimension of in[0] to be a multiple of block_size[0] times block_size[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
@@ -520,13 +513,13 @@ QOPS_INLINE void qops_lpai_op_depth_to_space(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
     qops_fail(c, "lpai/DepthToSpace/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/DepthToSpace/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "lpai/DepthToSpace/out0/datatype", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of the same datatype as in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/DepthToSpace/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be that of in[0]" QOPS_LPAI_AGE);
 }
@@ -626,20 +619,17 @@ static const uint64_t qops_lpai_rows_element_wise_add[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ElementWiseAdd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseAdd/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseAdd/in1/rank", "in[1]", "documented", NULL,
       "LPAI needs the rank of in[1] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseAdd/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -685,21 +675,19 @@ static const uint64_t qops_lpai_rows_element_wise_binary[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ElementWiseBinary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseBinary/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(10 /* MAXIMUM */) | QOPS_AT(11 /* MINIMUM */) | QOPS_AT(13 /* MULTIPLY */) |
-      QOPS_AT(16 /* POWER */) | QOPS_AT(18 /* SUBTRACT */)))
+      QOPS_AT(16 /* POWER */) | QOPS_AT(18 /* SUBTRACT */))))
     qops_fail(c, "lpai/ElementWiseBinary/operation/value", "operation", "documented", NULL,
       "LPAI needs operation to be ADD, DIVIDE, MAXIMUM, MINIMUM, MULTIPLY, POWER or SUBTRACT" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseBinary/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -925,20 +913,17 @@ static const uint64_t qops_lpai_rows_element_wise_multiply[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ElementWiseMultiply/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseMultiply/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseMultiply/in1/rank", "in[1]", "documented", NULL,
       "LPAI needs the rank of in[1] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseMultiply/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -974,24 +959,22 @@ static const uint64_t qops_lpai_rows_element_wise_neuron[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_element_wise_neuron(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/ElementWiseNeuron/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseNeuron/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 1, QOPS_AT(1 /* GELU */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(1 /* GELU */) |
       QOPS_AT(3 /* HARD_SWISH */) | QOPS_AT(4 /* RELU */) | QOPS_AT(5 /* RELU_MIN_MAX */) |
-      QOPS_AT(6 /* SIGMOID */) | QOPS_AT(8 /* TANH */)))
+      QOPS_AT(6 /* SIGMOID */) | QOPS_AT(8 /* TANH */))))
     qops_fail(c, "lpai/ElementWiseNeuron/operation/value", "operation", "documented", NULL,
       "LPAI needs operation to be GELU, HARD_SWISH, RELU, RELU_MIN_MAX, SIGMOID or TANH" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/ElementWiseNeuron/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseNeuron/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1144,20 +1127,17 @@ static const uint64_t qops_lpai_rows_element_wise_subtract[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ElementWiseSubtract/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseSubtract/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseSubtract/in1/rank", "in[1]", "documented", NULL,
       "LPAI needs the rank of in[1] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseSubtract/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1176,20 +1156,18 @@ static const uint64_t qops_lpai_rows_element_wise_unary[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_element_wise_unary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ElementWiseUnary/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseUnary/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5, QOPS_AT(5 /* EXP */) |
-      QOPS_AT(7 /* LOG */) | QOPS_AT(8 /* NEG */) | QOPS_AT(15 /* SQRT */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(5 /* EXP */) | QOPS_AT(7 /* LOG */) |
+      QOPS_AT(8 /* NEG */) | QOPS_AT(15 /* SQRT */))))
     qops_fail(c, "lpai/ElementWiseUnary/operation/value", "operation", "documented", NULL,
       "LPAI needs operation to be EXP, LOG, NEG or SQRT" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ElementWiseUnary/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1256,24 +1234,20 @@ static const uint64_t qops_lpai_rows_fully_connected[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/FullyConnected/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 2.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail(c, "lpai/FullyConnected/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 2" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in1), 2.0))
+  if (qops_gt(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail(c, "lpai/FullyConnected/in1/rank", "in[1]", "documented", NULL,
       "LPAI needs the rank of the weights to be at most 2" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_gt(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "lpai/FullyConnected/in2/rank", "in[2]", "documented", NULL,
       "LPAI needs the rank of the bias to be at most 1" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 2.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail(c, "lpai/FullyConnected/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 2" QOPS_LPAI_AGE);
 }
@@ -1293,23 +1267,20 @@ static const uint64_t qops_lpai_rows_gather[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_gather(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/Gather/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_lt(c, qops_rank(in0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail(c, "lpai/Gather/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at least 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "lpai/Gather/in1/dynamic", "in[1]", "documented", NULL,
       "LPAI needs the indices to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_lt(c, qops_rank(in1), 1.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "lpai/Gather/in1/rank", "in[1]", "documented", NULL,
       "LPAI needs the rank of the indices to be at least 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/Gather/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
 }
@@ -1345,16 +1316,14 @@ static const uint64_t qops_lpai_rows_gelu[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_gelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Gelu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Gelu/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Gelu/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1482,16 +1451,14 @@ static const uint64_t qops_lpai_rows_hard_swish[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_hard_swish(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/HardSwish/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/HardSwish/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/HardSwish/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1597,12 +1564,11 @@ static const uint64_t qops_lpai_rows_layer_norm[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_layer_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/LayerNorm/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail(c, "lpai/LayerNorm/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be more than 0" QOPS_LPAI_AGE);
 }
@@ -1630,12 +1596,11 @@ static const uint64_t qops_lpai_rows_log_softmax[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_log_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/LogSoftmax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/LogSoftmax/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1699,49 +1664,43 @@ static const uint64_t qops_lpai_rows_lstm[] = {
 };
 
 QOPS_INLINE void qops_lpai_in12_of_lstm(qops_check *c) {
-  const qops_tensor in12 = qops_in(c, 12);
   (void)c;
-  if (qops_ne(c, qops_given(in12), 0))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0))
     qops_fail(c, "lpai/Lstm/in12/default", "in[12]", "documented", NULL,
       "LPAI needs in[12] to be left out or at its default value" QOPS_LPAI_AGE);
 }
 
 QOPS_INLINE void qops_lpai_in13_of_lstm(qops_check *c) {
-  const qops_tensor in13 = qops_in(c, 13);
   (void)c;
-  if (qops_ne(c, qops_given(in13), 0))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0))
     qops_fail(c, "lpai/Lstm/in13/default", "in[13]", "documented", NULL,
       "LPAI needs in[13] to be left out or at its default value" QOPS_LPAI_AGE);
 }
 
 QOPS_INLINE void qops_lpai_in14_of_lstm(qops_check *c) {
-  const qops_tensor in14 = qops_in(c, 14);
   (void)c;
-  if (qops_ne(c, qops_given(in14), 0))
+  if (qops_ne(c, qops_given(c->in[14].tensor), 0))
     qops_fail(c, "lpai/Lstm/in14/default", "in[14]", "documented", NULL,
       "LPAI needs in[14] to be left out or at its default value" QOPS_LPAI_AGE);
 }
 
 QOPS_INLINE void qops_lpai_in15_of_lstm(qops_check *c) {
-  const qops_tensor in15 = qops_in(c, 15);
   (void)c;
-  if (qops_ne(c, qops_given(in15), 0))
+  if (qops_ne(c, qops_given(c->in[15].tensor), 0))
     qops_fail(c, "lpai/Lstm/in15/default", "in[15]", "documented", NULL,
       "LPAI needs in[15] to be left out or at its default value" QOPS_LPAI_AGE);
 }
 
 QOPS_INLINE void qops_lpai_in22_of_lstm(qops_check *c) {
-  const qops_tensor in22 = qops_in(c, 22);
   (void)c;
-  if (qops_ne(c, qops_given(in22), 0))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0))
     qops_fail(c, "lpai/Lstm/in22/default", "in[22]", "documented", NULL,
       "LPAI needs in[22] to be left out or at its default value" QOPS_LPAI_AGE);
 }
 
 QOPS_INLINE void qops_lpai_in23_of_lstm(qops_check *c) {
-  const qops_tensor in23 = qops_in(c, 23);
   (void)c;
-  if (qops_ne(c, qops_given(in23), 0))
+  if (qops_ne(c, qops_given(c->in[23].tensor), 0))
     qops_fail(c, "lpai/Lstm/in23/default", "in[23]", "documented", NULL,
       "LPAI needs in[23] to be left out or at its default value" QOPS_LPAI_AGE);
 }
@@ -1785,43 +1744,39 @@ static const uint64_t qops_lpai_rows_mat_mul[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_mat_mul(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/MatMul/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(in0), 2.0) && (qops_gt(c, qops_rank(in0), 3.0) ||
-      qops_gt(c, qops_rank(in0) - qops_occurrences(qops_shape(in0), 1.0), 2.0)))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0) && (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) ||
+      qops_gt(c, qops_rank(c->in[0].tensor) - qops_occurrences(qops_shape(c->in[0].tensor), 1.0), 2.0)))
     qops_fail(c, "lpai/MatMul/in0/rank", "in[0]", "corrected", NULL,
       "LPAI needs the rank of in[0] to be 2, or the rank of in[0] to be at most 3 and the rank of in[0] min"
       "us the number of values in the shape of in[0] that are 1 to be at most 2" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "lpai/MatMul/in1/dynamic", "in[1]", "documented", NULL,
       "LPAI needs the weights to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(in1), 2.0) && (qops_gt(c, qops_rank(in1), 3.0) ||
-      qops_gt(c, qops_rank(in1) - qops_occurrences(qops_shape(in1), 1.0), 2.0)))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0) && (qops_gt(c, qops_rank(c->in[1].tensor), 3.0) ||
+      qops_gt(c, qops_rank(c->in[1].tensor) - qops_occurrences(qops_shape(c->in[1].tensor), 1.0), 2.0)))
     qops_fail(c, "lpai/MatMul/in1/rank", "in[1]", "corrected", NULL,
       "LPAI needs the rank of the weights to be 2, or the rank of the weights to be at most 3 and the rank "
       "of the weights minus the number of values in the shape of the weights that are 1 to be at most 2" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_has_dynamic(in2), 0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[2].tensor), 0))
     qops_fail(c, "lpai/MatMul/in2/dynamic", "in[2]", "documented", NULL,
       "LPAI needs the bias to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "lpai/MatMul/in2/rank", "in[2]", "documented", NULL,
       "LPAI needs the rank of the bias to be 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/MatMul/transpose_in0/value", "transpose_in0", "documented", NULL,
       "LPAI needs transpose_in0 to be 0" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/MatMul/transpose_in1/value", "transpose_in1", "documented", NULL,
       "LPAI needs transpose_in1 to be 0" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/MatMul/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 3.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail(c, "lpai/MatMul/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 3" QOPS_LPAI_AGE);
 }
@@ -1911,28 +1866,27 @@ static const uint64_t qops_lpai_rows_pad[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_pad(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Pad/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Pad/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 3 /* EDGE */) && qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(3 /* EDGE */)) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Pad/scheme/rank", "scheme", "corrected", NULL,
       "LPAI needs the rank of in[0] to be 4 when scheme is EDGE" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 0 /* CONSTANT */) &&
-      qops_ne(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 3 /* EDGE */))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* CONSTANT */) |
+      QOPS_AT(3 /* EDGE */))))
     qops_fail(c, "lpai/Pad/scheme/value", "scheme", "corrected", NULL,
       "LPAI needs scheme to be CONSTANT or EDGE" QOPS_LPAI_AGE);
-  if (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 3 /* EDGE */) &&
-      qops_lpai_any_82a22fd4(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(3 /* EDGE */)) &&
+      qops_lpai_any_fb236779(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/Pad/scheme/value", "scheme", "corrected", NULL,
       "LPAI needs pad_amount[i][0] to be 0 and pad_amount[i][1] to be 0 if i is other than 1 and i is other"
       " than 2, for each axis i of in[0], when scheme is EDGE" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Pad/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -1950,31 +1904,29 @@ static const uint64_t qops_lpai_rows_pool_avg_2d[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_pool_avg_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/PoolAvg2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/PoolAvg2d/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
   if (qops_gt(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 2.0))
     qops_fail(c, "lpai/PoolAvg2d/filter_size/shape", "filter_size", "documented", NULL,
       "LPAI needs the rank of filter_size to be at most 2" QOPS_LPAI_AGE);
-  if (qops_eq(c, qops_scalar(c, 3 /* count_pad_for_edges */, 0.0), 0.0) &&
-      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_len(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN))) && qops_unknown(c))
+  if (qops_among(qops_scalar_bit(c, 3 /* count_pad_for_edges */, 0.0), QOPS_AT(0)) &&
+      qops_lt(c, qops_occurrences(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), qops_len(qops_values(c,
+      2 /* pad_amount */, NULL, -1))) && qops_unknown(c))
     qops_fail(c, "lpai/PoolAvg2d/count_pad_for_edges/value", "count_pad_for_edges", "corrected", NULL,
       "qnnspec cannot tell from one node whether LPAI allows this when count_pad_for_edges is 0 and some va"
       "lue of pad_amount is other than 0" QOPS_LPAI_AGE);
-  if (qops_eq(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 1 /* CEIL */))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(1 /* CEIL */)))
     qops_fail(c, "lpai/PoolAvg2d/rounding_mode/value", "rounding_mode", "documented", NULL,
       "LPAI needs rounding_mode to be other than CEIL" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))))
     qops_fail(c, "lpai/PoolAvg2d/rounding_mode/value", "rounding_mode", "documented", NULL,
       "LPAI needs rounding_mode to be FLOOR" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/PoolAvg2d/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2001,25 +1953,23 @@ static const uint64_t qops_lpai_rows_pool_max_2d[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_pool_max_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/PoolMax2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/PoolMax2d/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_gt(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, -1)), 2.0))
     qops_fail(c, "lpai/PoolMax2d/filter_size/shape", "filter_size", "corrected", NULL,
       "LPAI needs the length of filter_size to be at most 2" QOPS_LPAI_AGE);
-  if (qops_eq(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 1 /* CEIL */))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(1 /* CEIL */)))
     qops_fail(c, "lpai/PoolMax2d/rounding_mode/value", "rounding_mode", "documented", NULL,
       "LPAI needs rounding_mode to be other than CEIL" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))))
     qops_fail(c, "lpai/PoolMax2d/rounding_mode/value", "rounding_mode", "documented", NULL,
       "LPAI needs rounding_mode to be FLOOR" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/PoolMax2d/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2048,20 +1998,17 @@ static const uint64_t qops_lpai_rows_prelu[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_prelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Prelu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Prelu/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in1), 4.0))
+  if (qops_gt(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail(c, "lpai/Prelu/in1/rank", "in[1]", "documented", NULL,
       "LPAI needs the rank of the slopes to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Prelu/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2120,16 +2067,14 @@ static const uint64_t qops_lpai_rows_reduce_max[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_reduce_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ReduceMax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceMax/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceMax/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2150,16 +2095,14 @@ static const uint64_t qops_lpai_rows_reduce_mean[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ReduceMean/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceMean/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceMean/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2180,16 +2123,14 @@ static const uint64_t qops_lpai_rows_reduce_min[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_reduce_min(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ReduceMin/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceMin/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceMin/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2210,16 +2151,14 @@ static const uint64_t qops_lpai_rows_reduce_prod[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_reduce_prod(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ReduceProd/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceProd/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceProd/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2240,16 +2179,14 @@ static const uint64_t qops_lpai_rows_reduce_sum[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ReduceSum/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceSum/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ReduceSum/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2276,16 +2213,14 @@ static const uint64_t qops_lpai_rows_relu[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_relu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Relu/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Relu/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Relu/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2322,16 +2257,14 @@ static const uint64_t qops_lpai_rows_relu_min_max[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_relu_min_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ReluMinMax/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ReluMinMax/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ReluMinMax/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2350,29 +2283,26 @@ static const uint64_t qops_lpai_rows_reshape[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_reshape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/Reshape/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Reshape/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dtype(in1), 50 /* INT_32 */))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].dtype, ~(QOPS_BIT_INT_32)))
     qops_fail(c, "master/Reshape/in1/datatype", "in[1]", "documented", NULL,
       "the op's definition needs in[1] to be INT_32");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_has_dynamic(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_has_dynamic(c->in[1].tensor), 0))
     qops_fail(c, "lpai/Reshape/in1/dynamic", "in[1]", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_given(in1), 0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0))
     qops_fail(c, "lpai/Reshape/in1/presence", "in[1]", "documented", NULL,
       "LPAI needs in[1] to be left out" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/Reshape/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail(c, "lpai/Reshape/out0/shape", "out[0]", "documented", NULL,
       "LPAI needs the shape of out[0] to be that of in[0]" QOPS_LPAI_AGE);
 }
@@ -2390,33 +2320,31 @@ static const uint64_t qops_lpai_rows_resize[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_resize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Resize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Resize/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* transformation_mode */, 0.0), 0 /* HALF_PIXEL */) &&
-      qops_ne(c, qops_scalar(c, 1 /* transformation_mode */, 0.0), 1 /* PYTORCH_HALF_PIXEL */))
+  if (qops_among(qops_scalar_bit(c, 1 /* transformation_mode */, 0.0), ~(QOPS_AT(0 /* HALF_PIXEL */) |
+      QOPS_AT(1 /* PYTORCH_HALF_PIXEL */))))
     qops_fail(c, "lpai/Resize/transformation_mode/value", "transformation_mode", "documented", NULL,
       "LPAI needs transformation_mode to be HALF_PIXEL or PYTORCH_HALF_PIXEL" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 2 /* interpolation_mode */, 0.0), 1 /* LINEAR */))
+  if (qops_among(qops_scalar_bit(c, 2 /* interpolation_mode */, 0.0), ~(QOPS_AT(1 /* LINEAR */))))
     qops_fail(c, "lpai/Resize/interpolation_mode/value", "interpolation_mode", "documented", NULL,
       "LPAI needs interpolation_mode to be LINEAR" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Resize/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)), 0.0))
     qops_fail(c, "lpai/Resize/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] to be a multiple of dimension 1 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
     qops_fail(c, "lpai/Resize/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 2 of out[0] to be a multiple of dimension 2 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dimension(out0, 1.0) * qops_dimension(in0, 2.0), qops_dimension(out0,
-      2.0) * qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0) * qops_dimension(c->in[0].tensor, 2.0),
+      qops_dimension(c->out[0].tensor, 2.0) * qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "lpai/Resize/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] times dimension 2 of in[0] to be dimension 2 of out[0] times dimens"
       "ion 1 of in[0]" QOPS_LPAI_AGE);
@@ -2437,36 +2365,34 @@ static const uint64_t qops_lpai_rows_resize_bilinear[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_resize_bilinear(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ResizeBilinear/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ResizeBilinear/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* align_corners */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* align_corners */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/ResizeBilinear/align_corners/value", "align_corners", "documented", NULL,
       "LPAI needs align_corners to be 0" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* half_pixel_centers */, 0.0), 1.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* half_pixel_centers */, 0.0), ~(QOPS_AT(1))))
     qops_fail(c, "lpai/ResizeBilinear/half_pixel_centers/value", "half_pixel_centers", "documented", NULL,
       "LPAI needs half_pixel_centers to be 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* antialias */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* antialias */, 0.0), 0.0))
+      qops_among(qops_scalar_bit(c, 2 /* antialias */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/ResizeBilinear/antialias/default", "antialias", "documented", NULL,
       "LPAI needs antialias to be 0 (its default)" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ResizeBilinear/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)), 0.0))
     qops_fail(c, "lpai/ResizeBilinear/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] to be a multiple of dimension 1 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
     qops_fail(c, "lpai/ResizeBilinear/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 2 of out[0] to be a multiple of dimension 2 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dimension(out0, 1.0) * qops_dimension(in0, 2.0), qops_dimension(out0,
-      2.0) * qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0) * qops_dimension(c->in[0].tensor, 2.0),
+      qops_dimension(c->out[0].tensor, 2.0) * qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "lpai/ResizeBilinear/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] times dimension 2 of in[0] to be dimension 2 of out[0] times dimens"
       "ion 1 of in[0]" QOPS_LPAI_AGE);
@@ -2485,32 +2411,30 @@ static const uint64_t qops_lpai_rows_resize_nearest_neighbor[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_resize_nearest_neighbor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/ResizeNearestNeighbor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 0 /* align_corners */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* align_corners */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/ResizeNearestNeighbor/align_corners/value", "align_corners", "documented", NULL,
       "LPAI needs align_corners to be 0" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 1 /* half_pixel_centers */, 0.0), 1.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* half_pixel_centers */, 0.0), ~(QOPS_AT(1))))
     qops_fail(c, "lpai/ResizeNearestNeighbor/half_pixel_centers/value", "half_pixel_centers", "documented", NULL,
       "LPAI needs half_pixel_centers to be 1" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)), 0.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] to be a multiple of dimension 1 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 2 of out[0] to be a multiple of dimension 2 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dimension(out0, 1.0) * qops_dimension(in0, 2.0), qops_dimension(out0,
-      2.0) * qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0) * qops_dimension(c->in[0].tensor, 2.0),
+      qops_dimension(c->out[0].tensor, 2.0) * qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] times dimension 2 of in[0] to be dimension 2 of out[0] times dimens"
       "ion 1 of in[0]" QOPS_LPAI_AGE);
@@ -2592,19 +2516,17 @@ static const uint64_t qops_lpai_rows_sigmoid[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_sigmoid(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/Sigmoid/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Sigmoid/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/Sigmoid/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Sigmoid/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2623,16 +2545,14 @@ static const uint64_t qops_lpai_rows_softmax[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/Softmax/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Softmax/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/Softmax/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
 }
@@ -2653,24 +2573,22 @@ static const uint64_t qops_lpai_rows_space_to_batch[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_space_to_batch(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/SpaceToBatch/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/SpaceToBatch/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */,
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */,
       qops_lpai_default_e29d56f0, 4), 0.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_lpai_default_e29d56f0,
-      4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0)), 0.0))
+      4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0)), 0.0))
     qops_fail(c, "lpai/SpaceToBatch/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 1 of in[0] plus pad_amount[0] plus pad_amount[1] to be a multiple of block_size"
       "[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
       qops_lpai_default_e29d56f0, 4), 2.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_lpai_default_e29d56f0,
-      4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)), 0.0))
+      4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
     qops_fail(c, "lpai/SpaceToBatch/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 2 of in[0] plus pad_amount[2] plus pad_amount[3] to be a multiple of block_size"
       "[1]" QOPS_LPAI_AGE);
@@ -2680,7 +2598,7 @@ QOPS_INLINE void qops_lpai_op_space_to_batch(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
     qops_fail(c, "lpai/SpaceToBatch/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/SpaceToBatch/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* pad_amount */), 0) &&
@@ -2695,10 +2613,10 @@ QOPS_INLINE void qops_lpai_op_space_to_batch(qops_check *c) {
       qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
     qops_fail(c, "lpai/SpaceToBatch/pad_amount/shape", "pad_amount", "documented", NULL,
       "LPAI needs dimension 1 of pad_amount to be 2" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "lpai/SpaceToBatch/out0/datatype", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of the same datatype as in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/SpaceToBatch/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be that of in[0]" QOPS_LPAI_AGE);
 }
@@ -2719,21 +2637,19 @@ static const uint64_t qops_lpai_rows_space_to_depth[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_space_to_depth(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/SpaceToDepth/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/SpaceToDepth/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 0.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 0.0)), 0.0))
     qops_fail(c, "lpai/SpaceToDepth/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 1 of in[0] to be a multiple of block_size[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 2.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 1.0)), 0.0))
     qops_fail(c, "lpai/SpaceToDepth/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 2 of in[0] to be a multiple of block_size[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
@@ -2742,13 +2658,13 @@ QOPS_INLINE void qops_lpai_op_space_to_depth(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
     qops_fail(c, "lpai/SpaceToDepth/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/SpaceToDepth/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail(c, "lpai/SpaceToDepth/out0/datatype", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of the same datatype as in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/SpaceToDepth/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be that of in[0]" QOPS_LPAI_AGE);
 }
@@ -2778,12 +2694,11 @@ static const uint64_t qops_lpai_rows_split[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_split(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Split/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail(c, "lpai/Split/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be more than 0" QOPS_LPAI_AGE);
 }
@@ -2819,18 +2734,17 @@ static const uint64_t qops_lpai_rows_strided_slice[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_strided_slice(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/StridedSlice/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/StridedSlice/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/StridedSlice/shrink_axes/value", "shrink_axes", "documented", NULL,
       "LPAI needs shrink_axes to be 0" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 4 /* new_axes_mask */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "lpai/StridedSlice/new_axes_mask/value", "new_axes_mask", "documented", NULL,
       "LPAI needs new_axes_mask to be 0" QOPS_LPAI_AGE);
 }
@@ -2848,16 +2762,14 @@ static const uint64_t qops_lpai_rows_tanh[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_tanh(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/Tanh/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/Tanh/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(out0), 4.0))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Tanh/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
 }
@@ -2894,13 +2806,11 @@ static const uint64_t qops_lpai_rows_transpose[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_transpose(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_has_dynamic(in0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0))
     qops_fail(c, "lpai/Transpose/in0/dynamic", "in[0]", "documented", NULL,
       "LPAI needs in[0] to be of a fixed shape" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail(c, "lpai/Transpose/out0/dynamic", "out[0]", "documented", NULL,
       "LPAI needs out[0] to be of a fixed shape" QOPS_LPAI_AGE);
 }
@@ -2931,16 +2841,14 @@ static const uint64_t qops_lpai_rows_transpose_conv_2d[] = {
 };
 
 QOPS_INLINE void qops_lpai_op_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
   if (c->any_dynamic)
     qops_fail(c, "lpai/TransposeConv2d/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_rank(in0), 4.0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/TransposeConv2d/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_given(in2), 0) && qops_gt(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "lpai/TransposeConv2d/in2/rank", "in[2]", "documented", NULL,
       "LPAI needs the rank of the bias to be at most 1" QOPS_LPAI_AGE);
 }

@@ -13,1072 +13,1288 @@ static const double qops_master_default_e29d56f0[] = {0.0, 0.0, 0.0, 0.0};
 static const double qops_master_default_ee953f7e[] = {1.0, 1.0};
 
 QOPS_INLINE int qops_master_all_b5939789(qops_check *c, double start, double stop, double i_) {
-  double j_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (j_ = start; j_ < stop; j_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double j_ = step;
     if (!(qops_ne(c, qops_dynamic(qops_in(c, j_), i_), 0))) return 0;
+  }
   return 1;
 }
 
-QOPS_INLINE int qops_master_any_077a1109(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_03b181e8(qops_check *c, double start, double stop, double i_) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_if_eq(i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
-        1.0, qops_dimension(qops_in(c, 0.0), i_)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double j_ = step;
+    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
+        qops_ne(c, qops_dimension(qops_in(c, i_), j_), qops_dimension(c->in[0].tensor, j_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_08855773(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_0765f9d1(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_out(c, 0.0), qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_0a99b949(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_10a32696(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + i_),
-        qops_dimension(qops_in(c, 1.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(qops_in(c, i_), qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_0bcb3586(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_10e0d0bf(qops_check *c, double start, double stop, double i_) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        0 /* perm */, NULL, QOPS_UNKNOWN), i_)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double j_ = step;
+    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) &&
+        qops_ne(c, qops_dimension(qops_out(c, i_), j_), qops_dimension(c->in[0].tensor, j_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_0e886d34(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_1159de0f(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ge(c, qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), i_),
-        qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_0f8c23cc(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_11bf8773(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, 0.0) && qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_11eaf830(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_1283cd8f(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 1.0, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), i_), qops_dimension(c->in[0].tensor,
+        qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) - 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_1553a1b2(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_13fe9be3(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_rank(qops_in(c, i_)), qops_rank(c->in[0].tensor))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_196f8244(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_1519ffb5(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_le(c, qops_at(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN), i_ + 1.0), qops_at(qops_values(c,
-        1 /* split_index */, NULL, QOPS_UNKNOWN), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 1.0),
+        qops_dimension(c->in[0].tensor, 1.0))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_1827ac72(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_1e0aaaf1(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 1.0),
+        qops_dimension(c->in[0].tensor, 1.0))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_20ffe7a7(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_eq(c, qops_given(qops_in(c, i_)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_215ea529(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_occurrences(qops_values(c, 0 /* axes */,
+        NULL, -1), i_), 0.0) && qops_eq(c, qops_dynamic(c->out[0].tensor, QOPS_IF(qops_scalar(c, 1 /* keep_dims */,
+        0.0), ==, 1.0, i_, i_ - qops_below(qops_values(c, 0 /* axes */, NULL, -1), i_))), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_229118cc(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if ((qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) ||
+        qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0)) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_22c7586e(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + i_),
+        qops_dimension(c->in[1].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_248eec69(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_le(c, qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3), i_), 0.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_24aba7fb(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0))) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_25c36458(qops_check *c, double start, double stop, double i_) {
-  double j_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (j_ = start; j_ < stop; j_++)
-    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(qops_in(c, 0.0)) - 1.0)) &&
-        qops_ne(c, qops_dimension(qops_in(c, i_), j_), qops_dimension(qops_in(c, 0.0), j_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_26696a49(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_rank(qops_in(c, i_)), qops_rank(qops_in(c, 0.0)))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_270921c3(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 1.0, qops_at(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN), i_), qops_dimension(qops_in(c,
-        0.0), qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) - 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_273befa0(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 0.0), i_), qops_dimension(qops_in(c, 1.0), i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_28ffb1d4(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_differ(qops_shape(qops_in(c, i_)), qops_shape(qops_in(c, 0.0))), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_29d81d90(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0 * i_), qops_dimension(qops_in(c,
-        0.0), i_)) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0 * i_ + 1.0),
-        qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_2a42b5e4(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_out(c, i_ + 2.0)), 0) && qops_le(c, qops_scalar(c, 1 /* roi_max_level */,
         5.0) - qops_scalar(c, 0 /* roi_min_level */, 2.0), i_)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_2bcdfc44(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, qops_scalar(c, 0 /* axis */, qops_rank(qops_in(c, 0.0)) - 1.0)) &&
-        qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_2eb79b36(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_eq(c, qops_given(qops_out(c, i_)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_2f2724e5(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_309ff92d(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_30934b04(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, qops_rank(qops_in(c, 0.0)) - 1.0) && qops_ne(c, qops_dimension(qops_out(c, 0.0), i_),
-        qops_dimension(qops_in(c, 0.0), i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_3136e2b2(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, qops_rank(qops_in(c, 0.0)) - 1.0) && qops_ne(c, qops_dimension(qops_out(c, 1.0), i_),
-        qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_rank(qops_out(c, i_)), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_31615c3f(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_le(c, qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), i_), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_35ca7b40(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
+        qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_36714787(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_not_without_axis(c, qops_out(c, i_), c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_375fedf0(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 0.0),
+        qops_dimension(c->in[0].tensor, 0.0))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_38fe58ab(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_rank(qops_in(c, i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_3ca55216(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_3c4cb8b4(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-        QOPS_UNKNOWN), 2.0 * i_) + qops_dimension(qops_in(c, 0.0), i_) + qops_at(qops_values(c, 1 /* pad_amount */,
-        NULL, QOPS_UNKNOWN), 2.0 * i_ + 1.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 0.0),
+        qops_dimension(c->in[0].tensor, 0.0))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_3f36afd0(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_3f076687(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_eq(c, qops_occurrences(qops_values(c, 0 /* axes */,
-        NULL, QOPS_UNKNOWN), i_), 0.0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), qops_if_eq(qops_scalar(c,
-        1 /* keep_dims */, 0.0), 1.0, i_, i_ - qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_))), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_), qops_dimension(c->in[0].tensor,
+        i_) - 1.0) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0),
+        qops_dimension(c->in[0].tensor, i_) - 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_402a30c7(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_42096242(qops_check *c, double start, double stop, double i_) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 1.0),
-        qops_dimension(qops_in(c, 0.0), 1.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double j_ = step;
+    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
+        (qops_ne(c, qops_dynamic(qops_in(c, i_), j_), 0) || qops_ne(c, qops_dynamic(c->in[0].tensor, j_), 0)) &&
+        (qops_eq(c, qops_dynamic(qops_in(c, i_), j_), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, j_), 0))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_45b046fd(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_425308ba(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if ((qops_ne(c, qops_dynamic(qops_in(c, 0.0), 0.0 - i_), 0) ||
-        qops_ne(c, qops_dynamic(qops_in(c, 1.0), 0.0 - i_), 0)) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), 0.0 - i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_shapes_differ(qops_in(c, i_), c->in[0].tensor), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_4b396583(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_441ff0ec(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 1.0),
-        qops_dimension(qops_in(c, 0.0), 1.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_) * qops_at(qops_values(c,
+        0 /* multiples */, NULL, -1), i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_4dad78da(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_4c58ee9e(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) &&
-        qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_rank(qops_out(c, i_)), qops_rank(c->in[0].tensor))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_505e6b2a(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_4c652b9d(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 1.0), i_), 0) && qops_ne(c, qops_dimension(qops_in(c, 1.0), i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_56874a78(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_55fba3b0(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), 0.0 - i_), qops_dimension(qops_in(c, 0.0), 0.0 - i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, QOPS_IF(i_, <,
+        qops_scalar(c, 0 /* axis */, 0.0), i_, i_ + 1.0)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_5ce62bca(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_5a8f38ae(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dtype(qops_out(c, i_)), qops_dtype(qops_in(c, 0.0)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)) ||
+        qops_ge(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_603cb615(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_), qops_dimension(c->in[0].tensor,
+        i_)) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0),
+        qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_61d236e3(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_le(c, qops_at(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2), i_), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_626c2282(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_62c13976(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 0.0),
-        qops_dimension(qops_in(c, 0.0), 0.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        1 /* axes */, NULL, -1), 0.0 - i_))) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0 - i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_67637190(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_6971da60(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 1.0), 0.0 - i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), 0.0 - i_))) && qops_ne(c, qops_dimension(qops_in(c, 1.0), 0.0 - i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dtype(qops_out(c, i_)), qops_dtype(c->in[0].tensor))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_697f77c6(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_6b94b7e3(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 0.0),
-        qops_dimension(qops_in(c, 0.0), 0.0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
+        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor)) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_6d11bf76(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_6ce82247(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
-        3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)), 0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_ - qops_ones_but(c,
-        qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        (qops_eq(c, qops_bit(c, qops_scalar(c, 2 /* end_mask */, 0.0), i_), 1.0) ||
-        (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0), 1.0) &&
-        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 1.0),
-        qops_dimension(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)))))) return 1;
+        3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_)), 0) && qops_gt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1),
+        3.0 * i_ + 2.0), 0.0) && qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_), 0.0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
+        qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        (qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), 0.0) ||
+        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_dimension(c->in[0].tensor,
+        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_6eb09c5c(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_le(c, qops_rank(qops_in(c, i_)), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_72056f60(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_6f025064(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
-        3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)), 0) && qops_gt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN),
-        3.0 * i_ + 2.0), 0.0) && qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_),
-        0.0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_ - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */,
-        0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        (qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 1.0), 0.0) ||
-        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 1.0),
-        qops_dimension(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_71cfb19d(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_le(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), i_), 0.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_743d86b5(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_le(c, qops_at(qops_values(c, 3 /* dilation */, qops_master_default_7967f180, 3), i_), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_76c2143b(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_77b3c6cb(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_ + qops_rank(qops_in(c, 1.0)) - 1.0), qops_dimension(qops_in(c,
-        0.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_773130a1(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_794eb564(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_ - qops_below(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN),
-        i_)), 0) && qops_eq(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_), 0.0) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_79cf1f34(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_rank(qops_out(c, i_)), qops_rank(qops_in(c, 0.0)))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_7a5d6d13(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_ne(c, qops_dynamic(qops_out(c, 0.0), i_ - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
-        qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_86feb930(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_out(c, 0.0)))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_882d0c80(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_)),
-        1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_88b8805a(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 1 /* begin_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
-        2 /* end_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0), 0.0) &&
-        qops_le(c, qops_slice_length(c, qops_dimension(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_),
-        qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 1.0), qops_at(qops_values(c,
-        0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0)), 0.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_8ad2587b(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 2.0), 0.0 - i_), qops_dimension(qops_in(c, 0.0), 0.0 - i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_8ef6eddd(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 1.0), i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_905db15f(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_le(c, qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), i_), 0.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_9992117d(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_ne(c, i_, qops_scalar(c, 0 /* axis */,
-        QOPS_UNKNOWN)) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), qops_if_lt(i_, qops_scalar(c, 0 /* axis */,
-        QOPS_UNKNOWN), i_, i_ + qops_rank(qops_in(c, 1.0)) - 1.0)), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_9db66748(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0), 0.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_9f265113(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, i_), qops_scalar(c, 0 /* axis */, qops_rank(qops_in(c, 0.0)) - 1.0)), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_9f83a96e(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_gt(c, qops_dimension(qops_out(c, i_), 0.0),
-        qops_dimension(qops_in(c, 0.0), 0.0))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_9fb892ba(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0 * i_), qops_dimension(qops_in(c,
-        0.0), i_) - 1.0) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0 * i_ + 1.0),
-        qops_dimension(qops_in(c, 0.0), i_) - 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_a2768b30(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), qops_at(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN), i_)), 0) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_a57219da(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), qops_if_lt(i_,
-        qops_scalar(c, 0 /* axis */, 0.0), i_, i_ + 1.0)), 0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_a5cc9ca1(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 1.0),
-        qops_dimension(qops_out(c, 0.0), 1.0))) return 1;
+        qops_dimension(c->out[0].tensor, 1.0))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ab137f3f(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_7e31d30d(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_out(c, 0.0), qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_ne(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
+        qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_adec5d83(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_7f772c5b(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_le(c, qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), i_), 0.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_le(c, qops_at(qops_values(c, 2 /* rate */, NULL, -1), i_), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_aeacbbc3(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_807df67b(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_eq(c, qops_occurrences(qops_values(c, 0 /* axes */,
-        NULL, QOPS_UNKNOWN), i_), 0.0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_ - qops_below(qops_values(c,
-        0 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, qops_scalar(c,
+        0 /* axis */, QOPS_UNKNOWN) + i_), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_b0bf855d(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_82ee5537(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dtype(qops_in(c, i_)), qops_dtype(qops_in(c,
-        5.0)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
+        3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_)), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c,
+        qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        (qops_eq(c, qops_bit(c, qops_scalar(c, 2 /* end_mask */, 0.0), i_), 1.0) ||
+        (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 1.0) &&
+        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_dimension(c->in[0].tensor,
+        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)))))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_b2063724(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_83fb3c55(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 2.0), 0.0 - i_), qops_dimension(qops_in(c, 0.0), qops_at(qops_values(c,
-        1 /* axes */, NULL, QOPS_UNKNOWN), 0.0 - i_))) && qops_ne(c, qops_dimension(qops_in(c, 2.0), 0.0 - i_), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_84198f25(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, 0.0 - i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_87cb60db(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_le(c, qops_at(qops_values(c, 0 /* size */, NULL, -1), i_), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_8b92c5b3(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dtype(qops_in(c, i_)),
+        qops_dtype(c->in[0].tensor))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_8f0939c8(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_96bd76a0(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dtype(qops_in(c, i_)),
+        qops_dtype(c->in[5].tensor))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_9b17ac97(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, qops_bit(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), i_), qops_bit(c, qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_)) && (qops_gt(c, 0.0 - qops_dimension(c->in[0].tensor,
+        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL,
+        -1), 3.0 * i_)) || qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_),
+        qops_dimension(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_a136a9a7(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, 0.0 - i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_a18099c8(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_a363e9b1(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_below(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
+        qops_eq(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), i_), 0.0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_a7123a87(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_ + qops_rank(c->in[1].tensor) - 1.0),
+        qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_a8a86e32(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        2.0 * i_) + qops_dimension(c->in[0].tensor, i_) + qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        2.0 * i_ + 1.0))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_a8ebd4e0(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) &&
+        qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_ab33871e(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        1 /* axes */, NULL, -1), 0.0 - i_))) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0 - i_), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_ab973970(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_occurrences(qops_values(c, 0 /* axes */,
+        NULL, -1), i_), 0.0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_below(qops_values(c, 0 /* axes */,
+        NULL, -1), i_)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_b57a1f99(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, qops_rank(c->in[0].tensor) - 1.0) && qops_ne(c, qops_dimension(c->out[1].tensor, i_),
+        qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_b587bb73(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_given(qops_in(c, i_ - 2.0)), 0) &&
         qops_ne(c, qops_dtype(qops_out(c, i_)), qops_dtype(qops_in(c, i_ - 2.0)))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_b6233399(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, qops_bit(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), i_), qops_bit(c, qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)) && (qops_gt(c, 0.0 - qops_dimension(qops_in(c, 0.0),
-        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL,
-        QOPS_UNKNOWN), 3.0 * i_)) || qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_),
-        qops_dimension(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_b6bb3043(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_le(c, qops_at(qops_values(c, 2 /* rate */, NULL, QOPS_UNKNOWN), i_), 0.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_b6ff55d7(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)), 0) &&
-        qops_eq(c, qops_dynamic(qops_in(c, 2.0), i_), 0) && qops_ne(c, qops_dimension(qops_in(c, 2.0), i_), 1.0)) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_b7ef4a69(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_) * qops_at(qops_values(c,
-        0 /* multiples */, NULL, QOPS_UNKNOWN), i_))) return 1;
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_b96aa565(qops_check *c, double start, double stop) {
-  double i_;
-  (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        0 /* axes */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_b9c07a71(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_given(qops_in(c, i_ + 5.0)), 0) &&
         qops_ne(c, qops_dimension(qops_in(c, i_ + 5.0), 0.0), qops_dimension(qops_in(c, i_), 0.0))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_bc1b4957(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_bc4824b3(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 1.0), 0.0 - i_), qops_dimension(qops_out(c, 0.0), 0.0 - i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
+        qops_eq(c, qops_dynamic(c->in[2].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_bc677978(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_bcfd585f(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dtype(qops_out(c, i_)), qops_dtype(qops_out(c,
-        1.0)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 1 /* begin_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
+        2 /* end_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0) &&
+        qops_le(c, qops_slice_length(c, qops_dimension(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_),
+        qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_at(qops_values(c, 0 /* ranges */, NULL,
+        -1), 3.0 * i_ + 2.0)), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_bd726188(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_be3932e4(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_be6a2a05(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_rank(qops_in(c, i_)), 2.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_bed07e07(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_c1a33358(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_le(c, qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN), i_), 0.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_gt(c, qops_dimension(qops_out(c, i_), 0.0),
+        qops_dimension(c->in[0].tensor, 0.0))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_c2cd8a46(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0 - i_), qops_dimension(c->out[0].tensor, 0.0 - i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_c41f7f98(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_eq(c, qops_given(qops_out(c, i_ + 2.0)), 0) && qops_gt(c, qops_scalar(c, 1 /* roi_max_level */,
         5.0) - qops_scalar(c, 0 /* roi_min_level */, 2.0), i_)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_c7d147e1(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_le(c, qops_rank(qops_in(c, i_)), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_d18d08e3(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_cc865cf0(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        0 /* axes */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
+        qops_eq(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, i_), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_d34bed7d(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_d24ec43b(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)) - 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_ne(c, i_, qops_scalar(c, 0 /* axis */,
+        QOPS_UNKNOWN)) && qops_eq(c, qops_dynamic(c->out[0].tensor, QOPS_IF(i_, <, qops_scalar(c, 0 /* axis */,
+        QOPS_UNKNOWN), i_, i_ + qops_rank(c->in[1].tensor) - 1.0)), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_d4eecc49(qops_check *c, double start, double stop, double i_) {
-  double j_;
+QOPS_INLINE int qops_master_any_d3f8b48e(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (j_ = start; j_ < stop; j_++)
-    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(qops_in(c, 0.0)) - 1.0)) &&
-        (qops_ne(c, qops_dynamic(qops_in(c, i_), j_), 0) || qops_ne(c, qops_dynamic(qops_in(c, 0.0), j_), 0)) &&
-        (qops_eq(c, qops_dynamic(qops_in(c, i_), j_), 0) || qops_eq(c, qops_dynamic(qops_in(c, 0.0), j_), 0))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), i_), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_d4b8ba31(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ge(c, qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), i_),
+        qops_at(qops_values(c, 0 /* stride */, NULL, -1), i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_d5cb572b(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_le(c, qops_rank(qops_out(c, i_)), 0.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_da134a31(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_da36eb89(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ge(c, qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), i_),
+        qops_at(qops_values(c, 0 /* stride */, NULL, -1), i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_df0f2ec0(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_dc361a68(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_not_without_axis(c, qops_out(c, i_), qops_in(c, 0.0), qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, i_, qops_rank(c->in[0].tensor) - 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, i_),
+        qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_dfba3c96(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_dff63836(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), 3.0 * i_ + 2.0), 0.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* perm */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 0 /* perm */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 0 /* perm */, NULL, -1), qops_at(qops_values(c, 0 /* perm */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_e0091a1a(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 1.0), 5.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e00e1f79(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_e2a8c0ab(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ge(c, qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), i_),
-        qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 0 /* perm */, NULL, -1), i_)), 0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e2fab7c7(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_e3be2a59(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_in(c, 2.0), i_), qops_dimension(qops_in(c, 1.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
+        -1), i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e610fc55(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_ec050939(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_ge(c, qops_at(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e76a14f5(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_ef8c4ac5(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dimension(qops_out(c, 0.0), qops_at(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), i_)),
-        1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
+        0 /* perm */, NULL, -1), i_)))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e9ab617c(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_f0150d88(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 1.0), i_), 0) && qops_eq(c, qops_dynamic(qops_out(c, 0.0), qops_scalar(c,
-        0 /* axis */, QOPS_UNKNOWN) + i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ee83e8c7(qops_check *c, double start, double stop, double i_) {
-  double j_;
+QOPS_INLINE int qops_master_any_f2eebd52(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (j_ = start; j_ < stop; j_++)
-    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) &&
-        qops_ne(c, qops_dimension(qops_out(c, i_), j_), qops_dimension(qops_in(c, 0.0), j_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_le(c, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), i_ + 1.0), qops_at(qops_values(c,
+        1 /* split_index */, NULL, -1), i_))) return 1;
+  }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_f39507a5(qops_check *c, double start, double stop) {
-  double i_;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && (qops_ne(c, qops_rank(qops_out(c, i_)), 2.0) ||
         qops_ne(c, qops_dimension(qops_out(c, i_), 1.0), 5.0)) && (qops_ne(c, qops_rank(qops_out(c, i_)), 2.0) ||
         qops_ne(c, qops_dimension(qops_out(c, i_), 1.0), 4.0))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f4f92b49(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_f566576c(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, i_, 0.0) && qops_ne(c, qops_dimension(qops_out(c, 0.0), i_), qops_dimension(qops_in(c, 0.0), i_))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)), 1.0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f5713dc6(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_f9125306(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN), i_), qops_rank(qops_in(c, 0.0)) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN), qops_at(qops_values(c,
-        0 /* perm */, NULL, QOPS_UNKNOWN), i_)), 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dtype(qops_out(c, i_)),
+        qops_dtype(c->out[1].tensor))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f85f8b39(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_fad5a151(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dtype(qops_in(c, i_)), qops_dtype(qops_in(c,
-        0.0)))) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+        1.0, qops_dimension(c->in[0].tensor, i_)))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ff7b4c2e(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_fb274c91(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_rank(qops_out(c, i_)), qops_rank(qops_in(c, 0.0)) - 1.0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
+        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->out[0].tensor))) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE double qops_master_sum_01f5ad4e(qops_check *c, double start, double stop) {
-  double i_, total = 0;
+QOPS_INLINE int qops_master_any_fc474c7f(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return QOPS_UNKNOWN;
-  for (i_ = start; i_ < stop; i_++)
-    total += qops_dimension(qops_in(c, i_), qops_scalar(c, 0 /* axis */, qops_rank(qops_in(c, 0.0)) - 1.0));
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_le(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), i_), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_fd15ea60(qops_check *c, double start, double stop) {
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE double qops_master_sum_98331841(qops_check *c, double start, double stop) {
+  double total = 0;
+  int32_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    total += qops_dimension(qops_in(c, i_), qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0));
+  }
   return total;
 }
 
 QOPS_INLINE double qops_master_sum_9eeb01a9(qops_check *c, double start, double stop) {
-  double i_, total = 0;
+  double total = 0;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return QOPS_UNKNOWN;
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     total += qops_dimension(qops_in(c, i_), 0.0);
+  }
   return total;
 }
 
 QOPS_INLINE double qops_master_sum_d6c4ed2b(qops_check *c, double start, double stop) {
-  double i_, total = 0;
+  double total = 0;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return QOPS_UNKNOWN;
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     total += qops_dimension(qops_out(c, i_), 0.0);
+  }
   return total;
 }
 
 QOPS_INLINE double qops_master_sum_fabfcb7d(qops_check *c, double start, double stop) {
-  double i_, total = 0;
+  double total = 0;
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return QOPS_UNKNOWN;
-  for (i_ = start; i_ < stop; i_++)
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
     total += qops_dimension(qops_out(c, i_), qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN));
+  }
   return total;
 }
 
-QOPS_INLINE int qops_master_any_346e71ef(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_26d3495a(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_master_any_d4eecc49(c, 0.0, qops_rank(qops_in(c, 0.0)), i_)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_master_any_42096242(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_8a7fcbd7(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_425a547c(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_master_any_25c36458(c, 0.0, qops_rank(qops_in(c, 0.0)), i_)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_master_all_b5939789(c, 0.0, (double)c->inputs, i_) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ad5fdf91(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_4bf96d91(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_ne(c, qops_dynamic(qops_in(c, 0.0), i_), 0) && qops_master_all_b5939789(c, 0.0, (double)c->inputs, i_) &&
-        qops_eq(c, qops_dynamic(qops_out(c, 0.0), i_), 0)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_master_any_03b181e8(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f49ce4f3(qops_check *c, double start, double stop) {
-  double i_;
+QOPS_INLINE int qops_master_any_8fc8885a(qops_check *c, double start, double stop) {
+  int32_t step;
   (void)c;
-  if (!qops_is_span(start, stop)) return qops_unknown(c);
-  for (i_ = start; i_ < stop; i_++)
-    if (qops_master_any_ee83e8c7(c, 0.0, qops_rank(qops_in(c, 0.0)), i_)) return 1;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int32_t)start; step < (int32_t)stop; step++) {
+    const double i_ = step;
+    if (qops_master_any_10e0d0bf(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  }
   return 0;
 }
 
@@ -1097,8 +1313,6 @@ QOPS_COLD void qops_master_if_dynamic_of_argb_to_rgb(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_argb_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1f2502b, "master/ArgbToRgb/inputs/count", "inputs", "documented",
@@ -1106,21 +1320,20 @@ QOPS_INLINE void qops_master_op_argb_to_rgb(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1c42900, "master/ArgbToRgb/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x19da01a, "master/ArgbToRgb/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1c09b3e, "master/ArgbToRgb/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_dimension(in0, 3.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 3.0), 4.0))
     qops_fail_master(c, 0x1196dbe, "master/ArgbToRgb/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* input_order */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* input_order */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x13f6e91, "master/ArgbToRgb/input_order/datatype", "input_order", "documented",
       "the op's definition needs input_order to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 0 /* input_order */, 0.0), 0 /* ARGB */) &&
-      qops_ne(c, qops_scalar(c, 0 /* input_order */, 0.0), 1 /* RGBA */))
+  if (qops_among(qops_scalar_bit(c, 0 /* input_order */, 0.0), ~(QOPS_AT(0 /* ARGB */) | QOPS_AT(1 /* RGBA */))))
     qops_fail_master(c, 0x1564fb2, "master/ArgbToRgb/input_order/value", "input_order", "documented",
       "the op's definition needs input_order to be ARGB or RGBA");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* reverse_output */), 0) &&
@@ -1130,25 +1343,25 @@ QOPS_INLINE void qops_master_op_argb_to_rgb(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* reverse_output */), 0))
     qops_fail_master(c, 0x11f95ed, "master/ArgbToRgb/reverse_output/missing", "reverse_output", "documented",
       "the op's definition needs reverse_output to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b19d15, "master/ArgbToRgb/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1108c01, "master/ArgbToRgb/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x111d739, "master/ArgbToRgb/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1c814a8, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x1defea6, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1e5c0b5, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), 3.0))
     qops_fail_master(c, 0x1e58426, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be 3");
   if (c->any_dynamic) qops_master_if_dynamic_of_argb_to_rgb(c);
@@ -1169,8 +1382,6 @@ QOPS_COLD void qops_master_if_dynamic_of_argmax(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_argmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1e3e003, "master/Argmax/inputs/count", "inputs", "documented",
@@ -1178,10 +1389,10 @@ QOPS_INLINE void qops_master_op_argmax(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1e9c23f, "master/Argmax/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12c83be, "master/Argmax/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x112f397, "master/Argmax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -1192,30 +1403,32 @@ QOPS_INLINE void qops_master_op_argmax(qops_check *c) {
     qops_fail_master(c, 0x15f4efb, "master/Argmax/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x12551f8, "master/Argmax/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* keep_dims */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1a16d10, "master/Argmax/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1584dc7, "master/Argmax/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d81070, "master/Argmax/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - 1.0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - 1.0)))
     qops_fail_master(c, 0x11739c3, "master/Argmax/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus 1 whe"
       "n keep_dims is other than 1");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_master_any_077a1109(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_master_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x159d9ba, "master/Argmax/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be what follows from axis and the shape of in[0],"
       " for each axis i of in[0], when keep_dims is 1");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0) &&
-      qops_not_without_axis(c, out0, in0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_not_without_axis(c, c->out[0].tensor, c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x10dba29, "master/Argmax/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] without the one at axis when keep_d"
       "ims is 0");
@@ -1237,8 +1450,6 @@ QOPS_COLD void qops_master_if_dynamic_of_argmin(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_argmin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1d459a7, "master/Argmin/inputs/count", "inputs", "documented",
@@ -1246,10 +1457,10 @@ QOPS_INLINE void qops_master_op_argmin(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1a74a5a, "master/Argmin/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14d1c66, "master/Argmin/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1736c4f, "master/Argmin/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -1260,30 +1471,32 @@ QOPS_INLINE void qops_master_op_argmin(qops_check *c) {
     qops_fail_master(c, 0x1ab69c3, "master/Argmin/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1193536, "master/Argmin/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* keep_dims */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1f1be27, "master/Argmin/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d4ab39, "master/Argmin/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d00343, "master/Argmin/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - 1.0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - 1.0)))
     qops_fail_master(c, 0x137df73, "master/Argmin/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus 1 whe"
       "n keep_dims is other than 1");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_master_any_077a1109(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_master_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1afe172, "master/Argmin/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be what follows from axis and the shape of in[0],"
       " for each axis i of in[0], when keep_dims is 1");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 0.0) &&
-      qops_not_without_axis(c, out0, in0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_not_without_axis(c, c->out[0].tensor, c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1ae0e5a, "master/Argmin/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] without the one at axis when keep_d"
       "ims is 0");
@@ -1304,12 +1517,6 @@ QOPS_COLD void qops_master_if_dynamic_of_axis_aligned_bbox_transform(qops_check 
 }
 
 QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 4.0))
     qops_fail_master(c, 0x1eb4294, "master/AxisAlignedBboxTransform/inputs/count", "inputs", "documented",
@@ -1317,43 +1524,43 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 2.0))
     qops_fail_master(c, 0x15ba281, "master/AxisAlignedBboxTransform/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 2");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1934315, "master/AxisAlignedBboxTransform/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f2a4d2, "master/AxisAlignedBboxTransform/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(in0, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x13395be, "master/AxisAlignedBboxTransform/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1786ad9, "master/AxisAlignedBboxTransform/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x14078f2, "master/AxisAlignedBboxTransform/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x129f147, "master/AxisAlignedBboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_remainder(qops_dimension(in1, 1.0), 4.0), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 1.0), 4.0), 0.0))
     qops_fail_master(c, 0x1751770, "master/AxisAlignedBboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be a multiple of 4");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x19e618a, "master/AxisAlignedBboxTransform/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x16740c7, "master/AxisAlignedBboxTransform/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 1");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x160f4f1, "master/AxisAlignedBboxTransform/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[0]");
-  if (qops_eq(c, qops_given(in3), 0))
+  if (qops_eq(c, qops_given(c->in[3].tensor), 0))
     qops_fail_master(c, 0x1754846, "master/AxisAlignedBboxTransform/in3/missing", "in[3]", "documented",
       "the op's definition needs in[3] to be given");
-  if (qops_ne(c, qops_rank(in3), 2.0))
+  if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x1feb1b4, "master/AxisAlignedBboxTransform/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(in3, 1.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), 2.0))
     qops_fail_master(c, 0x1c314d0, "master/AxisAlignedBboxTransform/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* weights */), 0) &&
@@ -1367,25 +1574,27 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* weights */, qops_master_default_74a715e0, 4)), 4.0))
     qops_fail_master(c, 0x1ca8015, "master/AxisAlignedBboxTransform/weights/shape", "weights", "documented",
       "the op's definition needs the length of weights to be 4");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x11cf122, "master/AxisAlignedBboxTransform/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1a96bda, "master/AxisAlignedBboxTransform/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1f32b4c, "master/AxisAlignedBboxTransform/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1bd4aa3, "master/AxisAlignedBboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_divide(qops_dimension(in1, 1.0), 4.0) * 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[1].tensor, 1.0),
+      4.0) * 4.0))
     qops_fail_master(c, 0x1b9c224, "master/AxisAlignedBboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[1] divided by 4 times 4");
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_rank(out1), 1.0))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x1ff864f, "master/AxisAlignedBboxTransform/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in3, 0.0)))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[1].tensor, 0.0),
+      qops_dimension(c->in[3].tensor, 0.0)))
     qops_fail_master(c, 0x10eaf5a, "master/AxisAlignedBboxTransform/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[3]");
   if (c->any_dynamic) qops_master_if_dynamic_of_axis_aligned_bbox_transform(c);
@@ -1400,11 +1609,16 @@ QOPS_COLD void qops_master_if_dynamic_of_batchnorm(qops_check *c) {
       "has a dynamic dimension, but the op is defined for fixed shapes only");
 }
 
+QOPS_COLD void qops_master_if_marked_of_batchnorm(qops_check *c) {
+  (void)c;
+  if ((qops_eq(c, qops_sparse(c->out[0].tensor), 0) || qops_eq(c, qops_sparse(c->in[0].tensor), 0)) &&
+      (qops_ne(c, qops_sparse(c->out[0].tensor), 0) || qops_ne(c, qops_sparse(c->in[0].tensor), 0)))
+    qops_fail_master(c, 0x1fcd232, "master/Batchnorm/out0/format", "out[0]", "documented",
+      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
+      "] to be dense");
+}
+
 QOPS_INLINE void qops_master_op_batchnorm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1735ed5, "master/Batchnorm/inputs/count", "inputs", "documented",
@@ -1412,45 +1626,42 @@ QOPS_INLINE void qops_master_op_batchnorm(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1ac2504, "master/Batchnorm/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c346ff, "master/Batchnorm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1fd36d6, "master/Batchnorm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1286f33, "master/Batchnorm/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x1bc0876, "master/Batchnorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 1");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x19fb231, "master/Batchnorm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the weights to be the last dimension of in[0]");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1b01d10, "master/Batchnorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x1e7fcfd, "master/Batchnorm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be the last dimension of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1602a77, "master/Batchnorm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1aa9c95, "master/Batchnorm/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if ((qops_eq(c, qops_sparse(out0), 0) || qops_eq(c, qops_sparse(in0), 0)) && (qops_ne(c, qops_sparse(out0), 0) ||
-      qops_ne(c, qops_sparse(in0), 0)))
-    qops_fail_master(c, 0x1fcd232, "master/Batchnorm/out0/format", "out[0]", "documented",
-      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
-      "] to be dense");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13bdb9c, "master/Batchnorm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1afbf12, "master/Batchnorm/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_batchnorm(c);
+  if (c->any_marked) qops_master_if_marked_of_batchnorm(c);
 }
 
 /* BatchPermutation */
@@ -1463,9 +1674,6 @@ QOPS_COLD void qops_master_if_dynamic_of_batch_permutation(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_batch_permutation(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x155006c, "master/BatchPermutation/inputs/count", "inputs", "documented",
@@ -1473,32 +1681,32 @@ QOPS_INLINE void qops_master_op_batch_permutation(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x129532e, "master/BatchPermutation/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x133c862, "master/BatchPermutation/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x10db84b, "master/BatchPermutation/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1d8e1ae, "master/BatchPermutation/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x1834dfe, "master/BatchPermutation/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 1");
-  if (qops_gt(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1dfcc87, "master/BatchPermutation/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be at most dimension 0 of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x173300c, "master/BatchPermutation/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1de7a78, "master/BatchPermutation/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_f4f92b49(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_11bf8773(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x19c8285, "master/BatchPermutation/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than 0, for"
       " each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1fbe3ea, "master/BatchPermutation/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[1]");
   if (c->any_dynamic) qops_master_if_dynamic_of_batch_permutation(c);
@@ -1519,8 +1727,6 @@ QOPS_COLD void qops_master_if_dynamic_of_batch_to_space(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x17f1de1, "master/BatchToSpace/inputs/count", "inputs", "documented",
@@ -1528,14 +1734,14 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1050dac, "master/BatchToSpace/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d86778, "master/BatchToSpace/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x14dd6f4, "master/BatchToSpace/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 0.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 0.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
     qops_fail_master(c, 0x166c38a, "master/BatchToSpace/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 0 of in[0] to be a multiple of block_size[0] times block_size[1]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* block_size */), 0) &&
@@ -1548,10 +1754,10 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail_master(c, 0x18379ec, "master/BatchToSpace/block_size/shape", "block_size", "documented",
       "the op's definition needs the rank of block_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1778bf5, "master/BatchToSpace/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x1f93829, "master/BatchToSpace/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* crops */), 0) &&
@@ -1570,34 +1776,34 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
       qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 1.0), 2.0))
     qops_fail_master(c, 0x1bd4f18, "master/BatchToSpace/crops/shape", "crops", "documented",
       "the op's definition needs dimension 1 of crops to be 2");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f42caf, "master/BatchToSpace/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1cfcd53, "master/BatchToSpace/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1d0f395, "master/BatchToSpace/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0) * qops_at(qops_values(c, 0 /* block_size */,
-      NULL, QOPS_UNKNOWN), 0.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
       0.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4), 1.0)))
     qops_fail_master(c, 0x1f4bf20, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] times block_size[0] minus"
       " crops[0] minus crops[1]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in0, 2.0) * qops_at(qops_values(c, 0 /* block_size */,
-      NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
       2.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4), 3.0)))
     qops_fail_master(c, 0x1d49282, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] times block_size[1] minus"
       " crops[2] minus crops[3]");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_divide(qops_dimension(in0, 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN),
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_dimension(c->in[0].tensor, 0.0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 1.0))))
     qops_fail_master(c, 0x13c1287, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0] divided by (block_size[0]"
       " times block_size[1])");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1591eb8, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_batch_to_space(c);
@@ -1620,12 +1826,6 @@ QOPS_COLD void qops_master_if_dynamic_of_bbox_transform(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 4.0))
     qops_fail_master(c, 0x173d888, "master/BboxTransform/inputs/count", "inputs", "documented",
@@ -1633,40 +1833,41 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 2.0))
     qops_fail_master(c, 0x1230247, "master/BboxTransform/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 2");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1db7f7b, "master/BboxTransform/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x16a3ece, "master/BboxTransform/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(in0, 1.0), 5.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 5.0))
     qops_fail_master(c, 0x18a6876, "master/BboxTransform/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be 5");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x13056b7, "master/BboxTransform/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1d8e2ee, "master/BboxTransform/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1fd7caa, "master/BboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_remainder(qops_dimension(in1, 1.0), 5.0), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 1.0), 5.0), 0.0))
     qops_fail_master(c, 0x178088b, "master/BboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be a multiple of 5");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1d65de4, "master/BboxTransform/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_rank(in2), 2.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x1d4f788, "master/BboxTransform/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(in2, 1.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), 3.0))
     qops_fail_master(c, 0x1ae70a2, "master/BboxTransform/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be 3");
-  if (qops_ne(c, qops_given(in3), 0) && qops_ne(c, qops_rank(in3), 1.0))
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_rank(c->in[3].tensor), 1.0))
     qops_fail_master(c, 0x14d06fb, "master/BboxTransform/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 1");
-  if (qops_ne(c, qops_given(in3), 0) && qops_ne(c, qops_dimension(in3, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_dimension(c->in[3].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x18c858e, "master/BboxTransform/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* weights */), 0) &&
@@ -1679,7 +1880,7 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* weights */)), 1.0))
     qops_fail_master(c, 0x183c0a1, "master/BboxTransform/weights/shape", "weights", "documented",
       "the op's definition needs the rank of weights to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* weights */, NULL, QOPS_UNKNOWN)), 4.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* weights */, NULL, -1)), 4.0))
     qops_fail_master(c, 0x1734dcb, "master/BboxTransform/weights/shape", "weights", "documented",
       "the op's definition needs the length of weights to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* apply_scale */), 0) &&
@@ -1696,38 +1897,39 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
     qops_fail_master(c, 0x1c469d4, "master/BboxTransform/angle_bounds/shape", "angle_bounds", "documented",
       "the op's definition needs the rank of angle_bounds to be 1");
   if (qops_ne(c, qops_parameter_given(c, 2 /* angle_bounds */), 0) &&
-      qops_ne(c, qops_len(qops_values(c, 2 /* angle_bounds */, NULL, QOPS_UNKNOWN)), 2.0))
+      qops_ne(c, qops_len(qops_values(c, 2 /* angle_bounds */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x137a90e, "master/BboxTransform/angle_bounds/shape", "angle_bounds", "documented",
       "the op's definition needs the length of angle_bounds to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* angle_clip_threshold */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 3 /* angle_clip_threshold */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x1e50507, "master/BboxTransform/angle_clip_threshold/datatype", "angle_clip_threshold", "documented",
       "the op's definition needs angle_clip_threshold to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1bbfe41, "master/BboxTransform/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x17de637, "master/BboxTransform/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x18b8b8a, "master/BboxTransform/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x19f71e8, "master/BboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_divide(qops_dimension(in1, 1.0), 5.0) * 5.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[1].tensor, 1.0),
+      5.0) * 5.0))
     qops_fail_master(c, 0x1f8356c, "master/BboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[1] divided by 5 times 5");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in1)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[1].tensor), 0))
     qops_fail_master(c, 0x1b744e2, "master/BboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[1]");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x15306b2, "master/BboxTransform/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_rank(out1), 1.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x1872689, "master/BboxTransform/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in2, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[2].tensor, 0.0)))
     qops_fail_master(c, 0x18ae31a, "master/BboxTransform/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[2]");
   if (c->any_dynamic) qops_master_if_dynamic_of_bbox_transform(c);
@@ -1745,54 +1947,47 @@ static const qops_parameter qops_master_parameters_box_with_nms_limit[] = {
 };
 
 QOPS_INLINE void qops_master_in0_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12f4104, "master/BoxWithNmsLimit/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f57514, "master/BoxWithNmsLimit/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(in0, 1.0), qops_dimension(in1, 1.0) * 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0) * 4.0))
     qops_fail_master(c, 0x171fcb5, "master/BoxWithNmsLimit/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 1 of in[1] times 4");
 }
 
 QOPS_INLINE void qops_master_in1_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1c468c8, "master/BoxWithNmsLimit/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x147a934, "master/BoxWithNmsLimit/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1b00e74, "master/BoxWithNmsLimit/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
 }
 
 QOPS_INLINE void qops_master_in2_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x122639b, "master/BoxWithNmsLimit/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1609101, "master/BoxWithNmsLimit/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 1");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1f90bc2, "master/BoxWithNmsLimit/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[0]");
 }
 
 QOPS_INLINE void qops_master_in3_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in3 = qops_in(c, 3);
   (void)c;
-  if (qops_ne(c, qops_given(in3), 0) && qops_ne(c, qops_rank(in3), 1.0))
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_rank(c->in[3].tensor), 1.0))
     qops_fail_master(c, 0x1d24d21, "master/BoxWithNmsLimit/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 1");
 }
@@ -1824,8 +2019,8 @@ QOPS_INLINE void qops_master_nms_kernel_method_of_box_with_nms_limit(qops_check 
   if (qops_eq(c, qops_parameter_given(c, 0 /* nms_kernel_method */), 0))
     qops_fail_master(c, 0x1e74054, "master/BoxWithNmsLimit/nms_kernel_method/missing", "nms_kernel_method", "documented",
       "the op's definition needs nms_kernel_method to be given");
-  if (qops_none_of(c, qops_scalar(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* HARD */) |
-      QOPS_AT(1 /* LINEAR */) | QOPS_AT(2 /* GAUSSIAN */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), ~(QOPS_AT(2 /* GAUSSIAN */) |
+      QOPS_AT(0 /* HARD */) | QOPS_AT(1 /* LINEAR */))))
     qops_fail_master(c, 0x1608d38, "master/BoxWithNmsLimit/nms_kernel_method/value", "nms_kernel_method", "documented",
       "the op's definition needs nms_kernel_method to be GAUSSIAN, HARD or LINEAR");
 }
@@ -1842,105 +2037,92 @@ QOPS_INLINE void qops_master_nms_score_threshold_of_box_with_nms_limit(qops_chec
 }
 
 QOPS_INLINE void qops_master_out0_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a62fc8, "master/BoxWithNmsLimit/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x13094e9, "master/BoxWithNmsLimit/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1914c8f, "master/BoxWithNmsLimit/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x12e8b2e, "master/BoxWithNmsLimit/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be 4");
 }
 
 QOPS_INLINE void qops_master_out1_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x14ed73b, "master/BoxWithNmsLimit/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_dtype(out1), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->out[1].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail_master(c, 0x104735e, "master/BoxWithNmsLimit/out1/datatype", "out[1]", "documented",
       "the op's definition needs out[1] to be of the same datatype as in[1]");
-  if (qops_ne(c, qops_rank(out1), 1.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x19de18c, "master/BoxWithNmsLimit/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(out0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
     qops_fail_master(c, 0x102d7b8, "master/BoxWithNmsLimit/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of out[0]");
 }
 
 QOPS_INLINE void qops_master_out2_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(out2), 0))
+  if (qops_eq(c, qops_given(c->out[2].tensor), 0))
     qops_fail_master(c, 0x1acaf28, "master/BoxWithNmsLimit/out2/missing", "out[2]", "documented",
       "the op's definition needs out[2] to be given");
-  if (qops_ne(c, qops_rank(out2), 1.0))
+  if (qops_ne(c, qops_rank(c->out[2].tensor), 1.0))
     qops_fail_master(c, 0x1f5617d, "master/BoxWithNmsLimit/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 1");
-  if (qops_ne(c, qops_dimension(out2, 0.0), qops_dimension(out0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
     qops_fail_master(c, 0x1e984e9, "master/BoxWithNmsLimit/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of out[0]");
 }
 
 QOPS_INLINE void qops_master_out3_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
-  if (qops_eq(c, qops_given(out3), 0))
+  if (qops_eq(c, qops_given(c->out[3].tensor), 0))
     qops_fail_master(c, 0x14457db, "master/BoxWithNmsLimit/out3/missing", "out[3]", "documented",
       "the op's definition needs out[3] to be given");
-  if (qops_ne(c, qops_rank(out3), 1.0))
+  if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x1d2e12d, "master/BoxWithNmsLimit/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(out3, 0.0), qops_dimension(out0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
     qops_fail_master(c, 0x1b0b5d9, "master/BoxWithNmsLimit/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of out[0]");
 }
 
 QOPS_INLINE void qops_master_out4_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor out4 = qops_out(c, 4);
   (void)c;
-  if (qops_ne(c, qops_given(out4), 0) && qops_ne(c, qops_rank(out4), 1.0))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_rank(c->out[4].tensor), 1.0))
     qops_fail_master(c, 0x124609f, "master/BoxWithNmsLimit/out4/rank", "out[4]", "documented",
       "the op's definition needs the rank of out[4] to be 1");
-  if (qops_ne(c, qops_given(out4), 0) && qops_ne(c, qops_given(in3), 0) &&
-      qops_ne(c, qops_dimension(out4, 0.0), qops_dimension(in3, 0.0)))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_given(c->in[3].tensor), 0) &&
+      qops_ne(c, qops_dimension(c->out[4].tensor, 0.0), qops_dimension(c->in[3].tensor, 0.0)))
     qops_fail_master(c, 0x1f1bc36, "master/BoxWithNmsLimit/out4/shape", "out[4]", "documented",
       "the op's definition needs dimension 0 of out[4] to be dimension 0 of in[3]");
 }
 
 QOPS_INLINE void qops_master_out5_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out5 = qops_out(c, 5);
   (void)c;
-  if (qops_ne(c, qops_given(out5), 0) && qops_ne(c, qops_rank(out5), 1.0))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_rank(c->out[5].tensor), 1.0))
     qops_fail_master(c, 0x103e0cf, "master/BoxWithNmsLimit/out5/rank", "out[5]", "documented",
       "the op's definition needs the rank of out[5] to be 1");
-  if (qops_ne(c, qops_given(out5), 0) && qops_ne(c, qops_dimension(out5, 0.0), qops_dimension(out0, 0.0)))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 0.0),
+      qops_dimension(c->out[0].tensor, 0.0)))
     qops_fail_master(c, 0x1bd627d, "master/BoxWithNmsLimit/out5/shape", "out[5]", "documented",
       "the op's definition needs dimension 0 of out[5] to be dimension 0 of out[0]");
 }
 
 QOPS_INLINE void qops_master_out6_of_box_with_nms_limit(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out6 = qops_out(c, 6);
   (void)c;
-  if (qops_ne(c, qops_given(out6), 0) && qops_ne(c, qops_rank(out6), 1.0))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_rank(c->out[6].tensor), 1.0))
     qops_fail_master(c, 0x16b603e, "master/BoxWithNmsLimit/out6/rank", "out[6]", "documented",
       "the op's definition needs the rank of out[6] to be 1");
-  if (qops_ne(c, qops_given(out6), 0) && qops_ne(c, qops_dimension(out6, 0.0), qops_dimension(in1, 1.0)))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 1.0)))
     qops_fail_master(c, 0x1b88b8d, "master/BoxWithNmsLimit/out6/shape", "out[6]", "documented",
       "the op's definition needs dimension 0 of out[6] to be dimension 1 of in[1]");
 }
@@ -2028,9 +2210,6 @@ QOPS_COLD void qops_master_if_dynamic_of_buffer(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1fe3b57, "master/Buffer/inputs/count", "inputs", "documented",
@@ -2038,10 +2217,10 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1ccdb7a, "master/Buffer/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d9ce6d, "master/Buffer/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), 0.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x1316df4, "master/Buffer/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* buffer_size */), 0) &&
@@ -2051,8 +2230,8 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* buffer_size */), 0))
     qops_fail_master(c, 0x1e2f3ac, "master/Buffer/buffer_size/missing", "buffer_size", "documented",
       "the op's definition needs buffer_size to be given");
-  if (qops_ne(c, qops_remainder(qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN), qops_dimension(in0, qops_scalar(c,
-      1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
+  if (qops_ne(c, qops_remainder(qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
+      qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
     qops_fail_master(c, 0x19792f9, "master/Buffer/buffer_size/value", "buffer_size", "documented",
       "the op's definition needs buffer_size to be a multiple of the dimension of in[0] at buffer_dim");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* buffer_dim */), 0) &&
@@ -2063,19 +2242,19 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
     qops_fail_master(c, 0x183c239, "master/Buffer/buffer_dim/missing", "buffer_dim", "documented",
       "the op's definition needs buffer_dim to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1422863, "master/Buffer/buffer_dim/value", "buffer_dim", "documented",
       "the op's definition needs buffer_dim to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* stride */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 2 /* stride */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x198f860, "master/Buffer/stride/datatype", "stride", "documented",
       "the op's definition needs stride to be UINT_32");
-  if (qops_gt(c, qops_dimension(in0, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
+  if (qops_gt(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
       2 /* stride */, 1.0)) || qops_gt(c, qops_scalar(c, 2 /* stride */, 1.0), qops_scalar(c, 0 /* buffer_size */,
       QOPS_UNKNOWN)))
     qops_fail_master(c, 0x18f5722, "master/Buffer/stride/value", "stride", "documented",
       "the op's definition needs stride to be from the dimension of in[0] at buffer_dim to buffer_size");
-  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(in0, qops_scalar(c,
+  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(c->in[0].tensor, qops_scalar(c,
       1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
     qops_fail_master(c, 0x10ac50b, "master/Buffer/stride/value", "stride", "documented",
       "the op's definition needs stride to be a multiple of the dimension of in[0] at buffer_dim");
@@ -2083,28 +2262,28 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x13777fd, "master/Buffer/mode/datatype", "mode", "documented",
       "the op's definition needs mode to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 3 /* mode */, 0.0), 0, QOPS_AT(0 /* BLOCKING */) |
-      QOPS_AT(1 /* NON_BLOCKING_LEFT */) | QOPS_AT(2 /* NON_BLOCKING_RIGHT */)))
+  if (qops_among(qops_scalar_bit(c, 3 /* mode */, 0.0), ~(QOPS_AT(0 /* BLOCKING */) |
+      QOPS_AT(1 /* NON_BLOCKING_LEFT */) | QOPS_AT(2 /* NON_BLOCKING_RIGHT */))))
     qops_fail_master(c, 0x169c419, "master/Buffer/mode/value", "mode", "documented",
       "the op's definition needs mode to be BLOCKING, NON_BLOCKING_LEFT or NON_BLOCKING_RIGHT");
   if (qops_ne(c, qops_parameter_typed(c, 4 /* buffer_padding */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 4 /* buffer_padding */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x14a2615, "master/Buffer/buffer_padding/datatype", "buffer_padding", "documented",
       "the op's definition needs buffer_padding to be UINT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x12edab4, "master/Buffer/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x15871d3, "master/Buffer/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1485d3f, "master/Buffer/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_4dad78da(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_a8ebd4e0(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1f79c25, "master/Buffer/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than buffer"
       "_dim, for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(out0, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
       0 /* buffer_size */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x156dbb6, "master/Buffer/out0/shape", "out[0]", "documented",
       "the op's definition needs the dimension of out[0] at buffer_dim to be buffer_size");
@@ -2114,17 +2293,14 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
 /* Cast */
 
 QOPS_COLD void qops_master_if_dynamic_of_cast(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ef7652, "master/Cast/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_cast(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1bbd95a, "master/Cast/inputs/count", "inputs", "documented",
@@ -2132,16 +2308,16 @@ QOPS_INLINE void qops_master_op_cast(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x19e35dd, "master/Cast/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17d96c0, "master/Cast/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x143e6e9, "master/Cast/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a89f01, "master/Cast/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a518bb, "master/Cast/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_cast(c);
@@ -2162,8 +2338,6 @@ QOPS_COLD void qops_master_if_dynamic_of_channel_shuffle(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_channel_shuffle(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x14e8614, "master/ChannelShuffle/inputs/count", "inputs", "documented",
@@ -2171,14 +2345,14 @@ QOPS_INLINE void qops_master_op_channel_shuffle(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x11aaad5, "master/ChannelShuffle/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12d1c8d, "master/ChannelShuffle/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1136ca4, "master/ChannelShuffle/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, qops_scalar(c, 1 /* axis */, qops_rank(in0) - 1.0)),
-      qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, qops_scalar(c, 1 /* axis */,
+      qops_rank(c->in[0].tensor) - 1.0)), qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN)), 0.0))
     qops_fail_master(c, 0x12025fb, "master/ChannelShuffle/in0/shape", "in[0]", "corrected",
       "the op's definition needs the dimension of in[0] at axis to be a multiple of num_groups");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* num_groups */), 0) &&
@@ -2189,28 +2363,28 @@ QOPS_INLINE void qops_master_op_channel_shuffle(qops_check *c) {
     qops_fail_master(c, 0x1807614, "master/ChannelShuffle/num_groups/missing", "num_groups", "documented",
       "the op's definition needs num_groups to be given");
   if (qops_ge(c, 0.0, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN), qops_dimension(in0, qops_scalar(c, 1 /* axis */,
-      qops_rank(in0) - 1.0))))
+      qops_gt(c, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor, qops_scalar(c,
+      1 /* axis */, qops_rank(c->in[0].tensor) - 1.0))))
     qops_fail_master(c, 0x14b1f1d, "master/ChannelShuffle/num_groups/value", "num_groups", "corrected",
       "the op's definition needs num_groups to be more than 0 and at most the dimension of in[0] at axis");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* axis */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* axis */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1d8b289, "master/ChannelShuffle/axis/datatype", "axis", "documented",
       "the op's definition needs axis to be UINT_32");
-  if (qops_gt(c, 0.0, qops_scalar(c, 1 /* axis */, qops_rank(in0) - 1.0)) ||
-      qops_gt(c, qops_scalar(c, 1 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+  if (qops_gt(c, 0.0, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) ||
+      qops_gt(c, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x11ecdee, "master/ChannelShuffle/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x189d662, "master/ChannelShuffle/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x16544f2, "master/ChannelShuffle/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ad9367, "master/ChannelShuffle/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e62ac9, "master/ChannelShuffle/out0/shape", "out[0]", "corrected",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_channel_shuffle(c);
@@ -2233,8 +2407,6 @@ QOPS_COLD void qops_master_if_dynamic_of_col2_im(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1fdfc8d, "master/Col2Im/inputs/count", "inputs", "documented",
@@ -2242,25 +2414,25 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1382a17, "master/Col2Im/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x131ff8d, "master/Col2Im/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x180760e, "master/Col2Im/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_ne(c, qops_dimension(in0, 1.0), qops_dimension(out0, 3.0) * qops_at(qops_values(c, 0 /* kernel_size */,
-      NULL, QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->out[0].tensor, 3.0) * qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1.0)))
     qops_fail_master(c, 0x172b3da, "master/Col2Im/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 3 of out[0] times kernel_size[0] time"
       "s kernel_size[1]");
-  if (qops_ne(c, qops_dimension(in0, 2.0), qops_windows(c, qops_dimension(out0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), 0.0)) * qops_windows(c, qops_dimension(out0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0),
-      qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), qops_windows(c, qops_dimension(c->out[0].tensor,
+      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0.0)) * qops_windows(c, qops_dimension(c->out[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e,
+      2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
     qops_fail_master(c, 0x1d3d691, "master/Col2Im/in0/shape", "in[0]", "corrected",
       "the op's definition needs dimension 2 of in[0] to be what follows from the shape of out[0], pad_amou"
       "nt, kernel_size, dilation and stride");
@@ -2274,7 +2446,7 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* kernel_size */)), 1.0))
     qops_fail_master(c, 0x15c2977, "master/Col2Im/kernel_size/shape", "kernel_size", "documented",
       "the op's definition needs the rank of kernel_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* kernel_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1c6e0b4, "master/Col2Im/kernel_size/shape", "kernel_size", "documented",
       "the op's definition needs the length of kernel_size to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -2287,10 +2459,10 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x1ed6913, "master/Col2Im/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x11076c4, "master/Col2Im/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x13c55c0, "master/Col2Im/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -2323,16 +2495,16 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_master_any_31615c3f(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x1a9c52e, "master/Col2Im/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x10b02f3, "master/Col2Im/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x17dc33d, "master/Col2Im/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1edd42e, "master/Col2Im/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x184fcd0, "master/Col2Im/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_col2_im(c);
@@ -2354,17 +2526,6 @@ QOPS_COLD void qops_master_if_dynamic_of_collect_rpn_proposals(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in5 = qops_in(c, 5);
-  const qops_tensor in6 = qops_in(c, 6);
-  const qops_tensor in7 = qops_in(c, 7);
-  const qops_tensor in8 = qops_in(c, 8);
-  const qops_tensor in9 = qops_in(c, 9);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 10.0))
     qops_fail_master(c, 0x1d0d2c1, "master/CollectRpnProposals/inputs/count", "inputs", "documented",
@@ -2372,32 +2533,32 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x186d2d1, "master/CollectRpnProposals/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1afde8f, "master/CollectRpnProposals/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x11f20cc, "master/CollectRpnProposals/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(in0, 1.0), 5.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 5.0))
     qops_fail_master(c, 0x1cdd381, "master/CollectRpnProposals/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be 5");
-  if (qops_master_any_f85f8b39(c, 1.0, 5.0))
+  if (qops_master_any_8b92c5b3(c, 1.0, 5.0))
     qops_fail_master(c, 0x16ba049, "master/CollectRpnProposals/in1/datatype", "in[1..4]", "documented",
       "the op's definition needs each input from in[1] to in[4] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(in1), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 0.0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 0.0))
     qops_fail_master(c, 0x1be803a, "master/CollectRpnProposals/in1/presence", "in[1..4]", "documented",
       "the op's definition needs in[1] to be given when rpn_max_level minus rpn_min_level is more than 0");
-  if (qops_eq(c, qops_given(in2), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 1.0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 1.0))
     qops_fail_master(c, 0x1436723, "master/CollectRpnProposals/in1/presence", "in[1..4]", "documented",
       "the op's definition needs in[2] to be given when rpn_max_level minus rpn_min_level is more than 1");
-  if (qops_eq(c, qops_given(in3), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 2.0))
+  if (qops_eq(c, qops_given(c->in[3].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 2.0))
     qops_fail_master(c, 0x1115d99, "master/CollectRpnProposals/in1/presence", "in[1..4]", "documented",
       "the op's definition needs in[3] to be given when rpn_max_level minus rpn_min_level is more than 2");
-  if (qops_eq(c, qops_given(in4), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 3.0))
+  if (qops_eq(c, qops_given(c->in[4].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 3.0))
     qops_fail_master(c, 0x163d817, "master/CollectRpnProposals/in1/presence", "in[1..4]", "documented",
       "the op's definition needs in[4] to be given when rpn_max_level minus rpn_min_level is more than 3");
   if (qops_master_any_be6a2a05(c, 1.0, 5.0))
@@ -2406,48 +2567,48 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
   if (qops_master_any_e0091a1a(c, 1.0, 5.0))
     qops_fail_master(c, 0x1403f57, "master/CollectRpnProposals/in1/shape", "in[1..4]", "documented",
       "the op's definition needs dimension 1 of each input from in[1] to in[4] to be 5");
-  if (qops_ne(c, qops_given(in1), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 0.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 0.0))
     qops_fail_master(c, 0x1b4406d, "master/CollectRpnProposals/in1/value", "in[1..4]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 0 when in[1] is given");
-  if (qops_ne(c, qops_given(in2), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 1.0))
     qops_fail_master(c, 0x14e12eb, "master/CollectRpnProposals/in1/value", "in[1..4]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 1 when in[2] is given");
-  if (qops_ne(c, qops_given(in3), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 2.0))
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 2.0))
     qops_fail_master(c, 0x18d2828, "master/CollectRpnProposals/in1/value", "in[1..4]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 2 when in[3] is given");
-  if (qops_ne(c, qops_given(in4), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 3.0))
+  if (qops_ne(c, qops_given(c->in[4].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 3.0))
     qops_fail_master(c, 0x161c6e0, "master/CollectRpnProposals/in1/value", "in[1..4]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 3 when in[4] is given");
-  if (qops_eq(c, qops_given(in5), 0))
+  if (qops_eq(c, qops_given(c->in[5].tensor), 0))
     qops_fail_master(c, 0x15eb27c, "master/CollectRpnProposals/in5/missing", "in[5]", "documented",
       "the op's definition needs in[5] to be given");
-  if (qops_ne(c, qops_rank(in5), 1.0))
+  if (qops_ne(c, qops_rank(c->in[5].tensor), 1.0))
     qops_fail_master(c, 0x1203234, "master/CollectRpnProposals/in5/rank", "in[5]", "documented",
       "the op's definition needs the rank of in[5] to be 1");
-  if (qops_ne(c, qops_dimension(in5, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x18a3d01, "master/CollectRpnProposals/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 0 of in[5] to be dimension 0 of in[0]");
-  if (qops_master_any_b0bf855d(c, 6.0, 10.0))
+  if (qops_master_any_96bd76a0(c, 6.0, 10.0))
     qops_fail_master(c, 0x16b3b3d, "master/CollectRpnProposals/in6/datatype", "in[6..9]", "documented",
       "the op's definition needs each input from in[6] to in[9] to be of the same datatype as in[5]");
-  if (qops_eq(c, qops_given(in6), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 0.0))
+  if (qops_eq(c, qops_given(c->in[6].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 0.0))
     qops_fail_master(c, 0x15cd505, "master/CollectRpnProposals/in6/presence", "in[6..9]", "documented",
       "the op's definition needs in[6] to be given when rpn_max_level minus rpn_min_level is more than 0");
-  if (qops_eq(c, qops_given(in7), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 1.0))
+  if (qops_eq(c, qops_given(c->in[7].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 1.0))
     qops_fail_master(c, 0x10b3bd4, "master/CollectRpnProposals/in6/presence", "in[6..9]", "documented",
       "the op's definition needs in[7] to be given when rpn_max_level minus rpn_min_level is more than 1");
-  if (qops_eq(c, qops_given(in8), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 2.0))
+  if (qops_eq(c, qops_given(c->in[8].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 2.0))
     qops_fail_master(c, 0x1b9de19, "master/CollectRpnProposals/in6/presence", "in[6..9]", "documented",
       "the op's definition needs in[8] to be given when rpn_max_level minus rpn_min_level is more than 2");
-  if (qops_eq(c, qops_given(in9), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 3.0))
+  if (qops_eq(c, qops_given(c->in[9].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 3.0))
     qops_fail_master(c, 0x1ee30c8, "master/CollectRpnProposals/in6/presence", "in[6..9]", "documented",
       "the op's definition needs in[9] to be given when rpn_max_level minus rpn_min_level is more than 3");
   if (qops_master_any_38fe58ab(c, 6.0, 10.0))
@@ -2457,20 +2618,20 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
     qops_fail_master(c, 0x1aac36e, "master/CollectRpnProposals/in6/shape", "in[6..9]", "corrected",
       "the op's definition needs dimension 0 of in[i plus 5] to be dimension 0 of in[i] if in[i] is given a"
       "nd in[i plus 5] is given, for each i from 1 to 4");
-  if (qops_ne(c, qops_given(in6), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 0.0))
+  if (qops_ne(c, qops_given(c->in[6].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 0.0))
     qops_fail_master(c, 0x18c752d, "master/CollectRpnProposals/in6/value", "in[6..9]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 0 when in[6] is given");
-  if (qops_ne(c, qops_given(in7), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[7].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 1.0))
     qops_fail_master(c, 0x17d798c, "master/CollectRpnProposals/in6/value", "in[6..9]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 1 when in[7] is given");
-  if (qops_ne(c, qops_given(in8), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 2.0))
+  if (qops_ne(c, qops_given(c->in[8].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 2.0))
     qops_fail_master(c, 0x18ed9ba, "master/CollectRpnProposals/in6/value", "in[6..9]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 2 when in[8] is given");
-  if (qops_ne(c, qops_given(in9), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */, 6.0) - qops_scalar(c,
-      0 /* rpn_min_level */, 2.0), 3.0))
+  if (qops_ne(c, qops_given(c->in[9].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
+      6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 3.0))
     qops_fail_master(c, 0x17fd51b, "master/CollectRpnProposals/in6/value", "in[6..9]", "documented",
       "the op's definition needs rpn_max_level minus rpn_min_level to be more than 3 when in[9] is given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* rpn_min_level */), 0) &&
@@ -2496,16 +2657,16 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 2 /* post_nms_top */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1a49fe6, "master/CollectRpnProposals/post_nms_top/datatype", "post_nms_top", "documented",
       "the op's definition needs post_nms_top to be UINT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f8d4b4, "master/CollectRpnProposals/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x105764f, "master/CollectRpnProposals/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 1.0), 5.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 5.0))
     qops_fail_master(c, 0x10548c5, "master/CollectRpnProposals/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 1 of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_min(qops_master_sum_9eeb01a9(c, 0.0, qops_scalar(c,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_min(qops_master_sum_9eeb01a9(c, 0.0, qops_scalar(c,
       1 /* rpn_max_level */, 6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0) + 1.0), qops_scalar(c,
       2 /* post_nms_top */, 2000.0))))
     qops_fail_master(c, 0x1a8e465, "master/CollectRpnProposals/out0/shape", "out[0]", "corrected",
@@ -2533,12 +2694,6 @@ QOPS_COLD void qops_master_if_dynamic_of_combined_nms(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
-  const qops_tensor out2 = qops_out(c, 2);
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x146396c, "master/CombinedNms/inputs/count", "inputs", "documented",
@@ -2546,29 +2701,30 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 4.0))
     qops_fail_master(c, 0x1e641a6, "master/CombinedNms/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 4");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16650bf, "master/CombinedNms/in0/missing", "in[0]", "documented",
       "the op's definition needs the boxes to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x15fdf2a, "master/CombinedNms/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the boxes to be 4");
-  if (qops_ne(c, qops_dimension(in0, 3.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 3.0), 4.0))
     qops_fail_master(c, 0x1475ccd, "master/CombinedNms/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of the boxes to be 4");
-  if (qops_ne(c, qops_dimension(in0, 2.0), 1.0) && qops_ne(c, qops_dimension(in0, 2.0), qops_dimension(in1, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), 1.0) &&
+      qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 2.0)))
     qops_fail_master(c, 0x13fe6f1, "master/CombinedNms/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of the boxes to be 1, or dimension 2 of the boxes to be dimens"
       "ion 2 of the scores (in[1])");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x18d7973, "master/CombinedNms/in1/missing", "in[1]", "documented",
       "the op's definition needs the scores to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x1a2429c, "master/CombinedNms/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the scores to be 3");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1af63e1, "master/CombinedNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the scores to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x1b989ef, "master/CombinedNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the scores to be dimension 1 of the boxes (in[0])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* max_boxes_per_class */), 0) &&
@@ -2608,88 +2764,88 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 5 /* clip_boxes */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1000c89, "master/CombinedNms/clip_boxes/datatype", "clip_boxes", "documented",
       "the op's definition needs clip_boxes to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ab475e, "master/CombinedNms/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12ff97c, "master/CombinedNms/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as the boxes (in[0])");
-  if (qops_ne(c, qops_rank(out0), 3.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x10189fd, "master/CombinedNms/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x120d080, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(out0, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), 4.0))
     qops_fail_master(c, 0x13261f0, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be 4");
-  if (qops_eq(c, qops_scalar(c, 4 /* pad_per_class */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
-      QOPS_UNKNOWN) * qops_dimension(in1, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
+  if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
+      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x19c6afa, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the smaller of max_boxes_per_class times dimen"
       "sion 2 of the scores (in[1]) and max_total_boxes when pad_per_class is 1");
-  if (qops_ne(c, qops_scalar(c, 4 /* pad_per_class */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
+  if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1fbdf06, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be max_total_boxes when pad_per_class is other th"
       "an 1");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x143bfad, "master/CombinedNms/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_dtype(out1), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->out[1].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail_master(c, 0x11b1ecb, "master/CombinedNms/out1/datatype", "out[1]", "documented",
       "the op's definition needs out[1] to be of the same datatype as the scores (in[1])");
-  if (qops_ne(c, qops_rank(out1), 2.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x13f129c, "master/CombinedNms/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1a2dd63, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_dimension(out0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
     qops_fail_master(c, 0x1c58b03, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of out[0]");
-  if (qops_eq(c, qops_scalar(c, 4 /* pad_per_class */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
-      QOPS_UNKNOWN) * qops_dimension(in1, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
+  if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
+      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x1b5e477, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the smaller of max_boxes_per_class times dimen"
       "sion 2 of the scores (in[1]) and max_total_boxes when pad_per_class is 1");
-  if (qops_ne(c, qops_scalar(c, 4 /* pad_per_class */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
+  if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1bada0b, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[0] to be max_total_boxes when pad_per_class is other th"
       "an 1");
-  if (qops_eq(c, qops_given(out2), 0))
+  if (qops_eq(c, qops_given(c->out[2].tensor), 0))
     qops_fail_master(c, 0x1a1c7be, "master/CombinedNms/out2/missing", "out[2]", "documented",
       "the op's definition needs out[2] to be given");
-  if (qops_ne(c, qops_rank(out2), 2.0))
+  if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x157926d, "master/CombinedNms/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(out2, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1ffba40, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(out2, 1.0), qops_dimension(out0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
     qops_fail_master(c, 0x12ed852, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of out[0]");
-  if (qops_eq(c, qops_scalar(c, 4 /* pad_per_class */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
-      QOPS_UNKNOWN) * qops_dimension(in1, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
+  if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
+      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x1cf77e1, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the smaller of max_boxes_per_class times dimen"
       "sion 2 of the scores (in[1]) and max_total_boxes when pad_per_class is 1");
-  if (qops_ne(c, qops_scalar(c, 4 /* pad_per_class */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
+  if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x179d51d, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[0] to be max_total_boxes when pad_per_class is other th"
       "an 1");
-  if (qops_eq(c, qops_given(out3), 0))
+  if (qops_eq(c, qops_given(c->out[3].tensor), 0))
     qops_fail_master(c, 0x1493f4d, "master/CombinedNms/out3/missing", "out[3]", "documented",
       "the op's definition needs out[3] to be given");
-  if (qops_ne(c, qops_rank(out3), 1.0))
+  if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x15b3f6e, "master/CombinedNms/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(out3, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x17db7a3, "master/CombinedNms/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of the boxes (in[0])");
   if (c->any_dynamic) qops_master_if_dynamic_of_combined_nms(c);
@@ -2702,33 +2858,29 @@ static const qops_parameter qops_master_parameters_concat[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_concat(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_master_any_346e71ef(c, 0.0, (double)c->inputs))
+  if (qops_master_any_26d3495a(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1097989, "master/Concat/in0/dynamic", "in[0..m]", "corrected",
       "the op's definition needs dimension i of in[j] to be dynamic and dimension i of in[0] to be dynamic "
       "if i is other than axis and either dimension i of in[j] is dynamic, or dimension i of in[0] is dynam"
       "ic, for each axis i of in[0], for each j from 0 to the number of inputs minus 1");
-  if (qops_master_any_9f265113(c, 0.0, (double)c->inputs) &&
-      qops_eq(c, qops_dynamic(out0, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0)), 0))
+  if (qops_master_any_10a32696(c, 0.0, (double)c->inputs) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)), 0))
     qops_fail_master(c, 0x1c6940c, "master/Concat/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be dynamic when the dimension of some i"
       "nput at axis is dynamic");
-  if (qops_master_any_ad5fdf91(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_425a547c(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d57172, "master/Concat/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic and"
       " dimension i of each input is dynamic, for each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_concat(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1f4efdb, "master/Concat/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x15bdfc8, "master/Concat/in0/missing", "in[0..m]", "documented",
       "the op's definition needs in[0] to be given");
   if (qops_master_any_20ffe7a7(c, 0.0, (double)c->inputs))
@@ -2737,13 +2889,13 @@ QOPS_INLINE void qops_master_op_concat(qops_check *c) {
   if (qops_lt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x181e24e, "master/Concat/in0/count", "in[0..m]", "documented",
       "the op's definition needs the number of inputs to be at least 1");
-  if (qops_master_any_26696a49(c, 0.0, (double)c->inputs))
+  if (qops_master_any_13fe9be3(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1458136, "master/Concat/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be that of in[0]");
   if (qops_master_any_c7d147e1(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x102dd1a, "master/Concat/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be more than 0");
-  if (qops_master_any_8a7fcbd7(c, 0.0, (double)c->inputs))
+  if (qops_master_any_4bf96d91(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x146f740, "master/Concat/in0/shape", "in[0..m]", "documented",
       "the op's definition needs dimension i of each input to be dimension i of in[0] if i is other than ax"
       "is, for each axis i of in[0]");
@@ -2751,22 +2903,22 @@ QOPS_INLINE void qops_master_op_concat(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* axis */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1b3e48b, "master/Concat/axis/datatype", "axis", "documented",
       "the op's definition needs axis to be UINT_32");
-  if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+  if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) ||
+      qops_gt(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1dae489, "master/Concat/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1c2b9aa, "master/Concat/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x169ba00, "master/Concat/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_2bcdfc44(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_35ca7b40(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ec670d, "master/Concat/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than axis, "
       "for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(out0, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0)),
-      qops_master_sum_01f5ad4e(c, 0.0, (double)c->inputs)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)),
+      qops_master_sum_98331841(c, 0.0, (double)c->inputs)))
     qops_fail_master(c, 0x1c7f4a1, "master/Concat/out0/shape", "out[0]", "documented",
       "the op's definition needs the dimension of out[0] at axis to be the sum of the dimension of each inp"
       "ut at axis");
@@ -2787,8 +2939,6 @@ QOPS_COLD void qops_master_if_dynamic_of_constant_of_shape(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_constant_of_shape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x19bc62c, "master/ConstantOfShape/inputs/count", "inputs", "documented",
@@ -2796,23 +2946,23 @@ QOPS_INLINE void qops_master_op_constant_of_shape(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x148f829, "master/ConstantOfShape/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x10d6546, "master/ConstantOfShape/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 1.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail_master(c, 0x1d47acd, "master/ConstantOfShape/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 1");
   if (qops_eq(c, qops_parameter_given(c, 0 /* value */), 0))
     qops_fail_master(c, 0x1b30d7a, "master/ConstantOfShape/value/missing", "value", "documented",
       "the op's definition needs value to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b3c837, "master/ConstantOfShape/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* value */), 0) &&
-      qops_ne(c, qops_dtype(out0), qops_parameter_dtype(c, 0 /* value */)))
+      qops_ne(c, qops_dtype(c->out[0].tensor), qops_parameter_dtype(c, 0 /* value */)))
     qops_fail_master(c, 0x12223e3, "master/ConstantOfShape/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as value");
-  if (qops_ne(c, qops_rank(out0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x105a6b1, "master/ConstantOfShape/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_constant_of_shape(c);
@@ -2835,10 +2985,6 @@ QOPS_COLD void qops_master_if_dynamic_of_conv_1d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1c85895, "master/Conv1d/inputs/count", "inputs", "documented",
@@ -2846,32 +2992,33 @@ QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1dbc57e, "master/Conv1d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ce41af, "master/Conv1d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x187e474, "master/Conv1d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1d8832e, "master/Conv1d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be a multiple of group");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1256863, "master/Conv1d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x1353854, "master/Conv1d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(in1, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x141edca, "master/Conv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be a multiple of group");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_divide(qops_dimension(in0, 2.0), qops_scalar(c, 2 /* group */,
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_divide(qops_dimension(c->in[0].tensor, 2.0),
+      qops_scalar(c, 2 /* group */, 1.0))))
     qops_fail_master(c, 0x1c7e810, "master/Conv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the weights to be dimension 2 of in[0] divided by group");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x10b1b50, "master/Conv1d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 2.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 2.0)))
     qops_fail_master(c, 0x1d16b74, "master/Conv1d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 2 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -2894,7 +3041,7 @@ QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 1.0))
     qops_fail_master(c, 0x194352b, "master/Conv1d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* pad_amount */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x198710a, "master/Conv1d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the length of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* group */), 0) &&
@@ -2908,22 +3055,22 @@ QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
   if (qops_le(c, qops_scalar(c, 3 /* dilation */, 1.0), 0.0))
     qops_fail_master(c, 0x1aab764, "master/Conv1d/dilation/value", "dilation", "documented",
       "the op's definition needs dilation to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1876083, "master/Conv1d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 3.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1417ad1, "master/Conv1d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1c793e7, "master/Conv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in1, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 2.0)))
     qops_fail_master(c, 0x14c30f1, "master/Conv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - ((qops_dimension(in1, 0.0) - 1.0) * qops_scalar(c, 3 /* dilation */, 1.0) + 1.0),
-      qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_scalar(c,
+      3 /* dilation */, 1.0) + 1.0), qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)) + 1.0)))
     qops_fail_master(c, 0x1a01d6f, "master/Conv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
@@ -2941,39 +3088,35 @@ static const qops_parameter qops_master_parameters_conv_2d[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if ((qops_eq(c, qops_dynamic(in0, 3.0), 0) || qops_eq(c, qops_dynamic(in1, 2.0), 0)) &&
-      (qops_ne(c, qops_dynamic(in0, 3.0), 0) || qops_ne(c, qops_dynamic(in1, 2.0), 0)))
+  if ((qops_eq(c, qops_dynamic(c->in[0].tensor, 3.0), 0) || qops_eq(c, qops_dynamic(c->in[1].tensor, 2.0), 0)) &&
+      (qops_ne(c, qops_dynamic(c->in[0].tensor, 3.0), 0) || qops_ne(c, qops_dynamic(c->in[1].tensor, 2.0), 0)))
     qops_fail_master(c, 0x196d2d2, "master/Conv2d/in1/dynamic", "in[1]", "documented",
       "the op's definition needs dimension 3 of in[0] to be dynamic and dimension 2 of the weights to be dy"
       "namic, or dimension 3 of in[0] to be fixed and dimension 2 of the weights to be fixed");
-  if (qops_ne(c, qops_given(in2), 0) && (qops_eq(c, qops_dynamic(in1, 3.0), 0) ||
-      qops_eq(c, qops_dynamic(in2, 0.0), 0)) && (qops_ne(c, qops_dynamic(in1, 3.0), 0) ||
-      qops_ne(c, qops_dynamic(in2, 0.0), 0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && (qops_eq(c, qops_dynamic(c->in[1].tensor, 3.0), 0) ||
+      qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0), 0)) && (qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0) ||
+      qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0)))
     qops_fail_master(c, 0x18d959f, "master/Conv2d/in2/dynamic", "in[2]", "documented",
       "the op's definition needs dimension 3 of the weights (in[1]) to be dynamic and dimension 0 of the bi"
       "as to be dynamic, or dimension 3 of the weights (in[1]) to be fixed and dimension 0 of the bias to b"
       "e fixed");
-  if (qops_ne(c, qops_dynamic(in0, 0.0), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail_master(c, 0x1c333ae, "master/Conv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dynamic when dimension 0 of in[0] is dynamic");
-  if ((qops_ne(c, qops_dynamic(in0, 1.0), 0) || qops_ne(c, qops_dynamic(in1, 0.0), 0)) &&
-      qops_eq(c, qops_dynamic(out0, 1.0), 0))
+  if ((qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) || qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0), 0)) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0))
     qops_fail_master(c, 0x126beb7, "master/Conv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dynamic when dimension 1 of in[0] is dynamic, "
       "or dimension 0 of the weights (in[1]) is dynamic");
-  if ((qops_ne(c, qops_dynamic(in0, 2.0), 0) || qops_ne(c, qops_dynamic(in1, 1.0), 0)) &&
-      qops_eq(c, qops_dynamic(out0, 2.0), 0))
+  if ((qops_ne(c, qops_dynamic(c->in[0].tensor, 2.0), 0) || qops_ne(c, qops_dynamic(c->in[1].tensor, 1.0), 0)) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 2.0), 0))
     qops_fail_master(c, 0x1012935, "master/Conv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dynamic when dimension 2 of in[0] is dynamic, "
       "or dimension 1 of the weights (in[1]) is dynamic");
-  if (((qops_eq(c, qops_given(in2), 0) && qops_ne(c, qops_dynamic(in1, 3.0), 0)) || (qops_ne(c, qops_given(in2), 0) &&
-      qops_ne(c, qops_dynamic(in1, 3.0), 0) && qops_ne(c, qops_dynamic(in2, 0.0), 0))) &&
-      qops_eq(c, qops_dynamic(out0, 3.0), 0))
+  if (((qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0)) ||
+      (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0) &&
+      qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0))) && qops_eq(c, qops_dynamic(c->out[0].tensor, 3.0), 0))
     qops_fail_master(c, 0x10715ed, "master/Conv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dynamic when the bias (in[2]) is left out and "
       "dimension 3 of the weights (in[1]) is dynamic, or the bias (in[2]) is given and dimension 3 of the w"
@@ -2981,10 +3124,6 @@ QOPS_COLD void qops_master_if_dynamic_of_conv_2d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x11bc389, "master/Conv2d/inputs/count", "inputs", "documented",
@@ -2992,32 +3131,33 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1e3fef5, "master/Conv2d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x183a9af, "master/Conv2d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x11b3efe, "master/Conv2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1ccbebb, "master/Conv2d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be a multiple of group");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1688063, "master/Conv2d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 4.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1a9e2de, "master/Conv2d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in1, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x155d05f, "master/Conv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be a multiple of group");
-  if (qops_ne(c, qops_dimension(in1, 2.0), qops_divide(qops_dimension(in0, 3.0), qops_scalar(c, 2 /* group */,
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_divide(qops_dimension(c->in[0].tensor, 3.0),
+      qops_scalar(c, 2 /* group */, 1.0))))
     qops_fail_master(c, 0x198fd1d, "master/Conv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be dimension 3 of in[0] divided by group");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1d8804c, "master/Conv2d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 3.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 3.0)))
     qops_fail_master(c, 0x10fe00e, "master/Conv2d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 3 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3030,10 +3170,10 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* stride */)), 1.0))
     qops_fail_master(c, 0x11d7b5d, "master/Conv2d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x10dabbf, "master/Conv2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_adec5d83(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1655fe5, "master/Conv2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -3074,31 +3214,31 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 4 /* reuse_sparse_indices */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1071a87, "master/Conv2d/reuse_sparse_indices/datatype", "reuse_sparse_indices", "documented",
       "the op's definition needs reuse_sparse_indices to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1642934, "master/Conv2d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x13600cc, "master/Conv2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x141c430, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in1, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[1].tensor, 3.0)))
     qops_fail_master(c, 0x1dc8d28, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - ((qops_dimension(in1, 0.0) - 1.0) * qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_ee953f7e, 2), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 0.0)) + 1.0)))
     qops_fail_master(c, 0x17ceab6, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - ((qops_dimension(in1, 1.0) - 1.0) * qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_ee953f7e, 2), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3.0) - ((qops_dimension(c->in[1].tensor, 1.0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 1.0)) + 1.0)))
     qops_fail_master(c, 0x1ba10c4, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
@@ -3122,11 +3262,16 @@ QOPS_COLD void qops_master_if_dynamic_of_conv_3d(qops_check *c) {
       "has a dynamic dimension, but the op is defined for fixed shapes only");
 }
 
+QOPS_COLD void qops_master_if_marked_of_conv_3d(qops_check *c) {
+  (void)c;
+  if ((qops_eq(c, qops_sparse(c->out[0].tensor), 0) || qops_eq(c, qops_sparse(c->in[0].tensor), 0)) &&
+      (qops_ne(c, qops_sparse(c->out[0].tensor), 0) || qops_ne(c, qops_sparse(c->in[0].tensor), 0)))
+    qops_fail_master(c, 0x15c7add, "master/Conv3d/out0/format", "out[0]", "documented",
+      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
+      "] to be dense");
+}
+
 QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1554a82, "master/Conv3d/inputs/count", "inputs", "documented",
@@ -3134,32 +3279,33 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x142c771, "master/Conv3d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x10e2152, "master/Conv3d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x14cacc4, "master/Conv3d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 4.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 4.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1588bbf, "master/Conv3d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 4 of in[0] to be a multiple of group");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1e5089e, "master/Conv3d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 5.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 5.0))
     qops_fail_master(c, 0x1fe70e4, "master/Conv3d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(in1, 4.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 4.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1c1e55b, "master/Conv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 4 of the weights to be a multiple of group");
-  if (qops_ne(c, qops_dimension(in1, 3.0), qops_divide(qops_dimension(in0, 4.0), qops_scalar(c, 2 /* group */,
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_divide(qops_dimension(c->in[0].tensor, 4.0),
+      qops_scalar(c, 2 /* group */, 1.0))))
     qops_fail_master(c, 0x1c44f46, "master/Conv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be dimension 4 of in[0] divided by group");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1960947, "master/Conv3d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 4.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 4.0)))
     qops_fail_master(c, 0x1406817, "master/Conv3d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3172,10 +3318,10 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* stride */)), 1.0))
     qops_fail_master(c, 0x1beed75, "master/Conv3d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN)), 3.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x13e98b6, "master/Conv3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_adec5d83(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1821004, "master/Conv3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -3216,51 +3362,47 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 4 /* reuse_sparse_indicies */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1cd3db1, "master/Conv3d/reuse_sparse_indicies/datatype", "reuse_sparse_indicies", "documented",
       "the op's definition needs reuse_sparse_indicies to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x18c3ea4, "master/Conv3d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x128899f, "master/Conv3d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if ((qops_eq(c, qops_sparse(out0), 0) || qops_eq(c, qops_sparse(in0), 0)) && (qops_ne(c, qops_sparse(out0), 0) ||
-      qops_ne(c, qops_sparse(in0), 0)))
-    qops_fail_master(c, 0x15c7add, "master/Conv3d/out0/format", "out[0]", "documented",
-      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
-      "] to be dense");
-  if (qops_ne(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x18e2279, "master/Conv3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - ((qops_dimension(in1, 0.0) - 1.0) * qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_7967f180, 3), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_7967f180, 3), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 0.0)) + 1.0)))
     qops_fail_master(c, 0x1ad3595, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - ((qops_dimension(in1, 1.0) - 1.0) * qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_7967f180, 3), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3.0) - ((qops_dimension(c->in[1].tensor, 1.0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_7967f180, 3), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 1.0)) + 1.0)))
     qops_fail_master(c, 0x16bcfe7, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 4.0) + qops_dimension(in0, 3.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 5.0) - ((qops_dimension(in1, 2.0) - 1.0) * qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_7967f180, 3), 2.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      2.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 5.0) - ((qops_dimension(c->in[1].tensor, 2.0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_7967f180, 3), 2.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 2.0)) + 1.0)))
     qops_fail_master(c, 0x1dad283, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x13c097d, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 4.0), qops_dimension(in1, 4.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), qops_dimension(c->in[1].tensor, 4.0)))
     qops_fail_master(c, 0x1c1d64d, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be dimension 4 of the weights (in[1])");
   if (c->any_dynamic) qops_master_if_dynamic_of_conv_3d(c);
+  if (c->any_marked) qops_master_if_marked_of_conv_3d(c);
 }
 
 /* Convert */
@@ -3271,17 +3413,14 @@ static const qops_parameter qops_master_parameters_convert[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_convert(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x16aacce, "master/Convert/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_convert(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1c774b1, "master/Convert/inputs/count", "inputs", "documented",
@@ -3289,18 +3428,18 @@ QOPS_INLINE void qops_master_op_convert(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x18d13ea, "master/Convert/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x10c9272, "master/Convert/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x132e25b, "master/Convert/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* dynamic_input_data */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* dynamic_input_data */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x19ed23e, "master/Convert/dynamic_input_data/datatype", "dynamic_input_data", "documented",
       "the op's definition needs dynamic_input_data to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 0 /* dynamic_input_data */, 0.0), 1.0) && (qops_ne(c, qops_static(in0), 0) ||
-      qops_unknown(c)))
+  if (qops_among(qops_scalar_bit(c, 0 /* dynamic_input_data */, 0.0), QOPS_AT(1)) &&
+      (qops_ne(c, qops_static(c->in[0].tensor), 0) || qops_unknown(c)))
     qops_fail_master(c, 0x143a3d4, "master/Convert/dynamic_input_data/static", "dynamic_input_data", "corrected",
       "the op's definition needs in[0] not to be static and a further condition that qnnspec cannot check f"
       "rom one node when dynamic_input_data is 1");
@@ -3308,15 +3447,15 @@ QOPS_INLINE void qops_master_op_convert(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* dynamic_output_data */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x17e371c, "master/Convert/dynamic_output_data/datatype", "dynamic_output_data", "documented",
       "the op's definition needs dynamic_output_data to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 1 /* dynamic_output_data */, 0.0), 1.0) && (qops_ne(c, qops_static(out0), 0) ||
-      qops_unknown(c)))
+  if (qops_among(qops_scalar_bit(c, 1 /* dynamic_output_data */, 0.0), QOPS_AT(1)) &&
+      (qops_ne(c, qops_static(c->out[0].tensor), 0) || qops_unknown(c)))
     qops_fail_master(c, 0x11011f6, "master/Convert/dynamic_output_data/static", "dynamic_output_data", "corrected",
       "the op's definition needs out[0] not to be static and a further condition that qnnspec cannot check "
       "from one node when dynamic_output_data is 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1e230b2, "master/Convert/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d4af57, "master/Convert/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_convert(c);
@@ -3337,9 +3476,6 @@ QOPS_COLD void qops_master_if_dynamic_of_correlation_1d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_correlation_1d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x122bbae, "master/Correlation1D/inputs/count", "inputs", "documented",
@@ -3347,31 +3483,31 @@ QOPS_INLINE void qops_master_op_correlation_1d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x143ec22, "master/Correlation1D/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x18f3a4a, "master/Correlation1D/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x13b5de8, "master/Correlation1D/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1641386, "master/Correlation1D/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x18dd60d, "master/Correlation1D/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(in1), 4.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x18981c8, "master/Correlation1D/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 4");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x136dd46, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x1203748, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 2.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x11b095b, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of in[1] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x10de355, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of in[1] to be dimension 3 of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* displacement */), 0) &&
@@ -3388,25 +3524,26 @@ QOPS_INLINE void qops_master_op_correlation_1d(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* shift */), 0))
     qops_fail_master(c, 0x1e7bd26, "master/Correlation1D/shift/missing", "shift", "documented",
       "the op's definition needs shift to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x17c1c5b, "master/Correlation1D/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1b647db, "master/Correlation1D/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x196121b, "master/Correlation1D/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x14b7cdf, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x15d96d1, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x166a8c2, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_scalar(c, 0 /* displacement */, QOPS_UNKNOWN) * 2.0 + 1.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_scalar(c, 0 /* displacement */,
+      QOPS_UNKNOWN) * 2.0 + 1.0))
     qops_fail_master(c, 0x1577d89, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be displacement times 2 plus 1");
   if (c->any_dynamic) qops_master_if_dynamic_of_correlation_1d(c);
@@ -3415,9 +3552,6 @@ QOPS_INLINE void qops_master_op_correlation_1d(qops_check *c) {
 /* CreateSparse */
 
 QOPS_INLINE void qops_master_op_create_sparse(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1d7340b, "master/CreateSparse/inputs/count", "inputs", "documented",
@@ -3425,37 +3559,39 @@ QOPS_INLINE void qops_master_op_create_sparse(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1e91688, "master/CreateSparse/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x10f5b1b, "master/CreateSparse/in0/missing", "in[0]", "documented",
       "the op's definition needs the indices to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x19888ea, "master/CreateSparse/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the indices to be 2");
-  if (qops_ge(c, 0.0, qops_dimension(in0, 1.0)) || qops_gt(c, qops_dimension(in0, 1.0), qops_rank(out0)))
+  if (qops_ge(c, 0.0, qops_dimension(c->in[0].tensor, 1.0)) ||
+      qops_gt(c, qops_dimension(c->in[0].tensor, 1.0), qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1310b9c, "master/CreateSparse/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of the indices to be more than 0 and at most the rank of out[0"
       "]");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1e472d7, "master/CreateSparse/in1/missing", "in[1]", "documented",
       "the op's definition needs the values to be given");
-  if (qops_ne(c, qops_rank(in1), qops_rank(out0) - qops_dimension(in0, 1.0) + 1.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->out[0].tensor) - qops_dimension(c->in[0].tensor,
+      1.0) + 1.0))
     qops_fail_master(c, 0x19d362f, "master/CreateSparse/in1/rank", "in[1]", "corrected",
       "the op's definition needs the rank of the values to be the rank of out[0] minus dimension 1 of the i"
       "ndices (in[0]) plus 1");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1391a09, "master/CreateSparse/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension 0 of the values to be dimension 0 of the indices (in[0])");
-  if (qops_master_any_bc1b4957(c, 1.0, qops_rank(in1)))
+  if (qops_master_any_c2cd8a46(c, 1.0, qops_rank(c->in[1].tensor)))
     qops_fail_master(c, 0x10096f5, "master/CreateSparse/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension i from the end of the values to be dimension i from the end of o"
       "ut[0], for each i from 1 to the rank of the values minus 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x18cfa5e, "master/CreateSparse/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail_master(c, 0x1013cf3, "master/CreateSparse/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as the values (in[1])");
-  if (qops_eq(c, qops_sparse(out0), 0))
+  if (qops_eq(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1485bb0, "master/CreateSparse/out0/format", "out[0]", "documented",
       "the op's definition needs out[0] to be sparse");
 }
@@ -3476,10 +3612,6 @@ QOPS_COLD void qops_master_if_dynamic_of_crop_and_resize(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_crop_and_resize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1d827e2, "master/CropAndResize/inputs/count", "inputs", "documented",
@@ -3487,28 +3619,28 @@ QOPS_INLINE void qops_master_op_crop_and_resize(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x139481b, "master/CropAndResize/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16b4c9b, "master/CropAndResize/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1d8da95, "master/CropAndResize/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1806557, "master/CropAndResize/in1/missing", "in[1]", "documented",
       "the op's definition needs the boxes to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x13c5c12, "master/CropAndResize/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the boxes to be 2");
-  if (qops_ne(c, qops_dimension(in1, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x1218c47, "master/CropAndResize/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the boxes to be 4");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1666e04, "master/CropAndResize/in2/missing", "in[2]", "documented",
       "the op's definition needs the batch indices to be given");
-  if (qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x11b6427, "master/CropAndResize/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the batch indices to be 1");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1414971, "master/CropAndResize/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the batch indices to be dimension 0 of the boxes (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* resize_dims */), 0) &&
@@ -3521,34 +3653,34 @@ QOPS_INLINE void qops_master_op_crop_and_resize(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* resize_dims */)), 1.0))
     qops_fail_master(c, 0x1ee4dac, "master/CropAndResize/resize_dims/shape", "resize_dims", "documented",
       "the op's definition needs the rank of resize_dims to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* resize_dims */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* resize_dims */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1adff90, "master/CropAndResize/resize_dims/shape", "resize_dims", "documented",
       "the op's definition needs the length of resize_dims to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* interpolation_mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* interpolation_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x18a3f42, "master/CropAndResize/interpolation_mode/datatype", "interpolation_mode", "documented",
       "the op's definition needs interpolation_mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 1 /* interpolation_mode */, 0.0), 0 /* BILINEAR */) &&
-      qops_ne(c, qops_scalar(c, 1 /* interpolation_mode */, 0.0), 1 /* NEAREST_NEIGHBOR */))
+  if (qops_among(qops_scalar_bit(c, 1 /* interpolation_mode */, 0.0), ~(QOPS_AT(0 /* BILINEAR */) |
+      QOPS_AT(1 /* NEAREST_NEIGHBOR */))))
     qops_fail_master(c, 0x1f83e51, "master/CropAndResize/interpolation_mode/value", "interpolation_mode", "documented",
       "the op's definition needs interpolation_mode to be BILINEAR or NEAREST_NEIGHBOR");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* extrapolation_value */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 2 /* extrapolation_value */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x19a5117, "master/CropAndResize/extrapolation_value/datatype", "extrapolation_value", "documented",
       "the op's definition needs extrapolation_value to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b27f31, "master/CropAndResize/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12ea151, "master/CropAndResize/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1ecb622, "master/CropAndResize/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x109b2cd, "master/CropAndResize/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x194fbd5, "master/CropAndResize/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_crop_and_resize(c);
@@ -3570,8 +3702,6 @@ QOPS_COLD void qops_master_if_dynamic_of_cumulative_sum(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_cumulative_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1092370, "master/CumulativeSum/inputs/count", "inputs", "documented",
@@ -3579,10 +3709,10 @@ QOPS_INLINE void qops_master_op_cumulative_sum(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1e4e1c1, "master/CumulativeSum/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x13ab788, "master/CumulativeSum/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x104c7a1, "master/CumulativeSum/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -3593,7 +3723,7 @@ QOPS_INLINE void qops_master_op_cumulative_sum(qops_check *c) {
     qops_fail_master(c, 0x107b73a, "master/CumulativeSum/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1497ea9, "master/CumulativeSum/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* exclusive */), 0) &&
@@ -3604,13 +3734,13 @@ QOPS_INLINE void qops_master_op_cumulative_sum(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 2 /* reverse */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1d2c7b7, "master/CumulativeSum/reverse/datatype", "reverse", "documented",
       "the op's definition needs reverse to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x116d911, "master/CumulativeSum/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x13ffa4c, "master/CumulativeSum/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x10ff78e, "master/CumulativeSum/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_cumulative_sum(c);
@@ -3631,8 +3761,6 @@ QOPS_COLD void qops_master_if_dynamic_of_depth_to_space(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_depth_to_space(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1572df3, "master/DepthToSpace/inputs/count", "inputs", "documented",
@@ -3640,14 +3768,14 @@ QOPS_INLINE void qops_master_op_depth_to_space(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1cb4d10, "master/DepthToSpace/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1eacd27, "master/DepthToSpace/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x165e6e6, "master/DepthToSpace/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
     qops_fail_master(c, 0x122aa50, "master/DepthToSpace/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be a multiple of block_size[0] times block_size[1]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* block_size */), 0) &&
@@ -3660,43 +3788,42 @@ QOPS_INLINE void qops_master_op_depth_to_space(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail_master(c, 0x10df472, "master/DepthToSpace/block_size/shape", "block_size", "documented",
       "the op's definition needs the rank of block_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x144fa4c, "master/DepthToSpace/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x1d2dcb4, "master/DepthToSpace/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x11c2b15, "master/DepthToSpace/mode/datatype", "mode", "documented",
       "the op's definition needs mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 1 /* CRD */) &&
-      qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* DCR */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(1 /* CRD */) | QOPS_AT(0 /* DCR */))))
     qops_fail_master(c, 0x141b41e, "master/DepthToSpace/mode/value", "mode", "documented",
       "the op's definition needs mode to be CRD or DCR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d57410, "master/DepthToSpace/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1b99f9f, "master/DepthToSpace/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x11eb329, "master/DepthToSpace/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x18a942e, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0) * qops_at(qops_values(c, 0 /* block_size */,
-      NULL, QOPS_UNKNOWN), 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0.0)))
     qops_fail_master(c, 0x15762c9, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] times block_size[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in0, 2.0) * qops_at(qops_values(c, 0 /* block_size */,
-      NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1.0)))
     qops_fail_master(c, 0x1b81e25, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] times block_size[1]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_divide(qops_dimension(in0, 3.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN),
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_divide(qops_dimension(c->in[0].tensor, 3.0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 1.0))))
     qops_fail_master(c, 0x1f850e8, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0] divided by (block_size[0]"
       " times block_size[1])");
@@ -3719,10 +3846,6 @@ QOPS_COLD void qops_master_if_dynamic_of_depth_wise_conv_1d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_depth_wise_conv_1d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1e2cddc, "master/DepthWiseConv1d/inputs/count", "inputs", "documented",
@@ -3730,28 +3853,29 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_1d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x14e0344, "master/DepthWiseConv1d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1342310, "master/DepthWiseConv1d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x1ad713d, "master/DepthWiseConv1d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1df0adc, "master/DepthWiseConv1d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x11fad1d, "master/DepthWiseConv1d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(in1, 2.0), qops_dimension(in0, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
     qops_fail_master(c, 0x125ed83, "master/DepthWiseConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be a multiple of dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 1.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 1.0))
     qops_fail_master(c, 0x15dc060, "master/DepthWiseConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the weights to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1218e19, "master/DepthWiseConv1d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 2.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 2.0)))
     qops_fail_master(c, 0x1a5698e, "master/DepthWiseConv1d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 2 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3774,7 +3898,7 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 1.0))
     qops_fail_master(c, 0x1271d4c, "master/DepthWiseConv1d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* pad_amount */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1d66ca7, "master/DepthWiseConv1d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the length of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* dilation */), 0) &&
@@ -3784,25 +3908,25 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_1d(qops_check *c) {
   if (qops_le(c, qops_scalar(c, 2 /* dilation */, 1.0), 0.0))
     qops_fail_master(c, 0x16e09db, "master/DepthWiseConv1d/dilation/value", "dilation", "documented",
       "the op's definition needs dilation to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1fe10ad, "master/DepthWiseConv1d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1c9057a, "master/DepthWiseConv1d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 3.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1d4bceb, "master/DepthWiseConv1d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x17ad26f, "master/DepthWiseConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in1, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 2.0)))
     qops_fail_master(c, 0x1f17179, "master/DepthWiseConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - ((qops_dimension(in1, 0.0) - 1.0) * qops_scalar(c, 2 /* dilation */, 1.0) + 1.0),
-      qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_scalar(c,
+      2 /* dilation */, 1.0) + 1.0), qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)) + 1.0)))
     qops_fail_master(c, 0x1ae1777, "master/DepthWiseConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
@@ -3818,37 +3942,33 @@ static const qops_parameter qops_master_parameters_depth_wise_conv_2d[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_depth_wise_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_ne(c, qops_dynamic(in1, 2.0), 0))
+  if (qops_ne(c, qops_dynamic(c->in[1].tensor, 2.0), 0))
     qops_fail_master(c, 0x18d040a, "master/DepthWiseConv2d/in1/dynamic", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be fixed");
-  if (qops_ne(c, qops_given(in2), 0) && (qops_eq(c, qops_dynamic(in1, 3.0), 0) ||
-      qops_eq(c, qops_dynamic(in2, 0.0), 0)) && (qops_ne(c, qops_dynamic(in1, 3.0), 0) ||
-      qops_ne(c, qops_dynamic(in2, 0.0), 0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && (qops_eq(c, qops_dynamic(c->in[1].tensor, 3.0), 0) ||
+      qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0), 0)) && (qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0) ||
+      qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0)))
     qops_fail_master(c, 0x16e09a3, "master/DepthWiseConv2d/in2/dynamic", "in[2]", "documented",
       "the op's definition needs dimension 3 of the weights (in[1]) to be dynamic and dimension 0 of the bi"
       "as to be dynamic, or dimension 3 of the weights (in[1]) to be fixed and dimension 0 of the bias to b"
       "e fixed");
-  if (qops_ne(c, qops_dynamic(in0, 0.0), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail_master(c, 0x1cd0ddc, "master/DepthWiseConv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dynamic when dimension 0 of in[0] is dynamic");
-  if ((qops_ne(c, qops_dynamic(in0, 1.0), 0) || qops_ne(c, qops_dynamic(in1, 0.0), 0)) &&
-      qops_eq(c, qops_dynamic(out0, 1.0), 0))
+  if ((qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) || qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0), 0)) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0))
     qops_fail_master(c, 0x1ea61fa, "master/DepthWiseConv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dynamic when dimension 1 of in[0] is dynamic, "
       "or dimension 0 of the weights (in[1]) is dynamic");
-  if ((qops_ne(c, qops_dynamic(in0, 2.0), 0) || qops_ne(c, qops_dynamic(in1, 1.0), 0)) &&
-      qops_eq(c, qops_dynamic(out0, 2.0), 0))
+  if ((qops_ne(c, qops_dynamic(c->in[0].tensor, 2.0), 0) || qops_ne(c, qops_dynamic(c->in[1].tensor, 1.0), 0)) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 2.0), 0))
     qops_fail_master(c, 0x1cdf678, "master/DepthWiseConv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dynamic when dimension 2 of in[0] is dynamic, "
       "or dimension 1 of the weights (in[1]) is dynamic");
-  if (((qops_eq(c, qops_given(in2), 0) && qops_ne(c, qops_dynamic(in1, 3.0), 0)) || (qops_ne(c, qops_given(in2), 0) &&
-      qops_ne(c, qops_dynamic(in1, 3.0), 0) && qops_ne(c, qops_dynamic(in2, 0.0), 0))) &&
-      qops_eq(c, qops_dynamic(out0, 3.0), 0))
+  if (((qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0)) ||
+      (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dynamic(c->in[1].tensor, 3.0), 0) &&
+      qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0))) && qops_eq(c, qops_dynamic(c->out[0].tensor, 3.0), 0))
     qops_fail_master(c, 0x15d984e, "master/DepthWiseConv2d/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dynamic when the bias (in[2]) is left out and "
       "dimension 3 of the weights (in[1]) is dynamic, or the bias (in[2]) is given and dimension 3 of the w"
@@ -3856,10 +3976,6 @@ QOPS_COLD void qops_master_if_dynamic_of_depth_wise_conv_2d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x13156c0, "master/DepthWiseConv2d/inputs/count", "inputs", "documented",
@@ -3867,25 +3983,26 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x17638cf, "master/DepthWiseConv2d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x179cb10, "master/DepthWiseConv2d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x131abb7, "master/DepthWiseConv2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x192e2dc, "master/DepthWiseConv2d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 4.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1837797, "master/DepthWiseConv2d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 4");
-  if (qops_ne(c, qops_dimension(in1, 2.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), 1.0))
     qops_fail_master(c, 0x1ad372f, "master/DepthWiseConv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1f21505, "master/DepthWiseConv2d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 3.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 3.0)))
     qops_fail_master(c, 0x17be2f4, "master/DepthWiseConv2d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 3 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3898,10 +4015,10 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* stride */)), 1.0))
     qops_fail_master(c, 0x19ab740, "master/DepthWiseConv2d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1c91500, "master/DepthWiseConv2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_adec5d83(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1c43f4c, "master/DepthWiseConv2d/stride/value", "stride", "corrected",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -3934,34 +4051,34 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_master_any_61d236e3(c, 0.0, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x14c92e9, "master/DepthWiseConv2d/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x11d591a, "master/DepthWiseConv2d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1164c6a, "master/DepthWiseConv2d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1a3c6f6, "master/DepthWiseConv2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1fc85b8, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in1, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[1].tensor, 3.0)))
     qops_fail_master(c, 0x161cca0, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - ((qops_dimension(in1, 0.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */,
-      qops_master_default_ee953f7e, 2), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_at(qops_values(c,
+      2 /* dilation */, qops_master_default_ee953f7e, 2), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 0.0)) + 1.0)))
     qops_fail_master(c, 0x131d7b2, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - ((qops_dimension(in1, 1.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */,
-      qops_master_default_ee953f7e, 2), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3.0) - ((qops_dimension(c->in[1].tensor, 1.0) - 1.0) * qops_at(qops_values(c,
+      2 /* dilation */, qops_master_default_ee953f7e, 2), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 1.0)) + 1.0)))
     qops_fail_master(c, 0x1f72dc0, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
@@ -3978,8 +4095,6 @@ QOPS_COLD void qops_master_if_dynamic_of_dequantize(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_dequantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1db7c50, "master/Dequantize/inputs/count", "inputs", "documented",
@@ -3987,16 +4102,16 @@ QOPS_INLINE void qops_master_op_dequantize(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1174bd0, "master/Dequantize/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16812be, "master/Dequantize/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1566297, "master/Dequantize/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x105b9ed, "master/Dequantize/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1174958, "master/Dequantize/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_dequantize(c);
@@ -4048,7 +4163,7 @@ QOPS_INLINE void qops_master_delta_scaling_factors_of_detection_output(qops_chec
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* delta_scaling_factors */)), 1.0))
     qops_fail_master(c, 0x14d614c, "master/DetectionOutput/delta_scaling_factors/shape", "delta_scaling_factors", "documented",
       "the op's definition needs the rank of delta_scaling_factors to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* delta_scaling_factors */, NULL, QOPS_UNKNOWN)), 4.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* delta_scaling_factors */, NULL, -1)), 4.0))
     qops_fail_master(c, 0x11bc26e, "master/DetectionOutput/delta_scaling_factors/shape", "delta_scaling_factors", "documented",
       "the op's definition needs the length of delta_scaling_factors to be 4");
 }
@@ -4062,57 +4177,54 @@ QOPS_INLINE void qops_master_detection_limit_of_detection_output(qops_check *c) 
 }
 
 QOPS_INLINE void qops_master_in0_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x113d272, "master/DetectionOutput/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x1de8ada, "master/DetectionOutput/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
 }
 
 QOPS_INLINE void qops_master_in1_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1f8fbbe, "master/DetectionOutput/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x16c56fa, "master/DetectionOutput/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 3");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x15a7217, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), 4.0))
     qops_fail_master(c, 0x14da7b2, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of in[1] to be 4");
-  if (qops_eq(c, qops_scalar(c, 7 /* share_location */, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_among(qops_scalar_bit(c, 7 /* share_location */, 1.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x152516d, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0] when share_location is 1");
-  if (qops_eq(c, qops_scalar(c, 7 /* share_location */, 1.0), 0.0) &&
-      qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0) * qops_dimension(in0, 2.0)))
+  if (qops_among(qops_scalar_bit(c, 7 /* share_location */, 1.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor,
+      1.0) * qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1123f7d, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0] times dimension 2 of in[0]"
       " when share_location is 0");
 }
 
 QOPS_INLINE void qops_master_in2_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x11ef0ed, "master/DetectionOutput/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_rank(in2), 2.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x17958ad, "master/DetectionOutput/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, 1.0) * qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0) * qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1be4bf0, "master/DetectionOutput/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 1 of in[0] times dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in2, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x165f37c, "master/DetectionOutput/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be 4");
 }
@@ -4149,82 +4261,71 @@ QOPS_INLINE void qops_master_nms_type_of_detection_output(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* nms_type */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1b6a0bf, "master/DetectionOutput/nms_type/datatype", "nms_type", "documented",
       "the op's definition needs nms_type to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 3 /* nms_type */, 0.0), 0 /* FAST */) &&
-      qops_ne(c, qops_scalar(c, 3 /* nms_type */, 0.0), 1 /* REGULAR */))
+  if (qops_among(qops_scalar_bit(c, 3 /* nms_type */, 0.0), ~(QOPS_AT(0 /* FAST */) | QOPS_AT(1 /* REGULAR */))))
     qops_fail_master(c, 0x13829fc, "master/DetectionOutput/nms_type/value", "nms_type", "documented",
       "the op's definition needs nms_type to be FAST or REGULAR");
 }
 
 QOPS_INLINE void qops_master_out0_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1871b6b, "master/DetectionOutput/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1dae88a, "master/DetectionOutput/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x15ed72e, "master/DetectionOutput/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x115622f, "master/DetectionOutput/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
 }
 
 QOPS_INLINE void qops_master_out1_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x16fe398, "master/DetectionOutput/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_rank(out1), 3.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 3.0))
     qops_fail_master(c, 0x1604c4f, "master/DetectionOutput/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 3");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1976fcc, "master/DetectionOutput/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_dimension(out0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
     qops_fail_master(c, 0x1026919, "master/DetectionOutput/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of out[0]");
-  if (qops_ne(c, qops_dimension(out1, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2.0), 4.0))
     qops_fail_master(c, 0x113d36e, "master/DetectionOutput/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 2 of out[1] to be 4");
 }
 
 QOPS_INLINE void qops_master_out2_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(out2), 0))
+  if (qops_eq(c, qops_given(c->out[2].tensor), 0))
     qops_fail_master(c, 0x18d9b8b, "master/DetectionOutput/out2/missing", "out[2]", "documented",
       "the op's definition needs out[2] to be given");
-  if (qops_ne(c, qops_rank(out2), 2.0))
+  if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x111d78f, "master/DetectionOutput/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(out2, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1ca08ef, "master/DetectionOutput/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out2, 1.0), qops_dimension(out0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
     qops_fail_master(c, 0x1e93a48, "master/DetectionOutput/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of out[0]");
 }
 
 QOPS_INLINE void qops_master_out3_of_detection_output(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
-  if (qops_eq(c, qops_given(out3), 0))
+  if (qops_eq(c, qops_given(c->out[3].tensor), 0))
     qops_fail_master(c, 0x1656378, "master/DetectionOutput/out3/missing", "out[3]", "documented",
       "the op's definition needs out[3] to be given");
-  if (qops_ne(c, qops_rank(out3), 1.0))
+  if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x11d7a8c, "master/DetectionOutput/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(out3, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x148050c, "master/DetectionOutput/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of in[0]");
 }
@@ -4308,9 +4409,6 @@ QOPS_COLD void qops_master_if_dynamic_of_distribute_fpn_proposals(qops_check *c)
 }
 
 QOPS_INLINE void qops_master_op_distribute_fpn_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1712f38, "master/DistributeFpnProposals/inputs/count", "inputs", "documented",
@@ -4318,11 +4416,11 @@ QOPS_INLINE void qops_master_op_distribute_fpn_proposals(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 5.0))
     qops_fail_master(c, 0x1587605, "master/DistributeFpnProposals/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 5");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x13136a7, "master/DistributeFpnProposals/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if ((qops_ne(c, qops_rank(in0), 2.0) || qops_ne(c, qops_dimension(in0, 1.0), 5.0)) &&
-      (qops_ne(c, qops_rank(in0), 2.0) || qops_ne(c, qops_dimension(in0, 1.0), 4.0)))
+  if ((qops_ne(c, qops_rank(c->in[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 5.0)) &&
+      (qops_ne(c, qops_rank(c->in[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 4.0)))
     qops_fail_master(c, 0x18ed7e1, "master/DistributeFpnProposals/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2 and dimension 1 of in[0] to be 5, or the rank of"
       " in[0] to be 2 and dimension 1 of in[0] to be 4");
@@ -4353,33 +4451,34 @@ QOPS_INLINE void qops_master_op_distribute_fpn_proposals(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* roi_canonical_level */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x19195f8, "master/DistributeFpnProposals/roi_canonical_level/datatype", "roi_canonical_level", "documented",
       "the op's definition needs roi_canonical_level to be UINT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1e0f346, "master/DistributeFpnProposals/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail_master(c, 0x194930d, "master/DistributeFpnProposals/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 1");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x10ec159, "master/DistributeFpnProposals/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x1080bb5, "master/DistributeFpnProposals/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if ((qops_ne(c, qops_rank(out1), 2.0) || qops_ne(c, qops_dimension(out1, 1.0), 5.0)) &&
-      (qops_ne(c, qops_rank(out1), 2.0) || qops_ne(c, qops_dimension(out1, 1.0), 4.0)))
+  if ((qops_ne(c, qops_rank(c->out[1].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), 5.0)) &&
+      (qops_ne(c, qops_rank(c->out[1].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), 4.0)))
     qops_fail_master(c, 0x1f12a99, "master/DistributeFpnProposals/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2 and dimension 1 of out[1] to be 5, or the rank "
       "of out[1] to be 2 and dimension 1 of out[1] to be 4");
-  if (qops_gt(c, 0.0, qops_dimension(out1, 0.0)) || qops_gt(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_gt(c, 0.0, qops_dimension(c->out[1].tensor, 0.0)) ||
+      qops_gt(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1a87bcc, "master/DistributeFpnProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be from 0 to dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x19a26b4, "master/DistributeFpnProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of in[0]");
-  if (qops_lt(c, qops_master_sum_d6c4ed2b(c, 1.0, (double)c->outputs), qops_dimension(in0, 0.0)))
+  if (qops_lt(c, qops_master_sum_d6c4ed2b(c, 1.0, (double)c->outputs), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x19cc0d9, "master/DistributeFpnProposals/out2/count", "out[2..4]", "corrected",
       "the op's definition needs the sum of dimension 0 of each output to be at least dimension 0 of in[0]");
-  if (qops_master_any_bc677978(c, 2.0, 5.0))
+  if (qops_master_any_f9125306(c, 2.0, 5.0))
     qops_fail_master(c, 0x1618ce1, "master/DistributeFpnProposals/out2/datatype", "out[2..4]", "documented",
       "the op's definition needs each output from out[2] to out[4] to be of the same datatype as out[1]");
   if (qops_master_any_c41f7f98(c, 0.0, 3.0))
@@ -4390,11 +4489,11 @@ QOPS_INLINE void qops_master_op_distribute_fpn_proposals(qops_check *c) {
     qops_fail_master(c, 0x1bb9101, "master/DistributeFpnProposals/out2/rank", "out[2..4]", "documented",
       "the op's definition needs the rank of out[n] to be 2 and dimension 1 of out[n] to be 5, or the rank "
       "of out[n] to be 2 and dimension 1 of out[n] to be 4, for each n from 2 to 4");
-  if (qops_master_any_9f83a96e(c, 2.0, 5.0))
+  if (qops_master_any_c1a33358(c, 2.0, 5.0))
     qops_fail_master(c, 0x1709351, "master/DistributeFpnProposals/out2/shape", "out[2..4]", "corrected",
       "the op's definition needs dimension 0 of each output from out[2] to out[4] to be at most dimension 0"
       " of in[0]");
-  if (qops_master_any_4b396583(c, 2.0, 5.0))
+  if (qops_master_any_1519ffb5(c, 2.0, 5.0))
     qops_fail_master(c, 0x132779f, "master/DistributeFpnProposals/out2/shape", "out[2..4]", "documented",
       "the op's definition needs dimension 1 of each output from out[2] to out[4] to be dimension 1 of in[0"
       "]");
@@ -4415,8 +4514,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_abs(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_abs(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1a06bc2, "master/ElementWiseAbs/inputs/count", "inputs", "documented",
@@ -4424,19 +4521,19 @@ QOPS_INLINE void qops_master_op_element_wise_abs(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x164e00c, "master/ElementWiseAbs/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ceabe5, "master/ElementWiseAbs/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1f0dbcc, "master/ElementWiseAbs/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1727371, "master/ElementWiseAbs/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x16bf4cc, "master/ElementWiseAbs/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x112aa50, "master/ElementWiseAbs/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_abs(c);
@@ -4445,25 +4542,33 @@ QOPS_INLINE void qops_master_op_element_wise_abs(qops_check *c) {
 /* ElementWiseAdd */
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_not_dynamic_broadcast(c, in0, in1))
+  if (qops_not_dynamic_broadcast(c, c->in[0].tensor, c->in[1].tensor))
     qops_fail_master(c, 0x13d0d93, "master/ElementWiseAdd/in0/dynamic", "in[0]", "documented",
       "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
-  if (qops_not_dynamic_broadcast(c, in1, in0))
+  if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x1637adc, "master/ElementWiseAdd/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, out0, in0, in1, 0.0))
+  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x13ee5f7, "master/ElementWiseAdd/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
 
+QOPS_COLD void qops_master_if_marked_of_element_wise_add(qops_check *c) {
+  (void)c;
+  if ((qops_eq(c, qops_sparse(c->in[1].tensor), 0) || qops_eq(c, qops_sparse(c->in[0].tensor), 0)) &&
+      (qops_ne(c, qops_sparse(c->in[1].tensor), 0) || qops_ne(c, qops_sparse(c->in[0].tensor), 0)))
+    qops_fail_master(c, 0x1e01ac5, "master/ElementWiseAdd/in1/format", "in[1]", "documented",
+      "the op's definition needs in[1] to be sparse and in[0] to be sparse, or in[1] to be dense and in[0] "
+      "to be dense");
+  if ((qops_eq(c, qops_sparse(c->out[0].tensor), 0) || qops_eq(c, qops_sparse(c->in[0].tensor), 0)) &&
+      (qops_ne(c, qops_sparse(c->out[0].tensor), 0) || qops_ne(c, qops_sparse(c->in[0].tensor), 0)))
+    qops_fail_master(c, 0x115d209, "master/ElementWiseAdd/out0/format", "out[0]", "documented",
+      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
+      "] to be dense");
+}
+
 QOPS_INLINE void qops_master_op_element_wise_add(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x154eba0, "master/ElementWiseAdd/inputs/count", "inputs", "documented",
@@ -4471,45 +4576,36 @@ QOPS_INLINE void qops_master_op_element_wise_add(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1bb93db, "master/ElementWiseAdd/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x10375d0, "master/ElementWiseAdd/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1e85c1c, "master/ElementWiseAdd/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1a90cc7, "master/ElementWiseAdd/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if ((qops_eq(c, qops_sparse(in1), 0) || qops_eq(c, qops_sparse(in0), 0)) && (qops_ne(c, qops_sparse(in1), 0) ||
-      qops_ne(c, qops_sparse(in0), 0)))
-    qops_fail_master(c, 0x1e01ac5, "master/ElementWiseAdd/in1/format", "in[1]", "documented",
-      "the op's definition needs in[1] to be sparse and in[0] to be sparse, or in[1] to be dense and in[0] "
-      "to be dense");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x15c2e83, "master/ElementWiseAdd/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1614be8, "master/ElementWiseAdd/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x149d294, "master/ElementWiseAdd/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1149ff4, "master/ElementWiseAdd/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if ((qops_eq(c, qops_sparse(out0), 0) || qops_eq(c, qops_sparse(in0), 0)) && (qops_ne(c, qops_sparse(out0), 0) ||
-      qops_ne(c, qops_sparse(in0), 0)))
-    qops_fail_master(c, 0x115d209, "master/ElementWiseAdd/out0/format", "out[0]", "documented",
-      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
-      "] to be dense");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1e764fb, "master/ElementWiseAdd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x10cdc91, "master/ElementWiseAdd/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_add(c);
+  if (c->any_marked) qops_master_if_marked_of_element_wise_add(c);
 }
 
 /* ElementWiseAnd */
@@ -4522,9 +4618,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_and(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_and(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1d022e0, "master/ElementWiseAnd/inputs/count", "inputs", "documented",
@@ -4532,26 +4625,26 @@ QOPS_INLINE void qops_master_op_element_wise_and(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x12b0ae0, "master/ElementWiseAnd/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17474d7, "master/ElementWiseAnd/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19f5d1b, "master/ElementWiseAnd/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x12b2f84, "master/ElementWiseAnd/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1476d53, "master/ElementWiseAnd/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1bdd1a3, "master/ElementWiseAnd/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1f30a42, "master/ElementWiseAnd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x145b218, "master/ElementWiseAnd/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_and(c);
@@ -4567,8 +4660,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_asin(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_asin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1fbc48c, "master/ElementWiseAsin/inputs/count", "inputs", "documented",
@@ -4576,19 +4667,19 @@ QOPS_INLINE void qops_master_op_element_wise_asin(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1f3298e, "master/ElementWiseAsin/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1bf4b06, "master/ElementWiseAsin/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x169288a, "master/ElementWiseAsin/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x17ed9e8, "master/ElementWiseAsin/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1bcf7dd, "master/ElementWiseAsin/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x160fb30, "master/ElementWiseAsin/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_asin(c);
@@ -4604,8 +4695,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_atan(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_atan(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1182228, "master/ElementWiseAtan/inputs/count", "inputs", "documented",
@@ -4613,22 +4702,22 @@ QOPS_INLINE void qops_master_op_element_wise_atan(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1f4b87c, "master/ElementWiseAtan/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x13ae4c8, "master/ElementWiseAtan/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x10494e1, "master/ElementWiseAtan/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1951e84, "master/ElementWiseAtan/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x180e781, "master/ElementWiseAtan/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e70826, "master/ElementWiseAtan/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1fb7cd5, "master/ElementWiseAtan/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_atan(c);
@@ -4641,25 +4730,19 @@ static const qops_parameter qops_master_parameters_element_wise_binary[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_not_dynamic_broadcast(c, in0, in1))
+  if (qops_not_dynamic_broadcast(c, c->in[0].tensor, c->in[1].tensor))
     qops_fail_master(c, 0x10c1254, "master/ElementWiseBinary/in0/dynamic", "in[0]", "documented",
       "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
-  if (qops_not_dynamic_broadcast(c, in1, in0))
+  if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x152651b, "master/ElementWiseBinary/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, out0, in0, in1, 0.0))
+  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x14ea208, "master/ElementWiseBinary/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_binary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x193483e, "master/ElementWiseBinary/inputs/count", "inputs", "documented",
@@ -4667,23 +4750,23 @@ QOPS_INLINE void qops_master_op_element_wise_binary(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x12f9627, "master/ElementWiseBinary/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x177434f, "master/ElementWiseBinary/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 12 /* MOD */) &&
-      qops_among(c, qops_dtype(in0), QOPS_BIT_BFLOAT_16 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_FLOAT_64))
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(12 /* MOD */)) &&
+      qops_among(c->in[0].dtype, QOPS_BIT_BFLOAT_16 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_FLOAT_64))
     qops_fail_master(c, 0x1e90c2d, "master/ElementWiseBinary/in0/datatype", "in[0]", "corrected",
       "the op's definition needs in[0] to be other than BFLOAT_16, FLOAT_16, FLOAT_32 or FLOAT_64, when ope"
       "ration is MOD");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19c6a83, "master/ElementWiseBinary/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(3 /* EQUAL */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) |
       QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
       QOPS_AT(9 /* LESS_EQUAL */) | QOPS_AT(10 /* MAXIMUM */) | QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) |
       QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(14 /* NOT_EQUAL */) | QOPS_AT(17 /* SQUARED_DIFFERENCE */) |
-      QOPS_AT(18 /* SUBTRACT */)) && qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+      QOPS_AT(18 /* SUBTRACT */)) && qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x131380a, "master/ElementWiseBinary/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0] when operation is other than POW"
       "ER and operation is ADD, DIVIDE, EQUAL, FLOOR_DIV, FMOD, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, M"
@@ -4695,35 +4778,35 @@ QOPS_INLINE void qops_master_op_element_wise_binary(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* operation */), 0))
     qops_fail_master(c, 0x1ec343e, "master/ElementWiseBinary/operation/missing", "operation", "documented",
       "the op's definition needs operation to be given");
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
-      QOPS_AT(1 /* AND */) | QOPS_AT(2 /* DIVIDE */) | QOPS_AT(3 /* EQUAL */) | QOPS_AT(4 /* FLOOR_DIV */) |
-      QOPS_AT(5 /* FMOD */) | QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ADD */) | QOPS_AT(1 /* AND */) |
+      QOPS_AT(2 /* DIVIDE */) | QOPS_AT(3 /* EQUAL */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) |
+      QOPS_AT(6 /* GREATER */) | QOPS_AT(7 /* GREATER_EQUAL */) | QOPS_AT(8 /* LESS */) |
       QOPS_AT(9 /* LESS_EQUAL */) | QOPS_AT(10 /* MAXIMUM */) | QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) |
       QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(14 /* NOT_EQUAL */) | QOPS_AT(15 /* OR */) | QOPS_AT(16 /* POWER */) |
-      QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */) | QOPS_AT(19 /* XOR */)))
+      QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */) | QOPS_AT(19 /* XOR */))))
     qops_fail_master(c, 0x17d2cd6, "master/ElementWiseBinary/operation/value", "operation", "documented",
       "the op's definition needs operation to be ADD, AND, DIVIDE, EQUAL, FLOOR_DIV, FMOD, GREATER, GREATER"
       "_EQUAL, LESS, LESS_EQUAL, MAXIMUM, MINIMUM, MOD, MULTIPLY, NOT_EQUAL, OR, POWER, SQUARED_DIFFERENCE,"
       " SUBTRACT or XOR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1008c6c, "master/ElementWiseBinary/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x178cd53, "master/ElementWiseBinary/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_one_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ADD */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(0 /* ADD */) |
       QOPS_AT(2 /* DIVIDE */) | QOPS_AT(4 /* FLOOR_DIV */) | QOPS_AT(5 /* FMOD */) | QOPS_AT(10 /* MAXIMUM */) |
       QOPS_AT(11 /* MINIMUM */) | QOPS_AT(12 /* MOD */) | QOPS_AT(13 /* MULTIPLY */) | QOPS_AT(16 /* POWER */) |
       QOPS_AT(17 /* SQUARED_DIFFERENCE */) | QOPS_AT(18 /* SUBTRACT */)) &&
-      qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+      qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x106949c, "master/ElementWiseBinary/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0] when operation is ADD, DIVIDE, "
       "FLOOR_DIV, FMOD, MAXIMUM, MINIMUM, MOD, MULTIPLY, POWER, SQUARED_DIFFERENCE or SUBTRACT");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x159a62c, "master/ElementWiseBinary/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1ce3357, "master/ElementWiseBinary/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_binary(c);
@@ -4739,8 +4822,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_ceil(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_ceil(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1916434, "master/ElementWiseCeil/inputs/count", "inputs", "documented",
@@ -4748,19 +4829,19 @@ QOPS_INLINE void qops_master_op_element_wise_ceil(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x14f2793, "master/ElementWiseCeil/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1afd39c, "master/ElementWiseCeil/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x191a3b5, "master/ElementWiseCeil/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x101b63a, "master/ElementWiseCeil/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x18ff60d, "master/ElementWiseCeil/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x11dbb94, "master/ElementWiseCeil/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_ceil(c);
@@ -4776,8 +4857,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_cos(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_cos(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1939494, "master/ElementWiseCos/inputs/count", "inputs", "documented",
@@ -4785,19 +4864,19 @@ QOPS_INLINE void qops_master_op_element_wise_cos(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1ab1048, "master/ElementWiseCos/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x132e008, "master/ElementWiseCos/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x10c9021, "master/ElementWiseCos/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x138a23c, "master/ElementWiseCos/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1386d86, "master/ElementWiseCos/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x148e196, "master/ElementWiseCos/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_cos(c);
@@ -4806,25 +4885,19 @@ QOPS_INLINE void qops_master_op_element_wise_cos(qops_check *c) {
 /* ElementWiseDivide */
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_divide(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_not_dynamic_broadcast(c, in0, in1))
+  if (qops_not_dynamic_broadcast(c, c->in[0].tensor, c->in[1].tensor))
     qops_fail_master(c, 0x1a46ece, "master/ElementWiseDivide/in0/dynamic", "in[0]", "documented",
       "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
-  if (qops_not_dynamic_broadcast(c, in1, in0))
+  if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x1fa1981, "master/ElementWiseDivide/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, out0, in0, in1, 0.0))
+  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1f8f825, "master/ElementWiseDivide/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_divide(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1c1394f, "master/ElementWiseDivide/inputs/count", "inputs", "documented",
@@ -4832,29 +4905,29 @@ QOPS_INLINE void qops_master_op_element_wise_divide(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1e60a19, "master/ElementWiseDivide/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16ed0d8, "master/ElementWiseDivide/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x185f914, "master/ElementWiseDivide/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1152736, "master/ElementWiseDivide/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x19092f2, "master/ElementWiseDivide/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1d0b1c9, "master/ElementWiseDivide/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1a86014, "master/ElementWiseDivide/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1cbbde2, "master/ElementWiseDivide/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1c69881, "master/ElementWiseDivide/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_divide(c);
@@ -4870,9 +4943,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_equal(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x13120b0, "master/ElementWiseEqual/inputs/count", "inputs", "documented",
@@ -4880,26 +4950,26 @@ QOPS_INLINE void qops_master_op_element_wise_equal(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1082cf9, "master/ElementWiseEqual/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x178bc8b, "master/ElementWiseEqual/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1939547, "master/ElementWiseEqual/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1c0d083, "master/ElementWiseEqual/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b81369, "master/ElementWiseEqual/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x17401b3, "master/ElementWiseEqual/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1e92436, "master/ElementWiseEqual/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1eec05c, "master/ElementWiseEqual/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_equal(c);
@@ -4915,8 +4985,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_exp(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_exp(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x18a7d6e, "master/ElementWiseExp/inputs/count", "inputs", "documented",
@@ -4924,19 +4992,19 @@ QOPS_INLINE void qops_master_op_element_wise_exp(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1c33834, "master/ElementWiseExp/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1b72c06, "master/ElementWiseExp/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1895c2f, "master/ElementWiseExp/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1cd6d5b, "master/ElementWiseExp/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1e5392e, "master/ElementWiseExp/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a4d326, "master/ElementWiseExp/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_exp(c);
@@ -4952,8 +5020,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_floor(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_floor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x15ce7d3, "master/ElementWiseFloor/inputs/count", "inputs", "documented",
@@ -4961,19 +5027,19 @@ QOPS_INLINE void qops_master_op_element_wise_floor(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x192fad2, "master/ElementWiseFloor/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1fb32f5, "master/ElementWiseFloor/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1c542dc, "master/ElementWiseFloor/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d18b89, "master/ElementWiseFloor/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12a6d82, "master/ElementWiseFloor/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x158f2d4, "master/ElementWiseFloor/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_floor(c);
@@ -4989,9 +5055,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_floor_div(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_floor_div(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x101510d, "master/ElementWiseFloorDiv/inputs/count", "inputs", "documented",
@@ -4999,29 +5062,29 @@ QOPS_INLINE void qops_master_op_element_wise_floor_div(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x187dbac, "master/ElementWiseFloorDiv/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1bcfef4, "master/ElementWiseFloorDiv/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x157d738, "master/ElementWiseFloorDiv/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x127aca5, "master/ElementWiseFloorDiv/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x12ad8bb, "master/ElementWiseFloorDiv/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1d6dcf5, "master/ElementWiseFloorDiv/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1bdbc54, "master/ElementWiseFloorDiv/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1026665, "master/ElementWiseFloorDiv/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1df989c, "master/ElementWiseFloorDiv/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_floor_div(c);
@@ -5037,9 +5100,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_fmod(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_fmod(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1f5b7fd, "master/ElementWiseFmod/inputs/count", "inputs", "documented",
@@ -5047,29 +5107,29 @@ QOPS_INLINE void qops_master_op_element_wise_fmod(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1c5ac7d, "master/ElementWiseFmod/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x18ebbb7, "master/ElementWiseFmod/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x165927b, "master/ElementWiseFmod/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x123bb8c, "master/ElementWiseFmod/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ef91cd, "master/ElementWiseFmod/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1d71981, "master/ElementWiseFmod/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x184be22, "master/ElementWiseFmod/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x10945a7, "master/ElementWiseFmod/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1034bc7, "master/ElementWiseFmod/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_fmod(c);
@@ -5085,9 +5145,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_greater(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_greater(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x18664fe, "master/ElementWiseGreater/inputs/count", "inputs", "documented",
@@ -5095,26 +5152,26 @@ QOPS_INLINE void qops_master_op_element_wise_greater(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1a0e5d3, "master/ElementWiseGreater/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x181ae43, "master/ElementWiseGreater/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x16a878f, "master/ElementWiseGreater/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1cf7ebc, "master/ElementWiseGreater/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x116e600, "master/ElementWiseGreater/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1068865, "master/ElementWiseGreater/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x179eb26, "master/ElementWiseGreater/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1a528cf, "master/ElementWiseGreater/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_greater(c);
@@ -5130,9 +5187,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_greater_equal(qops_check *
 }
 
 QOPS_INLINE void qops_master_op_element_wise_greater_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x178269c, "master/ElementWiseGreaterEqual/inputs/count", "inputs", "documented",
@@ -5140,26 +5194,26 @@ QOPS_INLINE void qops_master_op_element_wise_greater_equal(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x132176b, "master/ElementWiseGreaterEqual/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x117d749, "master/ElementWiseGreaterEqual/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1fcfe85, "master/ElementWiseGreaterEqual/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x11d2d4e, "master/ElementWiseGreaterEqual/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x136d0c8, "master/ElementWiseGreaterEqual/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x178b6ae, "master/ElementWiseGreaterEqual/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x170b5f3, "master/ElementWiseGreaterEqual/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x17e54d1, "master/ElementWiseGreaterEqual/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_greater_equal(c);
@@ -5175,9 +5229,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_less(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_less(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1c13019, "master/ElementWiseLess/inputs/count", "inputs", "documented",
@@ -5185,26 +5236,26 @@ QOPS_INLINE void qops_master_op_element_wise_less(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1121cf0, "master/ElementWiseLess/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1678682, "master/ElementWiseLess/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x18caf4e, "master/ElementWiseLess/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12bf88b, "master/ElementWiseLess/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x152ceb3, "master/ElementWiseLess/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1664265, "master/ElementWiseLess/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x16c9f5c, "master/ElementWiseLess/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1d3005b, "master/ElementWiseLess/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_less(c);
@@ -5220,9 +5271,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_less_equal(qops_check *c) 
 }
 
 QOPS_INLINE void qops_master_op_element_wise_less_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x148f40c, "master/ElementWiseLessEqual/inputs/count", "inputs", "documented",
@@ -5230,29 +5278,29 @@ QOPS_INLINE void qops_master_op_element_wise_less_equal(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x14aa0f9, "master/ElementWiseLessEqual/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x170b8fa, "master/ElementWiseLessEqual/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1448ab4, "master/ElementWiseLessEqual/in0/broadcast", "in[0]", "corrected",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19b9136, "master/ElementWiseLessEqual/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1694d5e, "master/ElementWiseLessEqual/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1868bde, "master/ElementWiseLessEqual/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x18c63b4, "master/ElementWiseLessEqual/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x14cb80f, "master/ElementWiseLessEqual/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1f81bc6, "master/ElementWiseLessEqual/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_less_equal(c);
@@ -5268,8 +5316,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_log(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_log(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1fdd8e8, "master/ElementWiseLog/inputs/count", "inputs", "documented",
@@ -5277,19 +5323,19 @@ QOPS_INLINE void qops_master_op_element_wise_log(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1bc5b45, "master/ElementWiseLog/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1159a61, "master/ElementWiseLog/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x12bea48, "master/ElementWiseLog/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1c411da, "master/ElementWiseLog/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1320dd3, "master/ElementWiseLog/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e86e4e, "master/ElementWiseLog/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_log(c);
@@ -5305,9 +5351,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_maximum(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_maximum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1425d3d, "master/ElementWiseMaximum/inputs/count", "inputs", "documented",
@@ -5315,29 +5358,29 @@ QOPS_INLINE void qops_master_op_element_wise_maximum(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x158312f, "master/ElementWiseMaximum/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d92792, "master/ElementWiseMaximum/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1320e5e, "master/ElementWiseMaximum/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1669bbb, "master/ElementWiseMaximum/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a0b487, "master/ElementWiseMaximum/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x18f73e5, "master/ElementWiseMaximum/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1bc3e8a, "master/ElementWiseMaximum/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x149e123, "master/ElementWiseMaximum/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x10d19ce, "master/ElementWiseMaximum/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_maximum(c);
@@ -5353,9 +5396,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_minimum(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_minimum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x17410ff, "master/ElementWiseMinimum/inputs/count", "inputs", "documented",
@@ -5363,29 +5403,29 @@ QOPS_INLINE void qops_master_op_element_wise_minimum(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x156c5a1, "master/ElementWiseMinimum/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x197aff7, "master/ElementWiseMinimum/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x17c863b, "master/ElementWiseMinimum/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x188ac53, "master/ElementWiseMinimum/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x18fb2cb, "master/ElementWiseMinimum/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x11fa27d, "master/ElementWiseMinimum/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x16a78f8, "master/ElementWiseMinimum/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x13f5c06, "master/ElementWiseMinimum/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x19688d5, "master/ElementWiseMinimum/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_minimum(c);
@@ -5401,9 +5441,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_mod(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_mod(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1345929, "master/ElementWiseMod/inputs/count", "inputs", "documented",
@@ -5411,34 +5448,34 @@ QOPS_INLINE void qops_master_op_element_wise_mod(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1180104, "master/ElementWiseMod/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1017255, "master/ElementWiseMod/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_among(c, qops_dtype(in0), QOPS_BIT_BFLOAT_16 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_FLOAT_4 |
+  if (qops_among(c->in[0].dtype, QOPS_BIT_BFLOAT_16 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_FLOAT_4 |
       QOPS_BIT_FLOAT_64 | QOPS_BIT_FLOAT_8))
     qops_fail_master(c, 0x12966ae, "master/ElementWiseMod/in0/datatype", "in[0]", "documented",
       "the op's definition needs in[0] to be other than BFLOAT_16, FLOAT_16, FLOAT_32, FLOAT_4, FLOAT_64 or"
       " FLOAT_8");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1ea5b99, "master/ElementWiseMod/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x19e985d, "master/ElementWiseMod/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14f94ee, "master/ElementWiseMod/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x16ebd3f, "master/ElementWiseMod/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x172bea0, "master/ElementWiseMod/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x11312e5, "master/ElementWiseMod/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1e6c9b7, "master/ElementWiseMod/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_mod(c);
@@ -5447,25 +5484,19 @@ QOPS_INLINE void qops_master_op_element_wise_mod(qops_check *c) {
 /* ElementWiseMultiply */
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_not_dynamic_broadcast(c, in0, in1))
+  if (qops_not_dynamic_broadcast(c, c->in[0].tensor, c->in[1].tensor))
     qops_fail_master(c, 0x1348320, "master/ElementWiseMultiply/in0/dynamic", "in[0]", "documented",
       "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
-  if (qops_not_dynamic_broadcast(c, in1, in0))
+  if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x16af46f, "master/ElementWiseMultiply/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, out0, in0, in1, 0.0))
+  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1f9c82b, "master/ElementWiseMultiply/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_multiply(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x12a2ae8, "master/ElementWiseMultiply/inputs/count", "inputs", "documented",
@@ -5473,29 +5504,29 @@ QOPS_INLINE void qops_master_op_element_wise_multiply(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x191c780, "master/ElementWiseMultiply/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17341ff, "master/ElementWiseMultiply/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1986833, "master/ElementWiseMultiply/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x18ed30f, "master/ElementWiseMultiply/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x15a3bb7, "master/ElementWiseMultiply/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1405c27, "master/ElementWiseMultiply/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1db2cef, "master/ElementWiseMultiply/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x19a0a77, "master/ElementWiseMultiply/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x18bcffd, "master/ElementWiseMultiply/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_multiply(c);
@@ -5520,8 +5551,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_neg(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_neg(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1fce98a, "master/ElementWiseNeg/inputs/count", "inputs", "documented",
@@ -5529,19 +5558,19 @@ QOPS_INLINE void qops_master_op_element_wise_neg(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1a2e593, "master/ElementWiseNeg/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ff8971, "master/ElementWiseNeg/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1c1f958, "master/ElementWiseNeg/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x17b356e, "master/ElementWiseNeg/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x14eb0b1, "master/ElementWiseNeg/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x15c2f91, "master/ElementWiseNeg/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_neg(c);
@@ -5559,17 +5588,14 @@ static const qops_parameter qops_master_parameters_element_wise_neuron[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_neuron(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x178544c, "master/ElementWiseNeuron/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1a67955, "master/ElementWiseNeuron/inputs/count", "inputs", "documented",
@@ -5577,10 +5603,10 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x119d204, "master/ElementWiseNeuron/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16a890d, "master/ElementWiseNeuron/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x154f924, "master/ElementWiseNeuron/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* operation */), 0) &&
@@ -5590,9 +5616,9 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* operation */), 0))
     qops_fail_master(c, 0x1eabbb4, "master/ElementWiseNeuron/operation/missing", "operation", "documented",
       "the op's definition needs operation to be given");
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ELU */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ELU */) |
       QOPS_AT(1 /* GELU */) | QOPS_AT(2 /* HARD_SIGMOID */) | QOPS_AT(3 /* HARD_SWISH */) | QOPS_AT(4 /* RELU */) |
-      QOPS_AT(5 /* RELU_MIN_MAX */) | QOPS_AT(6 /* SIGMOID */) | QOPS_AT(7 /* SOFTPLUS */) | QOPS_AT(8 /* TANH */)))
+      QOPS_AT(5 /* RELU_MIN_MAX */) | QOPS_AT(6 /* SIGMOID */) | QOPS_AT(7 /* SOFTPLUS */) | QOPS_AT(8 /* TANH */))))
     qops_fail_master(c, 0x1aa7f3b, "master/ElementWiseNeuron/operation/value", "operation", "documented",
       "the op's definition needs operation to be ELU, GELU, HARD_SIGMOID, HARD_SWISH, RELU, RELU_MIN_MAX, S"
       "IGMOID, SOFTPLUS or TANH");
@@ -5601,22 +5627,22 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail_master(c, 0x10840de, "master/ElementWiseNeuron/alpha/datatype", "alpha", "documented",
       "the op's definition needs alpha to be FLOAT_32");
   if (qops_ne(c, qops_parameter_given(c, 1 /* alpha */), 0) &&
-      (qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0 /* ELU */) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 2 /* HARD_SIGMOID */)))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ELU */) |
+      QOPS_AT(2 /* HARD_SIGMOID */))))
     qops_fail_master(c, 0x1220d88, "master/ElementWiseNeuron/alpha/value", "alpha", "documented",
       "the op's definition needs operation to be ELU or HARD_SIGMOID when alpha is given");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* beta */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 2 /* beta */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x18b92ad, "master/ElementWiseNeuron/beta/datatype", "beta", "documented",
       "the op's definition needs beta to be FLOAT_32");
-  if (qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 7 /* SOFTPLUS */) &&
-      qops_le(c, qops_scalar(c, 2 /* beta */, qops_if_eq(qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN),
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(7 /* SOFTPLUS */)) &&
+      qops_le(c, qops_scalar(c, 2 /* beta */, QOPS_IF(qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), ==,
       2 /* HARD_SIGMOID */, 0.5, 1.0)), 0.0))
     qops_fail_master(c, 0x1a16cde, "master/ElementWiseNeuron/beta/value", "beta", "corrected",
       "the op's definition needs beta to be more than 0 when operation is SOFTPLUS");
   if (qops_ne(c, qops_parameter_given(c, 2 /* beta */), 0) &&
-      (qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 2 /* HARD_SIGMOID */) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 7 /* SOFTPLUS */)))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(2 /* HARD_SIGMOID */) |
+      QOPS_AT(7 /* SOFTPLUS */))))
     qops_fail_master(c, 0x12e3dc4, "master/ElementWiseNeuron/beta/value", "beta", "corrected",
       "the op's definition needs operation to be HARD_SIGMOID or SOFTPLUS when beta is given");
   if (qops_ne(c, qops_parameter_given(c, 3 /* min_value */), 0) &&
@@ -5625,7 +5651,7 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail_master(c, 0x10c8f6b, "master/ElementWiseNeuron/min_value/datatype", "min_value", "documented",
       "the op's definition needs min_value to be FLOAT_32");
   if (qops_eq(c, qops_parameter_given(c, 3 /* min_value */), 0) &&
-      qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(5 /* RELU_MIN_MAX */)))
     qops_fail_master(c, 0x1891790, "master/ElementWiseNeuron/min_value/presence", "min_value", "documented",
       "the op's definition needs min_value to be given when operation is RELU_MIN_MAX");
   if (qops_ne(c, qops_parameter_given(c, 3 /* min_value */), 0) &&
@@ -5634,7 +5660,7 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail_master(c, 0x11ea1c9, "master/ElementWiseNeuron/min_value/value", "min_value", "documented",
       "the op's definition needs min_value to be at most max_value");
   if (qops_ne(c, qops_parameter_given(c, 3 /* min_value */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(5 /* RELU_MIN_MAX */))))
     qops_fail_master(c, 0x16c3e63, "master/ElementWiseNeuron/min_value/value", "min_value", "documented",
       "the op's definition needs operation to be RELU_MIN_MAX when min_value is given");
   if (qops_ne(c, qops_parameter_given(c, 4 /* max_value */), 0) &&
@@ -5643,11 +5669,11 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail_master(c, 0x1d64ca7, "master/ElementWiseNeuron/max_value/datatype", "max_value", "documented",
       "the op's definition needs max_value to be FLOAT_32");
   if (qops_eq(c, qops_parameter_given(c, 4 /* max_value */), 0) &&
-      qops_eq(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), QOPS_AT(5 /* RELU_MIN_MAX */)))
     qops_fail_master(c, 0x16aefaa, "master/ElementWiseNeuron/max_value/presence", "max_value", "documented",
       "the op's definition needs max_value to be given when operation is RELU_MIN_MAX");
   if (qops_ne(c, qops_parameter_given(c, 4 /* max_value */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 5 /* RELU_MIN_MAX */))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(5 /* RELU_MIN_MAX */))))
     qops_fail_master(c, 0x1abc760, "master/ElementWiseNeuron/max_value/value", "max_value", "documented",
       "the op's definition needs operation to be RELU_MIN_MAX when max_value is given");
   if (qops_ne(c, qops_parameter_typed(c, 5 /* threshold */), 0) &&
@@ -5655,19 +5681,19 @@ QOPS_INLINE void qops_master_op_element_wise_neuron(qops_check *c) {
     qops_fail_master(c, 0x1097eb7, "master/ElementWiseNeuron/threshold/datatype", "threshold", "documented",
       "the op's definition needs threshold to be FLOAT_32");
   if (qops_ne(c, qops_parameter_given(c, 5 /* threshold */), 0) &&
-      qops_ne(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 7 /* SOFTPLUS */))
+      qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(7 /* SOFTPLUS */))))
     qops_fail_master(c, 0x13f783b, "master/ElementWiseNeuron/threshold/value", "threshold", "documented",
       "the op's definition needs operation to be SOFTPLUS when threshold is given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x147e506, "master/ElementWiseNeuron/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1320fee, "master/ElementWiseNeuron/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x12282e6, "master/ElementWiseNeuron/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1da15b1, "master/ElementWiseNeuron/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_neuron(c);
@@ -5683,8 +5709,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_not(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_not(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1807a39, "master/ElementWiseNot/inputs/count", "inputs", "documented",
@@ -5692,19 +5716,19 @@ QOPS_INLINE void qops_master_op_element_wise_not(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x18bc427, "master/ElementWiseNot/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1b0d515, "master/ElementWiseNot/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x18ea53c, "master/ElementWiseNot/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1834866, "master/ElementWiseNot/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x198b68e, "master/ElementWiseNot/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1cbf008, "master/ElementWiseNot/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_not(c);
@@ -5720,9 +5744,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_not_equal(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_not_equal(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1b226a5, "master/ElementWiseNotEqual/inputs/count", "inputs", "documented",
@@ -5730,26 +5751,26 @@ QOPS_INLINE void qops_master_op_element_wise_not_equal(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1c958cd, "master/ElementWiseNotEqual/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ad2c5e, "master/ElementWiseNotEqual/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1460592, "master/ElementWiseNotEqual/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x133d0bb, "master/ElementWiseNotEqual/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ad3a7e, "master/ElementWiseNotEqual/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1b0e202, "master/ElementWiseNotEqual/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1eedb60, "master/ElementWiseNotEqual/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1e99167, "master/ElementWiseNotEqual/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_not_equal(c);
@@ -5765,9 +5786,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_or(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_or(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1c53d09, "master/ElementWiseOr/inputs/count", "inputs", "documented",
@@ -5775,23 +5793,23 @@ QOPS_INLINE void qops_master_op_element_wise_or(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1632fd0, "master/ElementWiseOr/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1b1b0fd, "master/ElementWiseOr/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x15a9931, "master/ElementWiseOr/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d06b24, "master/ElementWiseOr/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1076bd6, "master/ElementWiseOr/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1e27559, "master/ElementWiseOr/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1e17dfc, "master/ElementWiseOr/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_or(c);
@@ -5800,25 +5818,19 @@ QOPS_INLINE void qops_master_op_element_wise_or(qops_check *c) {
 /* ElementWisePower */
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_power(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_not_dynamic_broadcast(c, in0, in1))
+  if (qops_not_dynamic_broadcast(c, c->in[0].tensor, c->in[1].tensor))
     qops_fail_master(c, 0x16a7f3e, "master/ElementWisePower/in0/dynamic", "in[0]", "documented",
       "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
-  if (qops_not_dynamic_broadcast(c, in1, in0))
+  if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x1340871, "master/ElementWisePower/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, out0, in0, in1, 0.0))
+  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x194b42b, "master/ElementWisePower/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_power(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1fd9f8a, "master/ElementWisePower/inputs/count", "inputs", "documented",
@@ -5826,26 +5838,26 @@ QOPS_INLINE void qops_master_op_element_wise_power(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1c55438, "master/ElementWisePower/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1cbf1eb, "master/ElementWisePower/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x120d827, "master/ElementWisePower/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x117d469, "master/ElementWisePower/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x11ea039, "master/ElementWisePower/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1b8747f, "master/ElementWisePower/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1a80ccc, "master/ElementWisePower/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x141c56f, "master/ElementWisePower/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_power(c);
@@ -5861,8 +5873,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_round(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_round(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x12e6a4c, "master/ElementWiseRound/inputs/count", "inputs", "documented",
@@ -5870,19 +5880,19 @@ QOPS_INLINE void qops_master_op_element_wise_round(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1a19d6d, "master/ElementWiseRound/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x171ca03, "master/ElementWiseRound/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x14fba2a, "master/ElementWiseRound/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b5295f, "master/ElementWiseRound/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x177b645, "master/ElementWiseRound/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x11e1029, "master/ElementWiseRound/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_round(c);
@@ -5898,8 +5908,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_rsqrt(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_rsqrt(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1e154c6, "master/ElementWiseRsqrt/inputs/count", "inputs", "documented",
@@ -5907,19 +5915,19 @@ QOPS_INLINE void qops_master_op_element_wise_rsqrt(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1220a64, "master/ElementWiseRsqrt/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1f5d542, "master/ElementWiseRsqrt/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1cba56b, "master/ElementWiseRsqrt/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f1a5b5, "master/ElementWiseRsqrt/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1821d5b, "master/ElementWiseRsqrt/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x18af56e, "master/ElementWiseRsqrt/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_rsqrt(c);
@@ -5935,10 +5943,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_select(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_select(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1400e94, "master/ElementWiseSelect/inputs/count", "inputs", "documented",
@@ -5946,44 +5950,45 @@ QOPS_INLINE void qops_master_op_element_wise_select(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1cc9de4, "master/ElementWiseSelect/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1901a98, "master/ElementWiseSelect/in0/missing", "in[0]", "documented",
       "the op's definition needs the condition to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1de1020, "master/ElementWiseSelect/in0/broadcast", "in[0]", "corrected",
       "the op's definition needs the condition and in[1] to broadcast together");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1ae6ab1, "master/ElementWiseSelect/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the condition to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x17b3354, "master/ElementWiseSelect/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x1cf41cb, "master/ElementWiseSelect/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be more than 0");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x19d3807, "master/ElementWiseSelect/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_le(c, qops_rank(in2), 0.0))
+  if (qops_le(c, qops_rank(c->in[2].tensor), 0.0))
     qops_fail_master(c, 0x16c3c44, "master/ElementWiseSelect/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x16844cf, "master/ElementWiseSelect/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1257f8a, "master/ElementWiseSelect/out0/broadcast", "out[0]", "documented",
       "the op's definition needs the condition (in[0]) and in[1] to broadcast together");
-  if (qops_not_compatible(c, in0, in2, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[2].tensor, 0.0))
     qops_fail_master(c, 0x1149790, "master/ElementWiseSelect/out0/broadcast", "out[0]", "documented",
       "the op's definition needs the condition (in[0]) and in[2] to broadcast together");
-  if (qops_not_compatible(c, in1, in2, 0.0))
+  if (qops_not_compatible(c, c->in[1].tensor, c->in[2].tensor, 0.0))
     qops_fail_master(c, 0x1899871, "master/ElementWiseSelect/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[1] and in[2] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_max(qops_rank(in0), qops_rank(in1)), qops_rank(in2))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_max(qops_rank(c->in[0].tensor),
+      qops_rank(c->in[1].tensor)), qops_rank(c->in[2].tensor))))
     qops_fail_master(c, 0x1dd0dd6, "master/ElementWiseSelect/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the largest of the rank of the condition (in[0]),"
       " the rank of in[1] and the rank of in[2]");
-  if (qops_not_broadcast_of_three(c, out0, in0, in1, in2, 0.0))
+  if (qops_not_broadcast_of_three(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, c->in[2].tensor, 0.0))
     qops_fail_master(c, 0x18aaec1, "master/ElementWiseSelect/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that the condition (in[0]), in[1] and in[2] "
       "broadcast to");
@@ -6000,8 +6005,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_sign(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_sign(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1c49b5b, "master/ElementWiseSign/inputs/count", "inputs", "documented",
@@ -6009,19 +6012,19 @@ QOPS_INLINE void qops_master_op_element_wise_sign(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x160b77a, "master/ElementWiseSign/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1559a32, "master/ElementWiseSign/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1fe23ba, "master/ElementWiseSign/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1790b1a, "master/ElementWiseSign/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1cf6104, "master/ElementWiseSign/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d2b502, "master/ElementWiseSign/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_sign(c);
@@ -6037,8 +6040,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_sin(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_sin(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1cfdfa1, "master/ElementWiseSin/inputs/count", "inputs", "documented",
@@ -6046,19 +6047,19 @@ QOPS_INLINE void qops_master_op_element_wise_sin(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1f85c5e, "master/ElementWiseSin/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1cabf17, "master/ElementWiseSin/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1f4cf3e, "master/ElementWiseSin/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1c7276f, "master/ElementWiseSin/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x19170c9, "master/ElementWiseSin/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1968cde, "master/ElementWiseSin/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_sin(c);
@@ -6079,8 +6080,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_softplus(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_softplus(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1438edc, "master/ElementWiseSoftplus/inputs/count", "inputs", "documented",
@@ -6088,10 +6087,10 @@ QOPS_INLINE void qops_master_op_element_wise_softplus(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x134304d, "master/ElementWiseSoftplus/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x148be87, "master/ElementWiseSoftplus/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x176ceae, "master/ElementWiseSoftplus/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* beta */), 0) &&
@@ -6105,16 +6104,16 @@ QOPS_INLINE void qops_master_op_element_wise_softplus(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* threshold */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x1eb86e3, "master/ElementWiseSoftplus/threshold/datatype", "threshold", "documented",
       "the op's definition needs threshold to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a743d6, "master/ElementWiseSoftplus/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1550787, "master/ElementWiseSoftplus/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x173c624, "master/ElementWiseSoftplus/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1fc83f9, "master/ElementWiseSoftplus/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_softplus(c);
@@ -6130,9 +6129,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_squared_difference(qops_ch
 }
 
 QOPS_INLINE void qops_master_op_element_wise_squared_difference(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x10e09c3, "master/ElementWiseSquaredDifference/inputs/count", "inputs", "documented",
@@ -6140,29 +6136,29 @@ QOPS_INLINE void qops_master_op_element_wise_squared_difference(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1dee1b7, "master/ElementWiseSquaredDifference/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e4c997, "master/ElementWiseSquaredDifference/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x10fe05b, "master/ElementWiseSquaredDifference/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1482106, "master/ElementWiseSquaredDifference/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a3fe90, "master/ElementWiseSquaredDifference/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1eaf011, "master/ElementWiseSquaredDifference/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x186ee58, "master/ElementWiseSquaredDifference/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x104c269, "master/ElementWiseSquaredDifference/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1c2f5f4, "master/ElementWiseSquaredDifference/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_squared_difference(c);
@@ -6171,17 +6167,14 @@ QOPS_INLINE void qops_master_op_element_wise_squared_difference(qops_check *c) {
 /* ElementWiseSquareRoot */
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_square_root(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1a09c28, "master/ElementWiseSquareRoot/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_square_root(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1dce960, "master/ElementWiseSquareRoot/inputs/count", "inputs", "documented",
@@ -6189,22 +6182,22 @@ QOPS_INLINE void qops_master_op_element_wise_square_root(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1d45092, "master/ElementWiseSquareRoot/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x190e66d, "master/ElementWiseSquareRoot/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1ae9644, "master/ElementWiseSquareRoot/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x11275e5, "master/ElementWiseSquareRoot/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1fda019, "master/ElementWiseSquareRoot/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d19024, "master/ElementWiseSquareRoot/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x141cfe3, "master/ElementWiseSquareRoot/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_square_root(c);
@@ -6213,25 +6206,19 @@ QOPS_INLINE void qops_master_op_element_wise_square_root(qops_check *c) {
 /* ElementWiseSubtract */
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_not_dynamic_broadcast(c, in0, in1))
+  if (qops_not_dynamic_broadcast(c, c->in[0].tensor, c->in[1].tensor))
     qops_fail_master(c, 0x131bf97, "master/ElementWiseSubtract/in0/dynamic", "in[0]", "documented",
       "the op's definition needs each dimension of in[0] to be dynamic or 1 where that of in[1] is dynamic");
-  if (qops_not_dynamic_broadcast(c, in1, in0))
+  if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x16fc8d8, "master/ElementWiseSubtract/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, out0, in0, in1, 0.0))
+  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1e876b9, "master/ElementWiseSubtract/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_subtract(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1e9ac71, "master/ElementWiseSubtract/inputs/count", "inputs", "documented",
@@ -6239,29 +6226,29 @@ QOPS_INLINE void qops_master_op_element_wise_subtract(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1095fad, "master/ElementWiseSubtract/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1f95678, "master/ElementWiseSubtract/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1127fb4, "master/ElementWiseSubtract/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dtype(in1), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[1].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x16d7619, "master/ElementWiseSubtract/in1/datatype", "in[1]", "documented",
       "the op's definition needs in[1] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x11036dc, "master/ElementWiseSubtract/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1456090, "master/ElementWiseSubtract/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x15e4ce3, "master/ElementWiseSubtract/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x137f357, "master/ElementWiseSubtract/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1d45805, "master/ElementWiseSubtract/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_subtract(c);
@@ -6274,17 +6261,14 @@ static const qops_parameter qops_master_parameters_element_wise_unary[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_element_wise_unary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x159a8f1, "master/ElementWiseUnary/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_element_wise_unary(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x12c86d7, "master/ElementWiseUnary/inputs/count", "inputs", "documented",
@@ -6292,10 +6276,10 @@ QOPS_INLINE void qops_master_op_element_wise_unary(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1406819, "master/ElementWiseUnary/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1f0c2ab, "master/ElementWiseUnary/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1ceb282, "master/ElementWiseUnary/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* operation */), 0) &&
@@ -6305,24 +6289,24 @@ QOPS_INLINE void qops_master_op_element_wise_unary(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* operation */), 0))
     qops_fail_master(c, 0x10a89b8, "master/ElementWiseUnary/operation/missing", "operation", "documented",
       "the op's definition needs operation to be given");
-  if (qops_none_of(c, qops_scalar(c, 0 /* operation */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* ABS */) |
+  if (qops_among(qops_scalar_bit(c, 0 /* operation */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* ABS */) |
       QOPS_AT(1 /* ASIN */) | QOPS_AT(2 /* ATAN */) | QOPS_AT(3 /* CEIL */) | QOPS_AT(4 /* COS */) |
       QOPS_AT(5 /* EXP */) | QOPS_AT(6 /* FLOOR */) | QOPS_AT(7 /* LOG */) | QOPS_AT(8 /* NEG */) |
       QOPS_AT(9 /* NOT */) | QOPS_AT(10 /* RECIPROCAL */) | QOPS_AT(11 /* ROUND */) | QOPS_AT(12 /* RSQRT */) |
-      QOPS_AT(13 /* SIGN */) | QOPS_AT(14 /* SIN */) | QOPS_AT(15 /* SQRT */)))
+      QOPS_AT(13 /* SIGN */) | QOPS_AT(14 /* SIN */) | QOPS_AT(15 /* SQRT */))))
     qops_fail_master(c, 0x17fb02d, "master/ElementWiseUnary/operation/value", "operation", "documented",
       "the op's definition needs operation to be ABS, ASIN, ATAN, CEIL, COS, EXP, FLOOR, LOG, NEG, NOT, REC"
       "IPROCAL, ROUND, RSQRT, SIGN, SIN or SQRT");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14ec5c9, "master/ElementWiseUnary/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x11959f5, "master/ElementWiseUnary/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c2b0ea, "master/ElementWiseUnary/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1436417, "master/ElementWiseUnary/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_unary(c);
@@ -6338,9 +6322,6 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_xor(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_element_wise_xor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1911908, "master/ElementWiseXor/inputs/count", "inputs", "documented",
@@ -6348,23 +6329,23 @@ QOPS_INLINE void qops_master_op_element_wise_xor(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1752604, "master/ElementWiseXor/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14be6fb, "master/ElementWiseXor/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1a0cf37, "master/ElementWiseXor/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b57078, "master/ElementWiseXor/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 0.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x1ec1fb7, "master/ElementWiseXor/out0/broadcast", "out[0]", "documented",
       "the op's definition needs in[0] and in[1] to broadcast together");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1776866, "master/ElementWiseXor/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of i"
       "n[1]");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 0.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
     qops_fail_master(c, 0x11e0fb9, "master/ElementWiseXor/out0/shape", "out[0]", "documented",
       "the op's definition needs out[0] to have the dimensions that in[0] and in[1] broadcast to");
   if (c->any_dynamic) qops_master_if_dynamic_of_element_wise_xor(c);
@@ -6384,8 +6365,6 @@ QOPS_COLD void qops_master_if_dynamic_of_elu(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_elu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1c19f98, "master/Elu/inputs/count", "inputs", "documented",
@@ -6393,23 +6372,23 @@ QOPS_INLINE void qops_master_op_elu(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x175cfb9, "master/Elu/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1510eb8, "master/Elu/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x16f7e91, "master/Elu/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* alpha */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* alpha */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x1c8f563, "master/Elu/alpha/datatype", "alpha", "documented",
       "the op's definition needs alpha to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x15ccd1d, "master/Elu/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1d92ad5, "master/Elu/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1249602, "master/Elu/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_elu(c);
@@ -6423,22 +6402,22 @@ static const qops_parameter qops_master_parameters_expand_dims[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_expand_dims(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_ne(c, qops_dynamic(out0, qops_scalar(c, 0 /* axis */, 0.0)), 0))
+      qops_ne(c, qops_dynamic(c->out[0].tensor, qops_scalar(c, 0 /* axis */, 0.0)), 0))
     qops_fail_master(c, 0x1f0b99c, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be fixed when axes is left out");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_08855773(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_83fb3c55(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1058c9e, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when axes is given");
-  if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_master_any_a57219da(c, 0.0, qops_rank(in0)))
+  if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
+      qops_master_any_55fba3b0(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e03b3c, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if dimension i of in[0] is "
       "dynamic, for each axis i of in[0], when axes is left out");
-  if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_master_any_773130a1(c, 0.0, qops_rank(out0)))
+  if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
+      qops_master_any_a363e9b1(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1e55793, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension (i minus the number of va"
       "lues in axes that are less than i) of in[0] is dynamic and axes does not include i, for each axis i "
@@ -6446,8 +6425,6 @@ QOPS_COLD void qops_master_if_dynamic_of_expand_dims(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1ffd8fd, "master/ExpandDims/inputs/count", "inputs", "documented",
@@ -6455,10 +6432,10 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x174bba5, "master/ExpandDims/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1781cf8, "master/ExpandDims/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1466cd1, "master/ExpandDims/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -6469,7 +6446,7 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
     qops_fail_master(c, 0x12cc9bc, "master/ExpandDims/axis/presence", "axis", "corrected",
       "the op's definition needs axis to be given, or axes to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(out0)))
+      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x18bd706, "master/ExpandDims/axis/value", "axis", "documented",
       "the op's definition needs axis to be at least 0 and less than the rank of out[0]");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_typed(c, 1 /* axes */), 0) &&
@@ -6484,39 +6461,41 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
     qops_fail_master(c, 0x1b0c668, "master/ExpandDims/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_0f8c23cc(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_e3be2a59(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1cbd856, "master/ExpandDims/axes/value", "axes", "documented",
       "the op's definition needs axes to have no value twice");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_86feb930(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_fb274c91(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14f8e5a, "master/ExpandDims/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and less than the rank of out[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f3a0e5, "master/ExpandDims/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x155f1ae, "master/ExpandDims/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_ne(c, qops_rank(out0), qops_rank(in0) + qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor) + qops_len(qops_values(c, 1 /* axes */,
+      NULL, -1))))
     qops_fail_master(c, 0x14d14c2, "master/ExpandDims/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the rank of in[0] plus the length of axes when ax"
       "es is given");
-  if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_rank(out0), qops_rank(in0) + 1.0))
+  if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor) + 1.0))
     qops_fail_master(c, 0x13880c8, "master/ExpandDims/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the rank of in[0] plus 1 when axes is left out");
-  if (qops_ne(c, qops_product(qops_shape(out0)), qops_product(qops_shape(in0))))
+  if (qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail_master(c, 0x1884ae8, "master/ExpandDims/out0/shape", "out[0]", "documented",
       "the op's definition needs the number of elements of out[0] to be the number of elements of in[0]");
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      (qops_not_without_axis(c, in0, out0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ne(c, qops_dimension(out0, qops_scalar(c, 0 /* axis */, 0.0)), 1.0)))
+      (qops_not_without_axis(c, c->in[0].tensor, c->out[0].tensor, qops_scalar(c, 0 /* axis */, 0.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, 0.0)), 1.0)))
     qops_fail_master(c, 0x1486ff7, "master/ExpandDims/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] without the one at axis and the dim"
       "ension of out[0] at axis to be 1 when axes is left out");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      (qops_not_reduced(c, in0, out0, qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN), 0.0) ||
-      qops_master_any_e76a14f5(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN)))))
+      (qops_not_reduced(c, c->in[0].tensor, c->out[0].tensor, qops_values(c, 1 /* axes */, NULL, -1), 0.0) ||
+      qops_master_any_8f0939c8(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x12224e2, "master/ExpandDims/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] that axes does not list and dimensi"
       "on each value of axes of out[0] to be 1 when axes is given");
@@ -6540,9 +6519,6 @@ QOPS_COLD void qops_master_if_dynamic_of_extract_glimpse(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_extract_glimpse(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x192c33c, "master/ExtractGlimpse/inputs/count", "inputs", "documented",
@@ -6550,22 +6526,22 @@ QOPS_INLINE void qops_master_op_extract_glimpse(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1b325c7, "master/ExtractGlimpse/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12730e3, "master/ExtractGlimpse/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x18b257a, "master/ExtractGlimpse/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1cc192f, "master/ExtractGlimpse/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x16fa3fd, "master/ExtractGlimpse/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1ac66fd, "master/ExtractGlimpse/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 1.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 2.0))
     qops_fail_master(c, 0x1be4798, "master/ExtractGlimpse/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* size */), 0) &&
@@ -6578,7 +6554,7 @@ QOPS_INLINE void qops_master_op_extract_glimpse(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* size */)), 1.0))
     qops_fail_master(c, 0x141eb50, "master/ExtractGlimpse/size/shape", "size", "documented",
       "the op's definition needs the rank of size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1ad1000, "master/ExtractGlimpse/size/shape", "size", "documented",
       "the op's definition needs the length of size to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* centered */), 0) &&
@@ -6593,29 +6569,29 @@ QOPS_INLINE void qops_master_op_extract_glimpse(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* noise */), 50 /* INT_32 */))
     qops_fail_master(c, 0x154a1ff, "master/ExtractGlimpse/noise/datatype", "noise", "documented",
       "the op's definition needs noise to be INT_32");
-  if (qops_none_of(c, qops_scalar(c, 3 /* noise */, 0.0), 0, QOPS_AT(0 /* UNIFORM */) | QOPS_AT(1 /* GAUSSIAN */) |
-      QOPS_AT(2 /* ZEROES */)))
+  if (qops_among(qops_scalar_bit(c, 3 /* noise */, 0.0), ~(QOPS_AT(1 /* GAUSSIAN */) | QOPS_AT(0 /* UNIFORM */) |
+      QOPS_AT(2 /* ZEROES */))))
     qops_fail_master(c, 0x13eff62, "master/ExtractGlimpse/noise/value", "noise", "documented",
       "the op's definition needs noise to be GAUSSIAN, UNIFORM or ZEROES");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ba6a58, "master/ExtractGlimpse/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12cfc60, "master/ExtractGlimpse/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x166dbfe, "master/ExtractGlimpse/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1e4f783, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN), 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_at(qops_values(c, 0 /* size */, NULL, -1), 0.0)))
     qops_fail_master(c, 0x118012b, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be size[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_at(qops_values(c, 0 /* size */, NULL, -1), 1.0)))
     qops_fail_master(c, 0x165a264, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be size[1]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1dfc990, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_extract_glimpse(c);
@@ -6638,8 +6614,6 @@ QOPS_COLD void qops_master_if_dynamic_of_extract_patches(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1f87b08, "master/ExtractPatches/inputs/count", "inputs", "documented",
@@ -6647,10 +6621,10 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x18cdeb7, "master/ExtractPatches/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1b62d45, "master/ExtractPatches/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1cab01d, "master/ExtractPatches/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* size */), 0) &&
@@ -6663,10 +6637,10 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* size */)), 1.0))
     qops_fail_master(c, 0x1007e37, "master/ExtractPatches/size/shape", "size", "documented",
       "the op's definition needs the rank of size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x13c0da6, "master/ExtractPatches/size/shape", "size", "documented",
       "the op's definition needs the length of size to be 2");
-  if (qops_master_any_bed07e07(c, 0.0, qops_len(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_87cb60db(c, 0.0, qops_len(qops_values(c, 0 /* size */, NULL, -1))))
     qops_fail_master(c, 0x139d893, "master/ExtractPatches/size/value", "size", "documented",
       "the op's definition needs each value of size to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -6679,10 +6653,10 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x19ad38c, "master/ExtractPatches/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1add935, "master/ExtractPatches/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1fcca15, "master/ExtractPatches/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* rate */), 0) &&
@@ -6695,10 +6669,10 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* rate */)), 1.0))
     qops_fail_master(c, 0x1fb4bf2, "master/ExtractPatches/rate/shape", "rate", "documented",
       "the op's definition needs the rank of rate to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 2 /* rate */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 2 /* rate */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1868fc3, "master/ExtractPatches/rate/shape", "rate", "documented",
       "the op's definition needs the length of rate to be 2");
-  if (qops_master_any_b6bb3043(c, 0.0, qops_len(qops_values(c, 2 /* rate */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_7f772c5b(c, 0.0, qops_len(qops_values(c, 2 /* rate */, NULL, -1))))
     qops_fail_master(c, 0x1d812d4, "master/ExtractPatches/rate/value", "rate", "documented",
       "the op's definition needs each value of rate to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* padding */), 0) &&
@@ -6708,52 +6682,52 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 3 /* padding */), 0))
     qops_fail_master(c, 0x1fa3a25, "master/ExtractPatches/padding/missing", "padding", "documented",
       "the op's definition needs padding to be given");
-  if (qops_ne(c, qops_scalar(c, 3 /* padding */, QOPS_UNKNOWN), 1 /* SAME */) &&
-      qops_ne(c, qops_scalar(c, 3 /* padding */, QOPS_UNKNOWN), 0 /* VALID */))
+  if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), ~(QOPS_AT(1 /* SAME */) |
+      QOPS_AT(0 /* VALID */))))
     qops_fail_master(c, 0x1572574, "master/ExtractPatches/padding/value", "padding", "documented",
       "the op's definition needs padding to be SAME or VALID");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f41c9d, "master/ExtractPatches/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1b9b944, "master/ExtractPatches/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x159208e, "master/ExtractPatches/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_eq(c, qops_scalar(c, 3 /* padding */, QOPS_UNKNOWN), 0 /* VALID */) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_dimension(in0, 1.0) - (qops_at(qops_values(c,
-      0 /* size */, NULL, QOPS_UNKNOWN), 0.0) + (qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN),
-      0.0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, QOPS_UNKNOWN), 0.0) - 1.0)), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0)))
+  if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(0 /* VALID */)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_dimension(c->in[0].tensor,
+      1.0) - (qops_at(qops_values(c, 0 /* size */, NULL, -1), 0.0) + (qops_at(qops_values(c, 0 /* size */, NULL, -1),
+      0.0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, -1), 0.0) - 1.0)), qops_at(qops_values(c,
+      1 /* stride */, NULL, -1), 0.0)) + 1.0)))
     qops_fail_master(c, 0x15ade57, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from the shape of in[0], size, ra"
       "te and stride, when padding is VALID");
-  if (qops_eq(c, qops_scalar(c, 3 /* padding */, QOPS_UNKNOWN), 0 /* VALID */) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_dimension(in0, 2.0) - (qops_at(qops_values(c,
-      0 /* size */, NULL, QOPS_UNKNOWN), 1.0) + (qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN),
-      1.0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, QOPS_UNKNOWN), 1.0) - 1.0)), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0)))
+  if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(0 /* VALID */)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_dimension(c->in[0].tensor,
+      2.0) - (qops_at(qops_values(c, 0 /* size */, NULL, -1), 1.0) + (qops_at(qops_values(c, 0 /* size */, NULL, -1),
+      1.0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, -1), 1.0) - 1.0)), qops_at(qops_values(c,
+      1 /* stride */, NULL, -1), 1.0)) + 1.0)))
     qops_fail_master(c, 0x17f9b58, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], size, ra"
       "te and stride, when padding is VALID");
-  if (qops_eq(c, qops_scalar(c, 3 /* padding */, QOPS_UNKNOWN), 1 /* SAME */) &&
-      qops_ne(c, qops_dimension(out0, 1.0), qops_ceil(qops_divide(qops_dimension(in0, 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)))))
+  if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(1 /* SAME */)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_ceil(qops_divide(qops_dimension(c->in[0].tensor, 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)))))
     qops_fail_master(c, 0x1f05eb5, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] divided by stride[0], rou"
       "nded up, when padding is SAME");
-  if (qops_eq(c, qops_scalar(c, 3 /* padding */, QOPS_UNKNOWN), 1 /* SAME */) &&
-      qops_ne(c, qops_dimension(out0, 2.0), qops_ceil(qops_divide(qops_dimension(in0, 2.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)))))
+  if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(1 /* SAME */)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_ceil(qops_divide(qops_dimension(c->in[0].tensor, 2.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)))))
     qops_fail_master(c, 0x14b96d6, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] divided by stride[1], rou"
       "nded up, when padding is SAME");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1233c02, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN),
-      0.0) * qops_at(qops_values(c, 0 /* size */, NULL, QOPS_UNKNOWN), 1.0) * qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_at(qops_values(c, 0 /* size */, NULL, -1),
+      0.0) * qops_at(qops_values(c, 0 /* size */, NULL, -1), 1.0) * qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1bc4569, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be size[0] times size[1] times dimension 3 of in["
       "0]");
@@ -6767,50 +6741,43 @@ static const qops_parameter qops_master_parameters_fully_connected[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_rank(in0), 1.0) && (qops_ne(c, qops_dynamic(in0, 0.0), 0) ||
-      qops_ne(c, qops_dynamic(in1, 1.0), 0)) && (qops_eq(c, qops_dynamic(in0, 0.0), 0) ||
-      qops_eq(c, qops_dynamic(in1, 1.0), 0)))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 1.0) && (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) ||
+      qops_ne(c, qops_dynamic(c->in[1].tensor, 1.0), 0)) && (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) ||
+      qops_eq(c, qops_dynamic(c->in[1].tensor, 1.0), 0)))
     qops_fail_master(c, 0x153bad0, "master/FullyConnected/in1/dynamic", "in[1]", "corrected",
       "the op's definition needs dimension 0 of in[0] to be dynamic and dimension 1 of the weights to be dy"
       "namic when the rank of in[0] is 1 and either dimension 0 of in[0] is dynamic, or dimension 1 of the "
       "weights is dynamic");
-  if (qops_gt(c, qops_rank(in0), 1.0) && qops_ne(c, qops_dynamic(in1, 1.0), 0))
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dynamic(c->in[1].tensor, 1.0), 0))
     qops_fail_master(c, 0x18c0986, "master/FullyConnected/in1/dynamic", "in[1]", "corrected",
       "the op's definition needs dimension 1 of the weights to be fixed when the rank of in[0] is more than"
       " 1");
-  if (qops_ne(c, qops_given(in2), 0) && (qops_eq(c, qops_dynamic(in1, 0.0), 0) ||
-      qops_eq(c, qops_dynamic(in2, 0.0), 0)) && (qops_ne(c, qops_dynamic(in1, 0.0), 0) ||
-      qops_ne(c, qops_dynamic(in2, 0.0), 0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && (qops_eq(c, qops_dynamic(c->in[1].tensor, 0.0), 0) ||
+      qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0), 0)) && (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0), 0) ||
+      qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0), 0)))
     qops_fail_master(c, 0x1167559, "master/FullyConnected/in2/dynamic", "in[2]", "documented",
       "the op's definition needs dimension 0 of the weights (in[1]) to be dynamic and dimension 0 of the bi"
       "as to be dynamic, or dimension 0 of the weights (in[1]) to be fixed and dimension 0 of the bias to b"
       "e fixed");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_gt(c, qops_rank(in0), 1.0) &&
-      qops_ne(c, qops_has_dynamic(in0), 0) && qops_eq(c, qops_dynamic(out0, 0.0), 0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) &&
+      qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0))
     qops_fail_master(c, 0x17f328f, "master/FullyConnected/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension 0 of out[0] to be dynamic when the rank of in[0] is more than 1 "
       "and keep_dims is 0 and in[0] is of a dynamic shape");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 1.0) &&
-      qops_master_any_da134a31(c, 0.0, qops_rank(in0) - 1.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1fca384, "master/FullyConnected/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each i from 0 to the rank of in[0] minus 1 minus 1, when keep_dims is 1");
-  if (qops_ne(c, qops_dynamic(in1, 0.0), 0) && qops_eq(c, qops_dynamic(out0, -1.0), 0))
+  if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, -1.0), 0))
     qops_fail_master(c, 0x12e77e3, "master/FullyConnected/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the last dimension of out[0] to be dynamic when dimension 0 of the weights"
       " (in[1]) is dynamic");
 }
 
 QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1741b06, "master/FullyConnected/inputs/count", "inputs", "documented",
@@ -6818,70 +6785,75 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x19129b1, "master/FullyConnected/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1eb5126, "master/FullyConnected/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1d5210f, "master/FullyConnected/in0/rank", "in[0]", "corrected",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_remainder(qops_product(qops_shape(in0)), qops_dimension(in1, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1.0)),
+      0.0))
     qops_fail_master(c, 0x1fdd0d1, "master/FullyConnected/in0/shape", "in[0]", "corrected",
       "the op's definition needs the number of elements of in[0] to be a multiple of dimension 1 of the wei"
       "ghts (in[1])");
-  if (qops_eq(c, qops_rank(in0), 1.0) && qops_ne(c, qops_dimension(in0, 0.0), qops_dimension(in1, 1.0)))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 1.0)))
     qops_fail_master(c, 0x12c4c62, "master/FullyConnected/in0/shape", "in[0]", "corrected",
       "the op's definition needs dimension 0 of in[0] to be dimension 1 of the weights (in[1]) when the ran"
       "k of in[0] is 1");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x10078ea, "master/FullyConnected/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x19060f6, "master/FullyConnected/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 2");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1b758c3, "master/FullyConnected/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x196bfe7, "master/FullyConnected/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 0 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* keep_dims */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x13d0c36, "master/FullyConnected/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(in0, -1.0), qops_dimension(in1, 1.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), qops_dimension(c->in[1].tensor, 1.0)))
     qops_fail_master(c, 0x10a699f, "master/FullyConnected/keep_dims/shape", "keep_dims", "corrected",
       "the op's definition needs the last dimension of in[0] to be dimension 1 of the weights (in[1]) when "
       "keep_dims is 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b40a24, "master/FullyConnected/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1f957c7, "master/FullyConnected/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1959caf, "master/FullyConnected/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_eq(c, qops_rank(in0), 1.0) && (qops_gt(c, qops_rank(out0), 2.0) ||
-      qops_ne(c, qops_product(qops_shape(out0)), qops_dimension(in1, 0.0))))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 1.0) && (qops_gt(c, qops_rank(c->out[0].tensor), 2.0) ||
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->in[1].tensor, 0.0))))
     qops_fail_master(c, 0x137c9e6, "master/FullyConnected/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be at most 2 and the number of elements of out[0] to"
       " be dimension 0 of the weights (in[1]) when the rank of in[0] is 1");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_gt(c, qops_rank(in0), 1.0) &&
-      qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1977bf2, "master/FullyConnected/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be 2 when the rank of in[0] is more than 1 and keep_"
       "dims is 0");
-  if (qops_ne(c, qops_dimension(out0, -1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1992968, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs the last dimension of out[0] to be dimension 0 of the weights (in[1])");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 1.0) &&
-      qops_master_any_1553a1b2(c, 0.0, qops_rank(in0) - 1.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_master_any_f0150d88(c, 0.0, qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1e0bb55, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to the"
       " rank of in[0] minus 1 minus 1, when keep_dims is 1");
-  if (qops_eq(c, qops_scalar(c, 0 /* keep_dims */, 0.0), 0.0) && qops_gt(c, qops_rank(in0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, 0.0), qops_divide(qops_product(qops_shape(in0)), qops_dimension(in1, 1.0))))
+  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      qops_divide(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1.0))))
     qops_fail_master(c, 0x1c39fc1, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of in[0] is more than 1 and keep_dims is 0");
@@ -6895,23 +6867,18 @@ static const qops_parameter qops_master_parameters_gather[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_gather(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_master_any_e9ab617c(c, 0.0, qops_rank(in1)))
+  if (qops_master_any_807df67b(c, 0.0, qops_rank(c->in[1].tensor)))
     qops_fail_master(c, 0x1d4d6e8, "master/Gather/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension (axis plus i) of out[0] to be dynamic if dimension i of the indi"
       "ces (in[1]) is dynamic, for each axis i of the indices (in[1])");
-  if (qops_master_any_9992117d(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_d24ec43b(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c8f960, "master/Gather/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if dimension i of in[0] is "
       "dynamic and i is other than axis, for each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_gather(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1faf0f3, "master/Gather/inputs/count", "inputs", "documented",
@@ -6919,16 +6886,16 @@ QOPS_INLINE void qops_master_op_gather(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1ca17f0, "master/Gather/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c94ccf, "master/Gather/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1f73ce6, "master/Gather/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1226503, "master/Gather/in1/missing", "in[1]", "documented",
       "the op's definition needs the indices to be given");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x196179c, "master/Gather/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -6939,25 +6906,25 @@ QOPS_INLINE void qops_master_op_gather(qops_check *c) {
     qops_fail_master(c, 0x14581da, "master/Gather/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1d1f0fc, "master/Gather/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x154e5ef, "master/Gather/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0) + qops_rank(in1) - 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - 1.0))
     qops_fail_master(c, 0x1acdfbc, "master/Gather/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the rank of in[0] plus the rank of the indices (i"
       "n[1]) minus 1");
-  if (qops_master_any_1553a1b2(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
+  if (qops_master_any_f0150d88(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x14b10dd, "master/Gather/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to axi"
       "s minus 1");
-  if (qops_master_any_0a99b949(c, 0.0, qops_rank(in1)))
+  if (qops_master_any_22c7586e(c, 0.0, qops_rank(c->in[1].tensor)))
     qops_fail_master(c, 0x1286bbc, "master/Gather/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension (axis plus i) of out[0] to be dimension i of the indices (in[1])"
       ", for each axis i of the indices (in[1])");
-  if (qops_master_any_76c2143b(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + 1.0, qops_rank(in0)))
+  if (qops_master_any_a7123a87(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + 1.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13dd301, "master/Gather/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension (i plus the rank of the indices (in[1]) minus 1) of out[0] to be"
       " dimension i of in[0], for each i from axis plus 1 to the rank of in[0] minus 1");
@@ -6978,9 +6945,6 @@ QOPS_COLD void qops_master_if_dynamic_of_gather_elements(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_gather_elements(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1749471, "master/GatherElements/inputs/count", "inputs", "documented",
@@ -6988,16 +6952,16 @@ QOPS_INLINE void qops_master_op_gather_elements(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x12847ec, "master/GatherElements/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x11321db, "master/GatherElements/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x12d51f2, "master/GatherElements/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1f80817, "master/GatherElements/in1/missing", "in[1]", "documented",
       "the op's definition needs the indices to be given");
-  if (qops_ne(c, qops_rank(in1), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x15c30cb, "master/GatherElements/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be that of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -7005,19 +6969,19 @@ QOPS_INLINE void qops_master_op_gather_elements(qops_check *c) {
     qops_fail_master(c, 0x10fff76, "master/GatherElements/axis/datatype", "axis", "documented",
       "the op's definition needs axis to be UINT_32");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1ac784e, "master/GatherElements/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1bc830e, "master/GatherElements/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1d2f786, "master/GatherElements/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x11f26c7, "master/GatherElements/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in1)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[1].tensor), 0))
     qops_fail_master(c, 0x1d0abee, "master/GatherElements/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of the indices (in[1])");
   if (c->any_dynamic) qops_master_if_dynamic_of_gather_elements(c);
@@ -7037,9 +7001,6 @@ QOPS_COLD void qops_master_if_dynamic_of_gather_nd(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_gather_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1e91b1e, "master/GatherNd/inputs/count", "inputs", "documented",
@@ -7047,23 +7008,23 @@ QOPS_INLINE void qops_master_op_gather_nd(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x191085e, "master/GatherNd/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14e3947, "master/GatherNd/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x170496e, "master/GatherNd/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1a5108b, "master/GatherNd/in1/missing", "in[1]", "documented",
       "the op's definition needs the indices to be given");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x1116214, "master/GatherNd/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be more than 0");
-  if (qops_le(c, qops_dimension(in1, qops_rank(in1) - 1.0), 0.0))
+  if (qops_le(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0), 0.0))
     qops_fail_master(c, 0x102375d, "master/GatherNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be more than 0");
-  if (qops_gt(c, qops_dimension(in1, qops_rank(in1) - 1.0), qops_rank(in0) - qops_scalar(c, 0 /* batch_dims */,
-      0.0)))
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0),
+      qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail_master(c, 0x11b382f, "master/GatherNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be at most the rank of in[0] minus ba"
       "tch_dims");
@@ -7071,31 +7032,33 @@ QOPS_INLINE void qops_master_op_gather_nd(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* batch_dims */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x15db1c0, "master/GatherNd/batch_dims/datatype", "batch_dims", "documented",
       "the op's definition needs batch_dims to be UINT_32");
-  if (qops_master_any_273befa0(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
+  if (qops_master_any_be3932e4(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail_master(c, 0x18ef218, "master/GatherNd/batch_dims/shape", "batch_dims", "documented",
       "the op's definition needs dimension i of in[0] to be dimension i of the indices (in[1]), for each i "
       "from 0 to batch_dims minus 1");
-  if (qops_ge(c, qops_scalar(c, 0 /* batch_dims */, 0.0), qops_min(qops_rank(in0), qops_rank(in1))))
+  if (qops_ge(c, qops_scalar(c, 0 /* batch_dims */, 0.0), qops_min(qops_rank(c->in[0].tensor),
+      qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x16b84fb, "master/GatherNd/batch_dims/value", "batch_dims", "documented",
       "the op's definition needs batch_dims to be less than the smaller of the rank of in[0] and the rank o"
       "f the indices (in[1])");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x195e58a, "master/GatherNd/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x19a4d48, "master/GatherNd/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0) + qops_rank(in1) - qops_dimension(in1,
-      qops_rank(in1) - 1.0) - qops_scalar(c, 0 /* batch_dims */, 0.0) - 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor),
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor,
+      qops_rank(c->in[1].tensor) - 1.0) - qops_scalar(c, 0 /* batch_dims */, 0.0) - 1.0))
     qops_fail_master(c, 0x141883d, "master/GatherNd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be what follows from the shape of in[0], the shape o"
       "f the indices (in[1]) and batch_dims");
-  if (qops_master_any_8ef6eddd(c, 0.0, qops_rank(in1) - 1.0))
+  if (qops_master_any_77b3c6cb(c, 0.0, qops_rank(c->in[1].tensor) - 1.0))
     qops_fail_master(c, 0x1cc9d28, "master/GatherNd/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of the indices (in[1]), for each i"
       " from 0 to the rank of the indices (in[1]) minus 1 minus 1");
-  if (qops_master_any_56874a78(c, 1.0, qops_rank(in0) - qops_scalar(c, 0 /* batch_dims */, 0.0) - qops_dimension(in1,
-      -1.0) + 1.0))
+  if (qops_master_any_84198f25(c, 1.0, qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */,
+      0.0) - qops_dimension(c->in[1].tensor, -1.0) + 1.0))
     qops_fail_master(c, 0x1349b6a, "master/GatherNd/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i from the end of out[0] to be dimension i from the end of in[0]"
       ", for each i from 1 to the rank of in[0] minus batch_dims minus the last dimension of the indices (i"
@@ -7113,8 +7076,6 @@ QOPS_COLD void qops_master_if_dynamic_of_gelu(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_gelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1e8cf66, "master/Gelu/inputs/count", "inputs", "documented",
@@ -7122,19 +7083,19 @@ QOPS_INLINE void qops_master_op_gelu(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1d25fbe, "master/Gelu/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d83948, "master/Gelu/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1e64961, "master/Gelu/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1abec0a, "master/Gelu/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1457abb, "master/Gelu/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d88ca8, "master/Gelu/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_gelu(c);
@@ -7171,85 +7132,77 @@ QOPS_INLINE void qops_master_img_size_ratio_of_generate_proposals(qops_check *c)
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* img_size_ratio */)), 1.0))
     qops_fail_master(c, 0x19d9a62, "master/GenerateProposals/img_size_ratio/shape", "img_size_ratio", "documented",
       "the op's definition needs the rank of img_size_ratio to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* img_size_ratio */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* img_size_ratio */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1a187b7, "master/GenerateProposals/img_size_ratio/shape", "img_size_ratio", "documented",
       "the op's definition needs the length of img_size_ratio to be 2");
 }
 
 QOPS_INLINE void qops_master_in0_of_generate_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1cba6a8, "master/GenerateProposals/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x14dc535, "master/GenerateProposals/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
 }
 
 QOPS_INLINE void qops_master_in1_of_generate_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1208f64, "master/GenerateProposals/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 4.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1ff1915, "master/GenerateProposals/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 4");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1347323, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x122992d, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 2.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x119a73e, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of in[1] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 3.0), qops_dimension(in0, 3.0) * 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0) * 4.0))
     qops_fail_master(c, 0x1928db5, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of in[1] to be dimension 3 of in[0] times 4");
 }
 
 QOPS_INLINE void qops_master_in2_of_generate_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1c68437, "master/GenerateProposals/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_dtype(in2), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[2].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1b9e289, "master/GenerateProposals/in2/datatype", "in[2]", "documented",
       "the op's definition needs in[2] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(in2), 2.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x1a556d4, "master/GenerateProposals/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x17f302b, "master/GenerateProposals/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 3 of in[0]");
-  if (qops_ne(c, qops_dimension(in2, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x1fcd72c, "master/GenerateProposals/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be 4");
 }
 
 QOPS_INLINE void qops_master_in3_of_generate_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor in3 = qops_in(c, 3);
   (void)c;
-  if (qops_eq(c, qops_given(in3), 0))
+  if (qops_eq(c, qops_given(c->in[3].tensor), 0))
     qops_fail_master(c, 0x12dadfb, "master/GenerateProposals/in3/missing", "in[3]", "documented",
       "the op's definition needs in[3] to be given");
-  if (qops_ne(c, qops_dtype(in3), qops_dtype(in2)))
+  if (qops_ne(c, qops_dtype(c->in[3].tensor), qops_dtype(c->in[2].tensor)))
     qops_fail_master(c, 0x167cdb7, "master/GenerateProposals/in3/datatype", "in[3]", "documented",
       "the op's definition needs in[3] to be of the same datatype as in[2]");
-  if (qops_ne(c, qops_rank(in3), 2.0))
+  if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x1178af4, "master/GenerateProposals/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(in3, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1458a07, "master/GenerateProposals/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in3, 1.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), 2.0))
     qops_fail_master(c, 0x17e1431, "master/GenerateProposals/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be 2");
 }
@@ -7281,53 +7234,46 @@ QOPS_INLINE void qops_master_min_size_of_generate_proposals(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_out0_of_generate_proposals(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1997798, "master/GenerateProposals/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1b4e9be, "master/GenerateProposals/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail_master(c, 0x17652f3, "master/GenerateProposals/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 1");
 }
 
 QOPS_INLINE void qops_master_out1_of_generate_proposals(qops_check *c) {
-  const qops_tensor in3 = qops_in(c, 3);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x1718f6b, "master/GenerateProposals/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_dtype(out1), qops_dtype(in3)))
+  if (qops_ne(c, qops_dtype(c->out[1].tensor), qops_dtype(c->in[3].tensor)))
     qops_fail_master(c, 0x12a07c1, "master/GenerateProposals/out1/datatype", "out[1]", "documented",
       "the op's definition needs out[1] to be of the same datatype as in[3]");
-  if (qops_ne(c, qops_rank(out1), 2.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x17afff0, "master/GenerateProposals/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(out0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
     qops_fail_master(c, 0x1f9fe97, "master/GenerateProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of out[0]");
-  if (qops_ne(c, qops_dimension(out1, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x1a6f830, "master/GenerateProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be 4");
 }
 
 QOPS_INLINE void qops_master_out2_of_generate_proposals(qops_check *c) {
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(out2), 0))
+  if (qops_eq(c, qops_given(c->out[2].tensor), 0))
     qops_fail_master(c, 0x193f778, "master/GenerateProposals/out2/missing", "out[2]", "documented",
       "the op's definition needs out[2] to be given");
-  if (qops_ne(c, qops_rank(out2), 1.0))
+  if (qops_ne(c, qops_rank(c->out[2].tensor), 1.0))
     qops_fail_master(c, 0x1395252, "master/GenerateProposals/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 1");
-  if (qops_ne(c, qops_dimension(out2, 0.0), qops_dimension(out0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
     qops_fail_master(c, 0x112adc6, "master/GenerateProposals/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of out[0]");
 }
@@ -7387,8 +7333,6 @@ QOPS_INLINE void qops_master_op_generate_proposals(qops_check *c) {
 /* GetSparseIndices */
 
 QOPS_INLINE void qops_master_op_get_sparse_indices(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1ac0cb3, "master/GetSparseIndices/inputs/count", "inputs", "documented",
@@ -7396,19 +7340,20 @@ QOPS_INLINE void qops_master_op_get_sparse_indices(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x189ca23, "master/GetSparseIndices/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x11fc1d0, "master/GetSparseIndices/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_sparse(in0), 0))
+  if (qops_eq(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17704aa, "master/GetSparseIndices/in0/format", "in[0]", "documented",
       "the op's definition needs in[0] to be sparse");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1e0df42, "master/GetSparseIndices/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x10a6ebd, "master/GetSparseIndices/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ge(c, 0.0, qops_dimension(out0, 1.0)) || qops_gt(c, qops_dimension(out0, 1.0), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_dimension(c->out[0].tensor, 1.0)) ||
+      qops_gt(c, qops_dimension(c->out[0].tensor, 1.0), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1abdc65, "master/GetSparseIndices/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be more than 0 and at most the rank of in[0]");
 }
@@ -7423,8 +7368,6 @@ QOPS_COLD void qops_master_if_dynamic_of_get_sparse_values(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_get_sparse_values(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1e7d6c2, "master/GetSparseValues/inputs/count", "inputs", "documented",
@@ -7432,22 +7375,23 @@ QOPS_INLINE void qops_master_op_get_sparse_values(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1eaf951, "master/GetSparseValues/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c164b8, "master/GetSparseValues/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_sparse(in0), 0))
+  if (qops_eq(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a9a1c2, "master/GetSparseValues/in0/format", "in[0]", "documented",
       "the op's definition needs in[0] to be sparse");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d5c170, "master/GetSparseValues/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x17b8371, "master/GetSparseValues/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_gt(c, 1.0, qops_rank(out0)) || qops_gt(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_gt(c, 1.0, qops_rank(c->out[0].tensor)) || qops_gt(c, qops_rank(c->out[0].tensor),
+      qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x12a3587, "master/GetSparseValues/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be from 1 to that of in[0]");
-  if (qops_master_any_56874a78(c, 1.0, qops_rank(out0)))
+  if (qops_master_any_84198f25(c, 1.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1ac472a, "master/GetSparseValues/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i from the end of out[0] to be dimension i from the end of in[0]"
       ", for each i from 1 to the rank of out[0] minus 1");
@@ -7470,9 +7414,6 @@ QOPS_COLD void qops_master_if_dynamic_of_grid_sample(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_grid_sample(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x13c8f4b, "master/GridSample/inputs/count", "inputs", "documented",
@@ -7480,26 +7421,27 @@ QOPS_INLINE void qops_master_op_grid_sample(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1324f88, "master/GridSample/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ba2d60, "master/GridSample/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0) && qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_among(qops_number_bit(c, qops_rank(c->in[0].tensor)), ~(QOPS_AT(4) | QOPS_AT(5))))
     qops_fail_master(c, 0x11d59f1, "master/GridSample/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4 or 5");
-  if (qops_ne(c, qops_rank(in0), 4.0) && qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x199c591, "master/GridSample/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4, or the rank of in[0] to be 5");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x15104ac, "master/GridSample/in1/missing", "in[1]", "documented",
       "the op's definition needs the grid to be given");
-  if ((qops_ne(c, qops_rank(in1), 4.0) || qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)) ||
-      qops_ne(c, qops_dimension(in1, 3.0), 2.0)) && (qops_ne(c, qops_rank(in1), 5.0) ||
-      qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)) || qops_ne(c, qops_dimension(in1, 4.0), 3.0)))
+  if ((qops_ne(c, qops_rank(c->in[1].tensor), 4.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 0.0)) || qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), 2.0)) &&
+      (qops_ne(c, qops_rank(c->in[1].tensor), 5.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 0.0)) || qops_ne(c, qops_dimension(c->in[1].tensor, 4.0), 3.0)))
     qops_fail_master(c, 0x184b131, "master/GridSample/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the grid to be 4 and dimension 0 of the grid to be dimension 0"
       " of in[0] and dimension 3 of the grid to be 2, or the rank of the grid to be 5 and dimension 0 of th"
       "e grid to be dimension 0 of in[0] and dimension 4 of the grid to be 3");
-  if (qops_ne(c, qops_rank(in1), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1a1561b, "master/GridSample/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the grid to be that of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* align_corners */), 0) &&
@@ -7510,37 +7452,39 @@ QOPS_INLINE void qops_master_op_grid_sample(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1cac780, "master/GridSample/mode/datatype", "mode", "documented",
       "the op's definition needs mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* BILINEAR */) &&
-      qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 1 /* NEAREST */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* BILINEAR */) | QOPS_AT(1 /* NEAREST */))))
     qops_fail_master(c, 0x1f73c64, "master/GridSample/mode/value", "mode", "documented",
       "the op's definition needs mode to be BILINEAR or NEAREST");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* padding_mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 2 /* padding_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x140a02f, "master/GridSample/padding_mode/datatype", "padding_mode", "documented",
       "the op's definition needs padding_mode to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 2 /* padding_mode */, 0.0), 0, QOPS_AT(0 /* ZEROS */) |
-      QOPS_AT(1 /* BORDER */) | QOPS_AT(2 /* REFLECTION */)))
+  if (qops_among(qops_scalar_bit(c, 2 /* padding_mode */, 0.0), ~(QOPS_AT(1 /* BORDER */) |
+      QOPS_AT(2 /* REFLECTION */) | QOPS_AT(0 /* ZEROS */))))
     qops_fail_master(c, 0x1bd504d, "master/GridSample/padding_mode/value", "padding_mode", "documented",
       "the op's definition needs padding_mode to be BORDER, REFLECTION or ZEROS");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x16e337e, "master/GridSample/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1fb1c44, "master/GridSample/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if ((qops_ne(c, qops_rank(out0), 4.0) || qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_rank(in1), 4.0, qops_dimension(in1, 1.0),
-      qops_dimension(in1, 2.0))) || qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_rank(in1), 4.0,
-      qops_dimension(in1, 2.0), qops_dimension(in1, 3.0))) ||
-      qops_ne(c, qops_dimension(out0, 3.0), qops_if_eq(qops_rank(in0), 4.0, qops_dimension(in0, 3.0),
-      qops_dimension(in0, 4.0)))) && (qops_ne(c, qops_rank(out0), 5.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in1, 1.0)) ||
-      qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_rank(in1), 4.0, qops_dimension(in1, 1.0),
-      qops_dimension(in1, 2.0))) || qops_ne(c, qops_dimension(out0, 3.0), qops_if_eq(qops_rank(in1), 4.0,
-      qops_dimension(in1, 2.0), qops_dimension(in1, 3.0))) ||
-      qops_ne(c, qops_dimension(out0, 4.0), qops_if_eq(qops_rank(in0), 4.0, qops_dimension(in0, 3.0),
-      qops_dimension(in0, 4.0)))))
+  if ((qops_ne(c, qops_rank(c->out[0].tensor), 4.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 0.0)) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0, qops_dimension(c->in[1].tensor, 1.0),
+      qops_dimension(c->in[1].tensor, 2.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+      QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0, qops_dimension(c->in[1].tensor, 2.0),
+      qops_dimension(c->in[1].tensor, 3.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 3.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 4.0, qops_dimension(c->in[0].tensor, 3.0),
+      qops_dimension(c->in[0].tensor, 4.0)))) && (qops_ne(c, qops_rank(c->out[0].tensor), 5.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0,
+      qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[1].tensor, 2.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0,
+      qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[1].tensor, 3.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 4.0,
+      qops_dimension(c->in[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 4.0)))))
     qops_fail_master(c, 0x196dd09, "master/GridSample/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4 and dimension 0 of out[0] to be dimension 0 of "
       "in[0] and dimension 1 of out[0] to be what follows from the shape of the grid (in[1]) and dimension "
@@ -7568,10 +7512,6 @@ QOPS_COLD void qops_master_if_dynamic_of_group_norm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_group_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x159d09d, "master/GroupNorm/inputs/count", "inputs", "documented",
@@ -7579,25 +7519,28 @@ QOPS_INLINE void qops_master_op_group_norm(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x115c798, "master/GroupNorm/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12225be, "master/GroupNorm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x11c5597, "master/GroupNorm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, -1.0), qops_scalar(c, 1 /* group */, QOPS_UNKNOWN)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1.0), qops_scalar(c, 1 /* group */, QOPS_UNKNOWN)),
+      0.0))
     qops_fail_master(c, 0x15a5017, "master/GroupNorm/in0/shape", "in[0]", "documented",
       "the op's definition needs the last dimension of in[0] to be a multiple of group");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x196863e, "master/GroupNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be 1");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x1e59742, "master/GroupNorm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the gamma weights to be the last dimension of in[0]");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x19a9358, "master/GroupNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x19dd98e, "master/GroupNorm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the beta bias to be the last dimension of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* epsilon */), 0) &&
@@ -7614,16 +7557,16 @@ QOPS_INLINE void qops_master_op_group_norm(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* group */), 0))
     qops_fail_master(c, 0x1ec995a, "master/GroupNorm/group/missing", "group", "documented",
       "the op's definition needs group to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1e462a5, "master/GroupNorm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1e5b53b, "master/GroupNorm/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c49371, "master/GroupNorm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x185f9ca, "master/GroupNorm/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_group_norm(c);
@@ -7659,229 +7602,206 @@ QOPS_INLINE void qops_master_direction_of_gru(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* direction */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x13d2bc3, "master/Gru/direction/datatype", "direction", "documented",
       "the op's definition needs direction to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 0 /* direction */, 0.0), 0 /* FORWARD */) &&
-      qops_ne(c, qops_scalar(c, 0 /* direction */, 0.0), 1 /* REVERSE */))
+  if (qops_among(qops_scalar_bit(c, 0 /* direction */, 0.0), ~(QOPS_AT(0 /* FORWARD */) | QOPS_AT(1 /* REVERSE */))))
     qops_fail_master(c, 0x138677d, "master/Gru/direction/value", "direction", "documented",
       "the op's definition needs direction to be FORWARD or REVERSE");
 }
 
 QOPS_INLINE void qops_master_in0_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1551fa6, "master/Gru/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if ((qops_ne(c, qops_scalar(c, 2 /* time_major */, 1.0), 1.0) || qops_ne(c, qops_rank(in0), 3.0)) &&
-      (qops_ne(c, qops_scalar(c, 2 /* time_major */, 1.0), 0.0) || qops_ne(c, qops_rank(in0), 3.0)))
+  if ((qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
+      qops_ne(c, qops_rank(c->in[0].tensor), 3.0)) && (qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0),
+      ~(QOPS_AT(0))) || qops_ne(c, qops_rank(c->in[0].tensor), 3.0)))
     qops_fail_master(c, 0x184547c, "master/Gru/in0/value", "in[0]", "documented",
       "the op's definition needs time_major to be 1 and the rank of in[0] to be 3, or time_major to be 0 an"
       "d the rank of in[0] to be 3");
 }
 
 QOPS_INLINE void qops_master_in1_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1be366a, "master/Gru/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1c400ef, "master/Gru/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1b69a4e, "master/Gru/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 2 of in[0]");
 }
 
 QOPS_INLINE void qops_master_in10_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in10 = qops_in(c, 10);
   (void)c;
-  if (qops_ne(c, qops_given(in10), 0) && qops_ne(c, qops_rank(in10), 1.0))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_rank(c->in[10].tensor), 1.0))
     qops_fail_master(c, 0x19bb731, "master/Gru/in10/rank", "in[10]", "documented",
       "the op's definition needs the rank of in[10] to be 1");
-  if (qops_ne(c, qops_given(in10), 0) && qops_ne(c, qops_dimension(in10, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1bf1224, "master/Gru/in10/shape", "in[10]", "documented",
       "the op's definition needs dimension 0 of in[10] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in11_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in11 = qops_in(c, 11);
   (void)c;
-  if (qops_ne(c, qops_given(in11), 0) && qops_ne(c, qops_rank(in11), 1.0))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_rank(c->in[11].tensor), 1.0))
     qops_fail_master(c, 0x1bc3761, "master/Gru/in11/rank", "in[11]", "documented",
       "the op's definition needs the rank of in[11] to be 1");
-  if (qops_ne(c, qops_given(in11), 0) && qops_ne(c, qops_dimension(in11, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x13d1fc7, "master/Gru/in11/shape", "in[11]", "documented",
       "the op's definition needs dimension 0 of in[11] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in12_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in12 = qops_in(c, 12);
   (void)c;
-  if (qops_ne(c, qops_given(in12), 0) && qops_ne(c, qops_rank(in12), 1.0))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_rank(c->in[12].tensor), 1.0))
     qops_fail_master(c, 0x1d4b790, "master/Gru/in12/rank", "in[12]", "documented",
       "the op's definition needs the rank of in[12] to be 1");
-  if (qops_ne(c, qops_given(in12), 0) && qops_ne(c, qops_dimension(in12, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_dimension(c->in[12].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x16078e4, "master/Gru/in12/shape", "in[12]", "documented",
       "the op's definition needs dimension 0 of in[12] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in13_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in13 = qops_in(c, 13);
   (void)c;
-  if (qops_ne(c, qops_given(in13), 0) && qops_ne(c, qops_rank(in13), 3.0))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_rank(c->in[13].tensor), 3.0))
     qops_fail_master(c, 0x1c101a2, "master/Gru/in13/rank", "in[13]", "documented",
       "the op's definition needs the rank of in[13] to be 3");
-  if (qops_ne(c, qops_given(in13), 0) && qops_ne(c, qops_dimension(in13, 0.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 0.0), 1.0))
     qops_fail_master(c, 0x19fdb54, "master/Gru/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 0 of in[13] to be 1");
-  if (qops_ne(c, qops_given(in13), 0) && qops_ne(c, qops_dimension(in13, 1.0), qops_if_eq(qops_scalar(c,
-      2 /* time_major */, 1.0), 1.0, qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 1.0),
+      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1.0),
+      qops_dimension(c->in[0].tensor, 0.0))))
     qops_fail_master(c, 0x13153af, "master/Gru/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 1 of in[13] to be what follows from time_major and the shape of "
       "in[0]");
-  if (qops_ne(c, qops_given(in13), 0) && qops_ne(c, qops_dimension(in13, 2.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 2.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1cc25ce, "master/Gru/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 2 of in[13] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in14_of_gru(qops_check *c) {
-  const qops_tensor in14 = qops_in(c, 14);
   (void)c;
-  if (qops_ne(c, qops_given(in14), 0) && qops_ne(c, qops_rank(in14), 0.0))
+  if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_ne(c, qops_rank(c->in[14].tensor), 0.0))
     qops_fail_master(c, 0x11cad43, "master/Gru/in14/rank", "in[14]", "documented",
       "the op's definition needs the rank of in[14] to be 0");
 }
 
 QOPS_INLINE void qops_master_in2_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1583d39, "master/Gru/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_rank(in2), 2.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x1c81589, "master/Gru/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x14d4443, "master/Gru/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in2, 1.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1ff9ff8, "master/Gru/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be dimension 2 of in[0]");
 }
 
 QOPS_INLINE void qops_master_in3_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in3 = qops_in(c, 3);
   (void)c;
-  if (qops_eq(c, qops_given(in3), 0))
+  if (qops_eq(c, qops_given(c->in[3].tensor), 0))
     qops_fail_master(c, 0x1b314f5, "master/Gru/in3/missing", "in[3]", "documented",
       "the op's definition needs in[3] to be given");
-  if (qops_ne(c, qops_rank(in3), 2.0))
+  if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x17ac9a9, "master/Gru/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(in3, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x175b8d1, "master/Gru/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in3, 1.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1c7636a, "master/Gru/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be dimension 2 of in[0]");
 }
 
 QOPS_INLINE void qops_master_in4_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in4 = qops_in(c, 4);
   (void)c;
-  if (qops_eq(c, qops_given(in4), 0))
+  if (qops_eq(c, qops_given(c->in[4].tensor), 0))
     qops_fail_master(c, 0x14f5a99, "master/Gru/in4/missing", "in[4]", "documented",
       "the op's definition needs in[4] to be given");
-  if (qops_ne(c, qops_rank(in4), 2.0))
+  if (qops_ne(c, qops_rank(c->in[4].tensor), 2.0))
     qops_fail_master(c, 0x1d03f44, "master/Gru/in4/rank", "in[4]", "documented",
       "the op's definition needs the rank of in[4] to be 2");
-  if (qops_ne(c, qops_dimension(in4, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[4].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1df4f2f, "master/Gru/in4/shape", "in[4]", "documented",
       "the op's definition needs dimension 0 of in[4] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in4, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[4].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1c8674b, "master/Gru/in4/shape", "in[4]", "documented",
       "the op's definition needs dimension 1 of in[4] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in5_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in5 = qops_in(c, 5);
   (void)c;
-  if (qops_eq(c, qops_given(in5), 0))
+  if (qops_eq(c, qops_given(c->in[5].tensor), 0))
     qops_fail_master(c, 0x1a47355, "master/Gru/in5/missing", "in[5]", "documented",
       "the op's definition needs in[5] to be given");
-  if (qops_ne(c, qops_rank(in5), 2.0))
+  if (qops_ne(c, qops_rank(c->in[5].tensor), 2.0))
     qops_fail_master(c, 0x162e364, "master/Gru/in5/rank", "in[5]", "documented",
       "the op's definition needs the rank of in[5] to be 2");
-  if (qops_ne(c, qops_dimension(in5, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1e7b3bd, "master/Gru/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 0 of in[5] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in5, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1f09bd9, "master/Gru/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 1 of in[5] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in6_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in6 = qops_in(c, 6);
   (void)c;
-  if (qops_eq(c, qops_given(in6), 0))
+  if (qops_eq(c, qops_given(c->in[6].tensor), 0))
     qops_fail_master(c, 0x1427806, "master/Gru/in6/missing", "in[6]", "documented",
       "the op's definition needs in[6] to be given");
-  if (qops_ne(c, qops_rank(in6), 2.0))
+  if (qops_ne(c, qops_rank(c->in[6].tensor), 2.0))
     qops_fail_master(c, 0x16ef602, "master/Gru/in6/rank", "in[6]", "documented",
       "the op's definition needs the rank of in[6] to be 2");
-  if (qops_ne(c, qops_dimension(in6, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1aeb60b, "master/Gru/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 0 of in[6] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in6, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1b99e6f, "master/Gru/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 1 of in[6] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in7_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in7 = qops_in(c, 7);
   (void)c;
-  if (qops_ne(c, qops_given(in7), 0) && qops_ne(c, qops_rank(in7), 1.0))
+  if (qops_ne(c, qops_given(c->in[7].tensor), 0) && qops_ne(c, qops_rank(c->in[7].tensor), 1.0))
     qops_fail_master(c, 0x1f70771, "master/Gru/in7/rank", "in[7]", "documented",
       "the op's definition needs the rank of in[7] to be 1");
-  if (qops_ne(c, qops_given(in7), 0) && qops_ne(c, qops_dimension(in7, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[7].tensor), 0) && qops_ne(c, qops_dimension(c->in[7].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1964a99, "master/Gru/in7/shape", "in[7]", "documented",
       "the op's definition needs dimension 0 of in[7] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in8_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in8 = qops_in(c, 8);
   (void)c;
-  if (qops_ne(c, qops_given(in8), 0) && qops_ne(c, qops_rank(in8), 1.0))
+  if (qops_ne(c, qops_given(c->in[8].tensor), 0) && qops_ne(c, qops_rank(c->in[8].tensor), 1.0))
     qops_fail_master(c, 0x1cb478d, "master/Gru/in8/rank", "in[8]", "documented",
       "the op's definition needs the rank of in[8] to be 1");
-  if (qops_ne(c, qops_given(in8), 0) && qops_ne(c, qops_dimension(in8, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[8].tensor), 0) && qops_ne(c, qops_dimension(c->in[8].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x12028f0, "master/Gru/in8/shape", "in[8]", "documented",
       "the op's definition needs dimension 0 of in[8] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in9_of_gru(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in9 = qops_in(c, 9);
   (void)c;
-  if (qops_ne(c, qops_given(in9), 0) && qops_ne(c, qops_rank(in9), 1.0))
+  if (qops_ne(c, qops_given(c->in[9].tensor), 0) && qops_ne(c, qops_rank(c->in[9].tensor), 1.0))
     qops_fail_master(c, 0x1799bad, "master/Gru/in9/rank", "in[9]", "documented",
       "the op's definition needs the rank of in[9] to be 1");
-  if (qops_ne(c, qops_given(in9), 0) && qops_ne(c, qops_dimension(in9, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[9].tensor), 0) && qops_ne(c, qops_dimension(c->in[9].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x118d462, "master/Gru/in9/shape", "in[9]", "documented",
       "the op's definition needs dimension 0 of in[9] to be dimension 0 of in[1]");
 }
@@ -7902,25 +7822,23 @@ QOPS_INLINE void qops_master_linear_before_reset_of_gru(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_out0_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1afa4df, "master/Gru/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if ((qops_ne(c, qops_scalar(c, 2 /* time_major */, 1.0), 1.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_scalar(c, 2 /* time_major */, 1.0), 1.0,
-      qops_dimension(in0, 0.0), qops_dimension(in0, 1.0))) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 2 /* time_major */, 1.0), 1.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in1, 0.0))) &&
-      (qops_ne(c, qops_scalar(c, 2 /* time_major */, 1.0), 0.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_scalar(c, 2 /* time_major */, 1.0), 1.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 2 /* time_major */, 1.0), 1.0,
-      qops_dimension(in0, 0.0), qops_dimension(in0, 1.0))) ||
-      qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in1, 0.0))))
+  if ((qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 1.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1.0),
+      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+      qops_dimension(c->in[1].tensor, 0.0))) && (qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0),
+      ~(QOPS_AT(0))) || qops_ne(c, qops_rank(c->out[0].tensor), 3.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
+      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 0.0))))
     qops_fail_master(c, 0x1dc0722, "master/Gru/out0/value", "out[0]", "documented",
       "the op's definition needs time_major to be 1 and the rank of out[0] to be 3 and dimension 0 of out[0"
       "] to be what follows from time_major and the shape of in[0] and dimension 1 of out[0] to be what fol"
@@ -7931,25 +7849,22 @@ QOPS_INLINE void qops_master_out0_of_gru(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_out1_of_gru(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x1475c2c, "master/Gru/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_rank(out1), 3.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 3.0))
     qops_fail_master(c, 0x12c0de0, "master/Gru/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 3");
-  if (qops_ne(c, qops_dimension(out1, 0.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), 1.0))
     qops_fail_master(c, 0x17679ac, "master/Gru/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be 1");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_if_eq(qops_scalar(c, 2 /* time_major */, 1.0), 1.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
+      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))))
     qops_fail_master(c, 0x1e893e3, "master/Gru/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be what follows from time_major and the shape of "
       "in[0]");
-  if (qops_ne(c, qops_dimension(out1, 2.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1c52e26, "master/Gru/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 2 of out[1] to be dimension 0 of in[1]");
 }
@@ -8026,8 +7941,6 @@ QOPS_COLD void qops_master_if_dynamic_of_hard_swish(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_hard_swish(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x152035d, "master/HardSwish/inputs/count", "inputs", "documented",
@@ -8035,19 +7948,19 @@ QOPS_INLINE void qops_master_op_hard_swish(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1d09219, "master/HardSwish/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c434aa, "master/HardSwish/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1fa4483, "master/HardSwish/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x10bd83c, "master/HardSwish/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x15b6f31, "master/HardSwish/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x127e910, "master/HardSwish/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_hard_swish(c);
@@ -8063,10 +7976,6 @@ QOPS_COLD void qops_master_if_dynamic_of_heat_map_max_key_point(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_heat_map_max_key_point(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1590ce5, "master/HeatMapMaxKeyPoint/inputs/count", "inputs", "documented",
@@ -8074,55 +7983,55 @@ QOPS_INLINE void qops_master_op_heat_map_max_key_point(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 2.0))
     qops_fail_master(c, 0x11817d6, "master/HeatMapMaxKeyPoint/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 2");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1895acc, "master/HeatMapMaxKeyPoint/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x140eaa3, "master/HeatMapMaxKeyPoint/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1627300, "master/HeatMapMaxKeyPoint/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1a46c24, "master/HeatMapMaxKeyPoint/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x178f3aa, "master/HeatMapMaxKeyPoint/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x1363bf3, "master/HeatMapMaxKeyPoint/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be 4");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1c04f16, "master/HeatMapMaxKeyPoint/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1f86937, "master/HeatMapMaxKeyPoint/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1b09e1b, "master/HeatMapMaxKeyPoint/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1721b8a, "master/HeatMapMaxKeyPoint/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1677550, "master/HeatMapMaxKeyPoint/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 3 of in[0]");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x128b7e5, "master/HeatMapMaxKeyPoint/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_dtype(out1), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->out[1].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail_master(c, 0x1cc8e80, "master/HeatMapMaxKeyPoint/out1/datatype", "out[1]", "documented",
       "the op's definition needs out[1] to be of the same datatype as in[1]");
-  if (qops_ne(c, qops_rank(out1), 3.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 3.0))
     qops_fail_master(c, 0x18e057a, "master/HeatMapMaxKeyPoint/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 3");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1f01669, "master/HeatMapMaxKeyPoint/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1e578b3, "master/HeatMapMaxKeyPoint/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 3 of in[0]");
-  if (qops_ne(c, qops_dimension(out1, 2.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2.0), 2.0))
     qops_fail_master(c, 0x138b94f, "master/HeatMapMaxKeyPoint/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 2 of out[1] to be 2");
   if (c->any_dynamic) qops_master_if_dynamic_of_heat_map_max_key_point(c);
@@ -8143,7 +8052,6 @@ QOPS_COLD void qops_master_if_dynamic_of_if(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_if(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x19ad69a, "master/If/inputs/count", "inputs", "documented",
@@ -8151,7 +8059,7 @@ QOPS_INLINE void qops_master_op_if(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 0.0))
     qops_fail_master(c, 0x1e42660, "master/If/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 0");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c6a255, "master/If/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* then_graph */), 0) &&
@@ -8186,8 +8094,6 @@ QOPS_COLD void qops_master_if_dynamic_of_im2_col(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1ffcbf6, "master/Im2Col/inputs/count", "inputs", "documented",
@@ -8195,10 +8101,10 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1398989, "master/Im2Col/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16b17c0, "master/Im2Col/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1cd00e3, "master/Im2Col/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* kernel_size */), 0) &&
@@ -8211,7 +8117,7 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* kernel_size */)), 1.0))
     qops_fail_master(c, 0x146b3d1, "master/Im2Col/kernel_size/shape", "kernel_size", "documented",
       "the op's definition needs the rank of kernel_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* kernel_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x18692f6, "master/Im2Col/kernel_size/shape", "kernel_size", "documented",
       "the op's definition needs the length of kernel_size to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -8224,10 +8130,10 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x11f4eec, "master/Im2Col/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x15589f6, "master/Im2Col/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1b85777, "master/Im2Col/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -8260,31 +8166,31 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_master_any_31615c3f(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x1b50438, "master/Im2Col/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x173ed80, "master/Im2Col/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1d08a4f, "master/Im2Col/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 3.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1a33626, "master/Im2Col/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1328067, "master/Im2Col/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 3.0) * qops_at(qops_values(c, 0 /* kernel_size */,
-      NULL, QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 3.0) * qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1.0)))
     qops_fail_master(c, 0x1d38234, "master/Im2Col/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 3 of in[0] times kernel_size[0] time"
       "s kernel_size[1]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_windows(c, qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
-      QOPS_UNKNOWN), 0.0)) * qops_windows(c, qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0),
-      qops_at(qops_values(c, 0 /* kernel_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 3 /* dilation */,
-      qops_master_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e,
+      2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
     qops_fail_master(c, 0x172a41d, "master/Im2Col/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride");
@@ -8305,9 +8211,6 @@ QOPS_COLD void qops_master_if_dynamic_of_image_projection_transform(qops_check *
 }
 
 QOPS_INLINE void qops_master_op_image_projection_transform(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1e32276, "master/ImageProjectionTransform/inputs/count", "inputs", "documented",
@@ -8315,42 +8218,42 @@ QOPS_INLINE void qops_master_op_image_projection_transform(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x11271d0, "master/ImageProjectionTransform/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x177ff21, "master/ImageProjectionTransform/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1fac430, "master/ImageProjectionTransform/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19cd6ed, "master/ImageProjectionTransform/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dimension(in1, -1.0), 8.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), 8.0))
     qops_fail_master(c, 0x106ae05, "master/ImageProjectionTransform/in1/shape", "in[1]", "corrected",
       "the op's definition needs the last dimension of in[1] to be 8");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* interpolation_mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* interpolation_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1b50cad, "master/ImageProjectionTransform/interpolation_mode/datatype", "interpolation_mode", "documented",
       "the op's definition needs interpolation_mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 0 /* interpolation_mode */, 0.0), 0 /* BILINEAR */) &&
-      qops_ne(c, qops_scalar(c, 0 /* interpolation_mode */, 0.0), 1 /* NEAREST_NEIGHBOR */))
+  if (qops_among(qops_scalar_bit(c, 0 /* interpolation_mode */, 0.0), ~(QOPS_AT(0 /* BILINEAR */) |
+      QOPS_AT(1 /* NEAREST_NEIGHBOR */))))
     qops_fail_master(c, 0x1303657, "master/ImageProjectionTransform/interpolation_mode/value", "interpolation_mode", "documented",
       "the op's definition needs interpolation_mode to be BILINEAR or NEAREST_NEIGHBOR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x13fee17, "master/ImageProjectionTransform/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1c78fe9, "master/ImageProjectionTransform/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x115ebc4, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x10301ca, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1383fd9, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x12ed5d7, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_image_projection_transform(c);
@@ -8373,10 +8276,6 @@ QOPS_COLD void qops_master_if_dynamic_of_instance_norm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_instance_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1d662bc, "master/InstanceNorm/inputs/count", "inputs", "documented",
@@ -8384,31 +8283,32 @@ QOPS_INLINE void qops_master_op_instance_norm(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x17235e6, "master/InstanceNorm/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1f59afe, "master/InstanceNorm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 2.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f9dcb5, "master/InstanceNorm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 2");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x11eb332, "master/InstanceNorm/in1/missing", "in[1]", "documented",
       "the op's definition needs the gamma weights to be given");
-  if (qops_not_broadcasts_to(c, in1, in0, 0.0))
+  if (qops_not_broadcasts_to(c, c->in[1].tensor, c->in[0].tensor, 0.0))
     qops_fail_master(c, 0x1996f40, "master/InstanceNorm/in1/broadcast", "in[1]", "documented",
       "the op's definition needs each dimension of the gamma weights to be 1 or that of in[0]");
-  if (qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x119341f, "master/InstanceNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be 1");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x15df1ee, "master/InstanceNorm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the gamma weights to be the last dimension of in[0]");
-  if (qops_ne(c, qops_given(in2), 0) && qops_not_broadcasts_to(c, in2, in0, 0.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_not_broadcasts_to(c, c->in[2].tensor, c->in[0].tensor, 0.0))
     qops_fail_master(c, 0x12b8fb5, "master/InstanceNorm/in2/broadcast", "in[2]", "documented",
       "the op's definition needs each dimension of the beta bias to be 1 or that of in[0]");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1152179, "master/InstanceNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x125bf22, "master/InstanceNorm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the beta bias to be the last dimension of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* epsilon */), 0) &&
@@ -8419,8 +8319,7 @@ QOPS_INLINE void qops_master_op_instance_norm(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x13f8738, "master/InstanceNorm/mode/datatype", "mode", "documented",
       "the op's definition needs mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* MU_SIGMA */) &&
-      qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 1 /* RMS */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */) | QOPS_AT(1 /* RMS */))))
     qops_fail_master(c, 0x192ca64, "master/InstanceNorm/mode/value", "mode", "documented",
       "the op's definition needs mode to be MU_SIGMA or RMS");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* normalize_variance */), 0) &&
@@ -8431,20 +8330,20 @@ QOPS_INLINE void qops_master_op_instance_norm(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* region */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1c641f3, "master/InstanceNorm/region/datatype", "region", "documented",
       "the op's definition needs region to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 3 /* region */, 0.0), 0, QOPS_AT(0 /* ACROSS_SPATIAL */) |
-      QOPS_AT(1 /* ACROSS_CHANNEL */) | QOPS_AT(2 /* ACROSS_ALL */)))
+  if (qops_among(qops_scalar_bit(c, 3 /* region */, 0.0), ~(QOPS_AT(2 /* ACROSS_ALL */) |
+      QOPS_AT(1 /* ACROSS_CHANNEL */) | QOPS_AT(0 /* ACROSS_SPATIAL */))))
     qops_fail_master(c, 0x116a656, "master/InstanceNorm/region/value", "region", "documented",
       "the op's definition needs region to be ACROSS_ALL, ACROSS_CHANNEL or ACROSS_SPATIAL");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1cb5688, "master/InstanceNorm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x13ebc4c, "master/InstanceNorm/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d78d6e, "master/InstanceNorm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d9197f, "master/InstanceNorm/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_instance_norm(c);
@@ -8465,8 +8364,6 @@ QOPS_COLD void qops_master_if_dynamic_of_is_inf(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_is_inf(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1632bac, "master/IsInf/inputs/count", "inputs", "documented",
@@ -8474,7 +8371,7 @@ QOPS_INLINE void qops_master_op_is_inf(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1529529, "master/IsInf/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1824bbc, "master/IsInf/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* detect_negative */), 0) &&
@@ -8485,13 +8382,13 @@ QOPS_INLINE void qops_master_op_is_inf(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* detect_positive */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x11833f1, "master/IsInf/detect_positive/datatype", "detect_positive", "documented",
       "the op's definition needs detect_positive to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1041c95, "master/IsInf/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1629246, "master/IsInf/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1acfbe3, "master/IsInf/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_is_inf(c);
@@ -8522,8 +8419,6 @@ QOPS_COLD void qops_master_if_dynamic_of_l2_norm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x10cca2e, "master/L2Norm/inputs/count", "inputs", "documented",
@@ -8531,10 +8426,10 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1f9f89a, "master/L2Norm/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d3be1a, "master/L2Norm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1edce33, "master/L2Norm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -8545,7 +8440,7 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
     qops_fail_master(c, 0x154c1fd, "master/L2Norm/axis/presence", "axis", "corrected",
       "the op's definition needs axis to be given, or axes to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(in0)))
+      qops_ge(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x18ab484, "master/L2Norm/axis/value", "axis", "documented",
       "the op's definition needs axis to be at least 0 and less than the rank of in[0]");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) && qops_ne(c, qops_parameter_typed(c, 1 /* axes */), 0) &&
@@ -8556,8 +8451,8 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
     qops_fail_master(c, 0x1f992e5, "master/L2Norm/axes/presence", "axes", "corrected",
       "the op's definition needs axis to be given, or axes to be given");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      (qops_ge(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0))))
+      (qops_ge(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 1 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor))))
     qops_fail_master(c, 0x171c435, "master/L2Norm/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
@@ -8565,7 +8460,7 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
     qops_fail_master(c, 0x143d4bb, "master/L2Norm/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_24aba7fb(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_6b94b7e3(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14e9b29, "master/L2Norm/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be less than"
       " the rank of in[0] and axes to have no value twice");
@@ -8573,16 +8468,16 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 2 /* epsilon */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x1bcbd62, "master/L2Norm/epsilon/datatype", "epsilon", "documented",
       "the op's definition needs epsilon to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b892c1, "master/L2Norm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12d8cef, "master/L2Norm/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e8c703, "master/L2Norm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1225f22, "master/L2Norm/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_l2_norm(c);
@@ -8604,8 +8499,6 @@ QOPS_COLD void qops_master_if_dynamic_of_l2_pool_2d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1dca44e, "master/L2Pool2d/inputs/count", "inputs", "documented",
@@ -8613,10 +8506,10 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x10f8091, "master/L2Pool2d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ddc8cc, "master/L2Pool2d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1ee6f5b, "master/L2Pool2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* filter_size */), 0) &&
@@ -8629,7 +8522,7 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 1.0))
     qops_fail_master(c, 0x1ba3244, "master/L2Pool2d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the rank of filter_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x13e3442, "master/L2Pool2d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the length of filter_size to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -8642,10 +8535,10 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x1fae9d1, "master/L2Pool2d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1270a19, "master/L2Pool2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1300f66, "master/L2Pool2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -8664,33 +8557,33 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
     qops_fail_master(c, 0x10d6a7b, "master/L2Pool2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x179bf65, "master/L2Pool2d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x19d445b, "master/L2Pool2d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1da7ea8, "master/L2Pool2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
     qops_fail_master(c, 0x1bcb0d6, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
     qops_fail_master(c, 0x1d3c389, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1785980, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1436793, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_l2_pool_2d(c);
@@ -8711,10 +8604,6 @@ QOPS_COLD void qops_master_if_dynamic_of_layer_norm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_layer_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x197d854, "master/LayerNorm/inputs/count", "inputs", "documented",
@@ -8722,28 +8611,28 @@ QOPS_INLINE void qops_master_op_layer_norm(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x155d514, "master/LayerNorm/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14b0851, "master/LayerNorm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1757878, "master/LayerNorm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_given(in1), 0) && qops_gt(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x13da4ac, "master/LayerNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be at most the length of axes");
-  if (qops_ne(c, qops_given(in1), 0) && qops_master_any_67637190(c, 1.0, qops_min(qops_rank(in1),
-      qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) + 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_62c13976(c, 1.0,
+      qops_min(qops_rank(c->in[1].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x169db1a, "master/LayerNorm/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension i from the end of the gamma weights to be dimension value i from"
       " the end of axes of in[0], or dimension i from the end of the gamma weights to be 1, for each i from"
       " 1 to the smaller of the rank of the gamma weights and the length of axes");
-  if (qops_ne(c, qops_given(in2), 0) && qops_gt(c, qops_rank(in2), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_rank(c->in[2].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x19f1a74, "master/LayerNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be at most the length of axes");
-  if (qops_ne(c, qops_given(in2), 0) && qops_master_any_b2063724(c, 1.0, qops_min(qops_rank(in2),
-      qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) + 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_ab33871e(c, 1.0,
+      qops_min(qops_rank(c->in[2].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x150c641, "master/LayerNorm/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i from the end of the beta bias to be dimension value i from the"
       " end of axes of in[0], or dimension i from the end of the beta bias to be 1, for each i from 1 to th"
@@ -8759,27 +8648,27 @@ QOPS_INLINE void qops_master_op_layer_norm(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0))
     qops_fail_master(c, 0x1316a19, "master/LayerNorm/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 1 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1f6dc06, "master/LayerNorm/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* axes */)), 1.0))
     qops_fail_master(c, 0x1eaf0a3, "master/LayerNorm/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_2f2724e5(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_1827ac72(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14ea7d2, "master/LayerNorm/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x129e568, "master/LayerNorm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1c58fb6, "master/LayerNorm/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x16fdf30, "master/LayerNorm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x17cc943, "master/LayerNorm/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_layer_norm(c);
@@ -8809,8 +8698,6 @@ QOPS_COLD void qops_master_if_dynamic_of_log_softmax(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_log_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1868327, "master/LogSoftmax/inputs/count", "inputs", "documented",
@@ -8818,10 +8705,10 @@ QOPS_INLINE void qops_master_op_log_softmax(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x164b154, "master/LogSoftmax/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1ff7e99, "master/LogSoftmax/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1c10eb0, "master/LogSoftmax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -8832,20 +8719,20 @@ QOPS_INLINE void qops_master_op_log_softmax(qops_check *c) {
     qops_fail_master(c, 0x1749d58, "master/LogSoftmax/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1b39101, "master/LogSoftmax/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* beta */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* beta */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x12c2749, "master/LogSoftmax/beta/datatype", "beta", "documented",
       "the op's definition needs beta to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1232b84, "master/LogSoftmax/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x100cf88, "master/LogSoftmax/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1965c94, "master/LogSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_log_softmax(c);
@@ -8869,8 +8756,6 @@ QOPS_COLD void qops_master_if_dynamic_of_lrn(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_lrn(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x10db945, "master/Lrn/inputs/count", "inputs", "documented",
@@ -8878,13 +8763,14 @@ QOPS_INLINE void qops_master_op_lrn(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x199caaa, "master/Lrn/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17ba423, "master/Lrn/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_scalar(c, 4 /* region */, 0.0), 1 /* WITHIN_CHANNEL */) && qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_among(qops_scalar_bit(c, 4 /* region */, 0.0), QOPS_AT(1 /* WITHIN_CHANNEL */)) &&
+      qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x162d9bd, "master/Lrn/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4 when region is WITHIN_CHANNEL");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x145d40a, "master/Lrn/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* alpha */), 0) &&
@@ -8910,17 +8796,17 @@ QOPS_INLINE void qops_master_op_lrn(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 4 /* region */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x195a720, "master/Lrn/region/datatype", "region", "documented",
       "the op's definition needs region to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 4 /* region */, 0.0), 0 /* ACROSS_CHANNEL */) &&
-      qops_ne(c, qops_scalar(c, 4 /* region */, 0.0), 1 /* WITHIN_CHANNEL */))
+  if (qops_among(qops_scalar_bit(c, 4 /* region */, 0.0), ~(QOPS_AT(0 /* ACROSS_CHANNEL */) |
+      QOPS_AT(1 /* WITHIN_CHANNEL */))))
     qops_fail_master(c, 0x1af6e5c, "master/Lrn/region/value", "region", "documented",
       "the op's definition needs region to be ACROSS_CHANNEL or WITHIN_CHANNEL");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x13a2c52, "master/Lrn/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1190cac, "master/Lrn/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x18affac, "master/Lrn/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_lrn(c);
@@ -8963,8 +8849,7 @@ QOPS_INLINE void qops_master_direction_of_lstm(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* direction */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x132f4fe, "master/Lstm/direction/datatype", "direction", "documented",
       "the op's definition needs direction to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 0 /* direction */, 0.0), 0 /* FORWARD */) &&
-      qops_ne(c, qops_scalar(c, 0 /* direction */, 0.0), 1 /* REVERSE */))
+  if (qops_among(qops_scalar_bit(c, 0 /* direction */, 0.0), ~(QOPS_AT(0 /* FORWARD */) | QOPS_AT(1 /* REVERSE */))))
     qops_fail_master(c, 0x193b99f, "master/Lstm/direction/value", "direction", "documented",
       "the op's definition needs direction to be FORWARD or REVERSE");
 }
@@ -8986,392 +8871,348 @@ QOPS_INLINE void qops_master_hidden_state_qscale_of_lstm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_in0_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17b4e11, "master/Lstm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0) && (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 0.0) ||
-      qops_ne(c, qops_rank(in0), 3.0)) && (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 1.0) ||
-      qops_ne(c, qops_rank(in0), 3.0)))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0) && (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0),
+      ~(QOPS_AT(0))) || qops_ne(c, qops_rank(c->in[0].tensor), 3.0)) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
+      qops_ne(c, qops_rank(c->in[0].tensor), 3.0)))
     qops_fail_master(c, 0x1aecd1c, "master/Lstm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2, or time_major to be 0 and the rank of in[0] to "
       "be 3, or time_major to be 1 and the rank of in[0] to be 3");
-  if (qops_ne(c, qops_rank(in0), 2.0) && qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_among(qops_number_bit(c, qops_rank(c->in[0].tensor)), ~(QOPS_AT(2) | QOPS_AT(3))))
     qops_fail_master(c, 0x1abbe34, "master/Lstm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2 or 3");
 }
 
 QOPS_INLINE void qops_master_in1_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19067dd, "master/Lstm/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x179934c, "master/Lstm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 1.0),
-      qops_dimension(in0, 2.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0))))
     qops_fail_master(c, 0x158ac2a, "master/Lstm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be what follows from the shape of in[0]");
 }
 
 QOPS_INLINE void qops_master_in10_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in10 = qops_in(c, 10);
   (void)c;
-  if (qops_ne(c, qops_given(in10), 0) && qops_ne(c, qops_rank(in10), 2.0))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_rank(c->in[10].tensor), 2.0))
     qops_fail_master(c, 0x1899bfd, "master/Lstm/in10/rank", "in[10]", "documented",
       "the op's definition needs the rank of in[10] to be 2");
-  if (qops_ne(c, qops_given(in10), 0) && qops_ne(c, qops_dimension(in10, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x1326add, "master/Lstm/in10/shape", "in[10]", "documented",
       "the op's definition needs dimension 0 of in[10] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(in10), 0) && qops_ne(c, qops_dimension(in10, 1.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 1.0),
+      qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1de8ec4, "master/Lstm/in10/shape", "in[10]", "documented",
       "the op's definition needs dimension 1 of in[10] to be dimension 1 of in[4]");
 }
 
 QOPS_INLINE void qops_master_in11_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in11 = qops_in(c, 11);
   (void)c;
-  if (qops_ne(c, qops_given(in11), 0) && qops_ne(c, qops_rank(in11), 2.0))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_rank(c->in[11].tensor), 2.0))
     qops_fail_master(c, 0x1ae1bad, "master/Lstm/in11/rank", "in[11]", "documented",
       "the op's definition needs the rank of in[11] to be 2");
-  if (qops_ne(c, qops_given(in11), 0) && qops_ne(c, qops_dimension(in11, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x1462dbb, "master/Lstm/in11/shape", "in[11]", "documented",
       "the op's definition needs dimension 0 of in[11] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(in11), 0) && qops_ne(c, qops_dimension(in11, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 1.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x10f7962, "master/Lstm/in11/shape", "in[11]", "documented",
       "the op's definition needs dimension 1 of in[11] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in12_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in12 = qops_in(c, 12);
   (void)c;
-  if (qops_ne(c, qops_given(in12), 0) && qops_ne(c, qops_rank(in12), 1.0))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_rank(c->in[12].tensor), 1.0))
     qops_fail_master(c, 0x1edb60f, "master/Lstm/in12/rank", "in[12]", "documented",
       "the op's definition needs the rank of in[12] to be 1");
-  if (qops_ne(c, qops_given(in12), 0) && qops_ne(c, qops_dimension(in12, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_dimension(c->in[12].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1453625, "master/Lstm/in12/shape", "in[12]", "documented",
       "the op's definition needs dimension 0 of in[12] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in13_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in13 = qops_in(c, 13);
   (void)c;
-  if (qops_ne(c, qops_given(in13), 0) && qops_ne(c, qops_rank(in13), 1.0))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_rank(c->in[13].tensor), 1.0))
     qops_fail_master(c, 0x1ca365f, "master/Lstm/in13/rank", "in[13]", "documented",
       "the op's definition needs the rank of in[13] to be 1");
-  if (qops_ne(c, qops_given(in13), 0) && qops_ne(c, qops_dimension(in13, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1c73bc6, "master/Lstm/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 0 of in[13] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in14_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in14 = qops_in(c, 14);
   (void)c;
-  if (qops_ne(c, qops_given(in14), 0) && qops_ne(c, qops_rank(in14), 1.0))
+  if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_ne(c, qops_rank(c->in[14].tensor), 1.0))
     qops_fail_master(c, 0x13cb7ed, "master/Lstm/in14/rank", "in[14]", "documented",
       "the op's definition needs the rank of in[14] to be 1");
-  if (qops_ne(c, qops_given(in14), 0) && qops_ne(c, qops_dimension(in14, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_ne(c, qops_dimension(c->in[14].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1fff862, "master/Lstm/in14/shape", "in[14]", "documented",
       "the op's definition needs dimension 0 of in[14] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in15_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in15 = qops_in(c, 15);
   (void)c;
-  if (qops_ne(c, qops_given(in15), 0) && qops_ne(c, qops_rank(in15), 1.0))
+  if (qops_ne(c, qops_given(c->in[15].tensor), 0) && qops_ne(c, qops_rank(c->in[15].tensor), 1.0))
     qops_fail_master(c, 0x11b37bd, "master/Lstm/in15/rank", "in[15]", "documented",
       "the op's definition needs the rank of in[15] to be 1");
-  if (qops_ne(c, qops_given(in15), 0) && qops_ne(c, qops_dimension(in15, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[15].tensor), 0) && qops_ne(c, qops_dimension(c->in[15].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x17df581, "master/Lstm/in15/shape", "in[15]", "documented",
       "the op's definition needs dimension 0 of in[15] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in16_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in16 = qops_in(c, 16);
   (void)c;
-  if (qops_ne(c, qops_given(in16), 0) && qops_ne(c, qops_rank(in16), 2.0))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_rank(c->in[16].tensor), 2.0))
     qops_fail_master(c, 0x1589a1f, "master/Lstm/in16/rank", "in[16]", "documented",
       "the op's definition needs the rank of in[16] to be 2");
-  if (qops_ne(c, qops_given(in16), 0) && qops_ne(c, qops_dimension(in16, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_dimension(c->in[16].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x12092a2, "master/Lstm/in16/shape", "in[16]", "documented",
       "the op's definition needs dimension 0 of in[16] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_given(in16), 0) && qops_ne(c, qops_dimension(in16, 1.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 2.0))))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_dimension(c->in[16].tensor, 1.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 1.0),
+      qops_dimension(c->in[0].tensor, 2.0))))
     qops_fail_master(c, 0x1ce2479, "master/Lstm/in16/shape", "in[16]", "documented",
       "the op's definition needs dimension 1 of in[16] to be what follows from the shape of in[0]");
 }
 
 QOPS_INLINE void qops_master_in17_of_lstm(qops_check *c) {
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in17 = qops_in(c, 17);
-  const qops_tensor in22 = qops_in(c, 22);
   (void)c;
-  if (qops_ne(c, qops_given(in17), 0) && qops_ne(c, qops_rank(in17), 2.0))
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_ne(c, qops_rank(c->in[17].tensor), 2.0))
     qops_fail_master(c, 0x17f1a4f, "master/Lstm/in17/rank", "in[17]", "corrected",
       "the op's definition needs the rank of in[17] to be 2");
-  if (qops_ne(c, qops_given(in17), 0) && qops_ne(c, qops_differ(qops_shape(in17), qops_shape(in4)), 0))
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_ne(c, qops_shapes_differ(c->in[17].tensor,
+      c->in[4].tensor), 0))
     qops_fail_master(c, 0x18bcbd5, "master/Lstm/in17/shape", "in[17]", "corrected",
       "the op's definition needs the shape of in[17] to be that of in[4]");
-  if (qops_ne(c, qops_given(in17), 0) && qops_eq(c, qops_given(in22), 0) &&
-      qops_ne(c, qops_dimension(in17, 1.0), qops_dimension(in17, 0.0)))
+  if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_given(c->in[22].tensor), 0) &&
+      qops_ne(c, qops_dimension(c->in[17].tensor, 1.0), qops_dimension(c->in[17].tensor, 0.0)))
     qops_fail_master(c, 0x1161bb5, "master/Lstm/in17/shape", "in[17]", "corrected",
       "the op's definition needs dimension 1 of in[17] to be dimension 0 of in[17] when in[22] is left out");
 }
 
 QOPS_INLINE void qops_master_in18_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in16 = qops_in(c, 16);
-  const qops_tensor in18 = qops_in(c, 18);
-  const qops_tensor in19 = qops_in(c, 19);
-  const qops_tensor in20 = qops_in(c, 20);
   (void)c;
-  if (qops_ne(c, qops_given(in16), 0) && qops_eq(c, qops_given(in18), 0) && (qops_ne(c, qops_given(in19), 0) ||
-      qops_ne(c, qops_given(in20), 0)))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_eq(c, qops_given(c->in[18].tensor), 0) &&
+      (qops_ne(c, qops_given(c->in[19].tensor), 0) || qops_ne(c, qops_given(c->in[20].tensor), 0)))
     qops_fail_master(c, 0x107c90c, "master/Lstm/in18/presence", "in[18]", "corrected",
       "the op's definition needs in[18] to be given when either in[19] is given, or in[20] is given and in["
       "16] is given");
-  if (qops_ne(c, qops_given(in18), 0) && qops_ne(c, qops_rank(in18), 1.0))
+  if (qops_ne(c, qops_given(c->in[18].tensor), 0) && qops_ne(c, qops_rank(c->in[18].tensor), 1.0))
     qops_fail_master(c, 0x145c52e, "master/Lstm/in18/rank", "in[18]", "documented",
       "the op's definition needs the rank of in[18] to be 1");
-  if (qops_ne(c, qops_given(in18), 0) && qops_ne(c, qops_dimension(in18, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[18].tensor), 0) && qops_ne(c, qops_dimension(c->in[18].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x15115eb, "master/Lstm/in18/shape", "in[18]", "documented",
       "the op's definition needs dimension 0 of in[18] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in19_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in16 = qops_in(c, 16);
-  const qops_tensor in18 = qops_in(c, 18);
-  const qops_tensor in19 = qops_in(c, 19);
-  const qops_tensor in20 = qops_in(c, 20);
   (void)c;
-  if (qops_ne(c, qops_given(in18), 0) && ((qops_eq(c, qops_given(in19), 0) && qops_eq(c, qops_given(in20), 0)) ||
-      qops_eq(c, qops_given(in16), 0)))
+  if (qops_ne(c, qops_given(c->in[18].tensor), 0) && ((qops_eq(c, qops_given(c->in[19].tensor), 0) &&
+      qops_eq(c, qops_given(c->in[20].tensor), 0)) || qops_eq(c, qops_given(c->in[16].tensor), 0)))
     qops_fail_master(c, 0x199e21b, "master/Lstm/in19/presence", "in[19]", "corrected",
       "the op's definition needs either in[19] to be given, or in[20] to be given and in[16] to be given, w"
       "hen in[18] is given");
-  if (qops_ne(c, qops_given(in19), 0) && qops_ne(c, qops_rank(in19), 1.0))
+  if (qops_ne(c, qops_given(c->in[19].tensor), 0) && qops_ne(c, qops_rank(c->in[19].tensor), 1.0))
     qops_fail_master(c, 0x162457e, "master/Lstm/in19/rank", "in[19]", "documented",
       "the op's definition needs the rank of in[19] to be 1");
-  if (qops_ne(c, qops_given(in19), 0) && qops_ne(c, qops_dimension(in19, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[19].tensor), 0) && qops_ne(c, qops_dimension(c->in[19].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1d31808, "master/Lstm/in19/shape", "in[19]", "documented",
       "the op's definition needs dimension 0 of in[19] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in2_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1766c8e, "master/Lstm/in2/missing", "in[2]", "documented",
       "the op's definition needs in[2] to be given");
-  if (qops_ne(c, qops_rank(in2), 2.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x175862a, "master/Lstm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1186516, "master/Lstm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in2, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 1.0),
-      qops_dimension(in0, 2.0))))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0))))
     qops_fail_master(c, 0x15a2a5d, "master/Lstm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be what follows from the shape of in[0]");
 }
 
 QOPS_INLINE void qops_master_in20_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in20 = qops_in(c, 20);
   (void)c;
-  if (qops_ne(c, qops_given(in20), 0) && qops_ne(c, qops_rank(in20), 1.0))
+  if (qops_ne(c, qops_given(c->in[20].tensor), 0) && qops_ne(c, qops_rank(c->in[20].tensor), 1.0))
     qops_fail_master(c, 0x1e1b7c7, "master/Lstm/in20/rank", "in[20]", "documented",
       "the op's definition needs the rank of in[20] to be 1");
-  if (qops_ne(c, qops_given(in20), 0) && qops_ne(c, qops_dimension(in20, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[20].tensor), 0) && qops_ne(c, qops_dimension(c->in[20].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1710fb4, "master/Lstm/in20/shape", "in[20]", "documented",
       "the op's definition needs dimension 0 of in[20] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in21_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in21 = qops_in(c, 21);
   (void)c;
-  if (qops_ne(c, qops_given(in21), 0) && qops_ne(c, qops_rank(in21), 1.0))
+  if (qops_ne(c, qops_given(c->in[21].tensor), 0) && qops_ne(c, qops_rank(c->in[21].tensor), 1.0))
     qops_fail_master(c, 0x1c63797, "master/Lstm/in21/rank", "in[21]", "documented",
       "the op's definition needs the rank of in[21] to be 1");
-  if (qops_ne(c, qops_given(in21), 0) && qops_ne(c, qops_dimension(in21, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[21].tensor), 0) && qops_ne(c, qops_dimension(c->in[21].tensor, 0.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1f30257, "master/Lstm/in21/shape", "in[21]", "documented",
       "the op's definition needs dimension 0 of in[21] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in22_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in22 = qops_in(c, 22);
   (void)c;
-  if (qops_ne(c, qops_given(in22), 0) && qops_ne(c, qops_rank(in22), 2.0))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_rank(c->in[22].tensor), 2.0))
     qops_fail_master(c, 0x1859a35, "master/Lstm/in22/rank", "in[22]", "documented",
       "the op's definition needs the rank of in[22] to be 2");
-  if (qops_ne(c, qops_given(in22), 0) && qops_ne(c, qops_dimension(in22, 0.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_dimension(c->in[22].tensor, 0.0),
+      qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1fd9f31, "master/Lstm/in22/shape", "in[22]", "documented",
       "the op's definition needs dimension 0 of in[22] to be dimension 1 of in[4]");
-  if (qops_ne(c, qops_given(in22), 0) && qops_ne(c, qops_dimension(in22, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_dimension(c->in[22].tensor, 1.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1b94d10, "master/Lstm/in22/shape", "in[22]", "documented",
       "the op's definition needs dimension 1 of in[22] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in23_of_lstm(qops_check *c) {
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in23 = qops_in(c, 23);
   (void)c;
-  if (qops_ne(c, qops_given(in23), 0) && qops_ne(c, qops_rank(in23), 1.0))
+  if (qops_ne(c, qops_given(c->in[23].tensor), 0) && qops_ne(c, qops_rank(c->in[23].tensor), 1.0))
     qops_fail_master(c, 0x1893736, "master/Lstm/in23/rank", "in[23]", "documented",
       "the op's definition needs the rank of in[23] to be 1");
-  if (qops_ne(c, qops_given(in23), 0) && qops_ne(c, qops_dimension(in23, 0.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_given(c->in[23].tensor), 0) && qops_ne(c, qops_dimension(c->in[23].tensor, 0.0),
+      qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x17f92d2, "master/Lstm/in23/shape", "in[23]", "documented",
       "the op's definition needs dimension 0 of in[23] to be dimension 1 of in[4]");
 }
 
 QOPS_INLINE void qops_master_in24_of_lstm(qops_check *c) {
-  const qops_tensor in24 = qops_in(c, 24);
   (void)c;
-  if (qops_ne(c, qops_given(in24), 0) && qops_ne(c, qops_rank(in24), 0.0))
+  if (qops_ne(c, qops_given(c->in[24].tensor), 0) && qops_ne(c, qops_rank(c->in[24].tensor), 0.0))
     qops_fail_master(c, 0x166adb5, "master/Lstm/in24/rank", "in[24]", "documented",
       "the op's definition needs the rank of in[24] to be 0");
 }
 
 QOPS_INLINE void qops_master_in3_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in3 = qops_in(c, 3);
   (void)c;
-  if (qops_eq(c, qops_given(in3), 0))
+  if (qops_eq(c, qops_given(c->in[3].tensor), 0))
     qops_fail_master(c, 0x19d4542, "master/Lstm/in3/missing", "in[3]", "documented",
       "the op's definition needs in[3] to be given");
-  if (qops_ne(c, qops_rank(in3), 2.0))
+  if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x1c75a0a, "master/Lstm/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(in3, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1209984, "master/Lstm/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in3, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 1.0),
-      qops_dimension(in0, 2.0))))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0))))
     qops_fail_master(c, 0x15ba870, "master/Lstm/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be what follows from the shape of in[0]");
 }
 
 QOPS_INLINE void qops_master_in4_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in4 = qops_in(c, 4);
   (void)c;
-  if (qops_eq(c, qops_given(in4), 0))
+  if (qops_eq(c, qops_given(c->in[4].tensor), 0))
     qops_fail_master(c, 0x1610b2e, "master/Lstm/in4/missing", "in[4]", "documented",
       "the op's definition needs in[4] to be given");
-  if (qops_ne(c, qops_rank(in4), 2.0))
+  if (qops_ne(c, qops_rank(c->in[4].tensor), 2.0))
     qops_fail_master(c, 0x16dace7, "master/Lstm/in4/rank", "in[4]", "documented",
       "the op's definition needs the rank of in[4] to be 2");
-  if (qops_ne(c, qops_dimension(in4, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[4].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x18a6e7a, "master/Lstm/in4/shape", "in[4]", "documented",
       "the op's definition needs dimension 0 of in[4] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in5_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in5 = qops_in(c, 5);
   (void)c;
-  if (qops_eq(c, qops_given(in5), 0))
+  if (qops_eq(c, qops_given(c->in[5].tensor), 0))
     qops_fail_master(c, 0x18a22e2, "master/Lstm/in5/missing", "in[5]", "documented",
       "the op's definition needs in[5] to be given");
-  if (qops_ne(c, qops_rank(in5), 2.0))
+  if (qops_ne(c, qops_rank(c->in[5].tensor), 2.0))
     qops_fail_master(c, 0x1df70c7, "master/Lstm/in5/rank", "in[5]", "documented",
       "the op's definition needs the rank of in[5] to be 2");
-  if (qops_ne(c, qops_dimension(in5, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1b292e8, "master/Lstm/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 0 of in[5] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in5, 1.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1f640c9, "master/Lstm/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 1 of in[5] to be dimension 1 of in[4]");
 }
 
 QOPS_INLINE void qops_master_in6_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor in6 = qops_in(c, 6);
   (void)c;
-  if (qops_eq(c, qops_given(in6), 0))
+  if (qops_eq(c, qops_given(c->in[6].tensor), 0))
     qops_fail_master(c, 0x16c29b1, "master/Lstm/in6/missing", "in[6]", "documented",
       "the op's definition needs in[6] to be given");
-  if (qops_ne(c, qops_rank(in6), 2.0))
+  if (qops_ne(c, qops_rank(c->in[6].tensor), 2.0))
     qops_fail_master(c, 0x1d365a1, "master/Lstm/in6/rank", "in[6]", "documented",
       "the op's definition needs the rank of in[6] to be 2");
-  if (qops_ne(c, qops_dimension(in6, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1fb975e, "master/Lstm/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 0 of in[6] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(in6, 1.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1bf457f, "master/Lstm/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 1 of in[6] to be dimension 1 of in[4]");
 }
 
 QOPS_INLINE void qops_master_in7_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in7 = qops_in(c, 7);
   (void)c;
-  if (qops_eq(c, qops_given(in7), 0))
+  if (qops_eq(c, qops_given(c->in[7].tensor), 0))
     qops_fail_master(c, 0x187007d, "master/Lstm/in7/missing", "in[7]", "documented",
       "the op's definition needs in[7] to be given");
-  if (qops_ne(c, qops_rank(in7), 1.0))
+  if (qops_ne(c, qops_rank(c->in[7].tensor), 1.0))
     qops_fail_master(c, 0x14a94d2, "master/Lstm/in7/rank", "in[7]", "documented",
       "the op's definition needs the rank of in[7] to be 1");
-  if (qops_ne(c, qops_dimension(in7, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[7].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1c36bcc, "master/Lstm/in7/shape", "in[7]", "documented",
       "the op's definition needs dimension 0 of in[7] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in8_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in8 = qops_in(c, 8);
   (void)c;
-  if (qops_eq(c, qops_given(in8), 0))
+  if (qops_eq(c, qops_given(c->in[8].tensor), 0))
     qops_fail_master(c, 0x14fc46e, "master/Lstm/in8/missing", "in[8]", "documented",
       "the op's definition needs in[8] to be given");
-  if (qops_ne(c, qops_rank(in8), 1.0))
+  if (qops_ne(c, qops_rank(c->in[8].tensor), 1.0))
     qops_fail_master(c, 0x176d42e, "master/Lstm/in8/rank", "in[8]", "documented",
       "the op's definition needs the rank of in[8] to be 1");
-  if (qops_ne(c, qops_dimension(in8, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[8].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x17509a5, "master/Lstm/in8/shape", "in[8]", "documented",
       "the op's definition needs dimension 0 of in[8] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_in9_of_lstm(qops_check *c) {
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in9 = qops_in(c, 9);
   (void)c;
-  if (qops_eq(c, qops_given(in9), 0))
+  if (qops_eq(c, qops_given(c->in[9].tensor), 0))
     qops_fail_master(c, 0x1a4eda2, "master/Lstm/in9/missing", "in[9]", "documented",
       "the op's definition needs in[9] to be given");
-  if (qops_ne(c, qops_rank(in9), 1.0))
+  if (qops_ne(c, qops_rank(c->in[9].tensor), 1.0))
     qops_fail_master(c, 0x1c4080e, "master/Lstm/in9/rank", "in[9]", "documented",
       "the op's definition needs the rank of in[9] to be 1");
-  if (qops_ne(c, qops_dimension(in9, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[9].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x14df537, "master/Lstm/in9/shape", "in[9]", "documented",
       "the op's definition needs dimension 0 of in[9] to be dimension 0 of in[1]");
 }
@@ -9392,28 +9233,28 @@ QOPS_INLINE void qops_master_inputs_of_lstm(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_out0_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ad88f5, "master/Lstm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if ((qops_ne(c, qops_rank(out0), 2.0) || qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))) || qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in4, 1.0))) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 0.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))) &&
-      (qops_ne(c, qops_scalar(c, 3 /* time_major */, 1.0), 1.0) || qops_ne(c, qops_rank(out0), 3.0) ||
-      qops_ne(c, qops_dimension(out0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0,
-      qops_dimension(in0, 1.0), qops_dimension(in0, 0.0))) ||
-      qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0,
-      1.0)))) || qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in4, 1.0))))
+  if ((qops_ne(c, qops_rank(c->out[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
+      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
+      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
     qops_fail_master(c, 0x1deee75, "master/Lstm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -9423,144 +9264,135 @@ QOPS_INLINE void qops_master_out0_of_lstm(qops_check *c) {
       " of out[0] to be 3 and dimension 0 of out[0] to be what follows from time_major and the shape of in["
       "0] and dimension 1 of out[0] to be what follows from the shape of in[0] and time_major and dimension"
       " 2 of out[0] to be dimension 1 of in[4]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x16d8e42, "master/Lstm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
 }
 
 QOPS_INLINE void qops_master_out1_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x1457006, "master/Lstm/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_rank(out1), 2.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x10c174e, "master/Lstm/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))))
     qops_fail_master(c, 0x11a9903, "master/Lstm/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1d9184a, "master/Lstm/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_out2_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor out2 = qops_out(c, 2);
   (void)c;
-  if (qops_eq(c, qops_given(out2), 0))
+  if (qops_eq(c, qops_given(c->out[2].tensor), 0))
     qops_fail_master(c, 0x1a70815, "master/Lstm/out2/missing", "out[2]", "documented",
       "the op's definition needs out[2] to be given");
-  if (qops_ne(c, qops_rank(out2), 2.0))
+  if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x16497bf, "master/Lstm/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(out2, 0.0), qops_if_eq(qops_rank(in0), 2.0, qops_dimension(in0, 0.0),
-      qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0), qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))))
     qops_fail_master(c, 0x18650a8, "master/Lstm/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_dimension(out2, 1.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1d7852c, "master/Lstm/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of in[4]");
 }
 
 QOPS_INLINE void qops_master_out3_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
-  if (qops_ne(c, qops_given(out3), 0) && qops_ne(c, qops_rank(out3), 2.0))
+  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_rank(c->out[3].tensor), 2.0))
     qops_fail_master(c, 0x14317ef, "master/Lstm/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 2");
-  if (qops_ne(c, qops_given(out3), 0) && qops_ne(c, qops_dimension(out3, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_dimension(c->out[3].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x1f217ce, "master/Lstm/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(out3), 0) && qops_ne(c, qops_dimension(out3, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_dimension(c->out[3].tensor, 1.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x106728a, "master/Lstm/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 1 of out[3] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_out4_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out4 = qops_out(c, 4);
   (void)c;
-  if (qops_ne(c, qops_given(out4), 0) && qops_ne(c, qops_rank(out4), 2.0))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_rank(c->out[4].tensor), 2.0))
     qops_fail_master(c, 0x1b5965d, "master/Lstm/out4/rank", "out[4]", "documented",
       "the op's definition needs the rank of out[4] to be 2");
-  if (qops_ne(c, qops_given(out4), 0) && qops_ne(c, qops_dimension(out4, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_dimension(c->out[4].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x164b2f8, "master/Lstm/out4/shape", "out[4]", "documented",
       "the op's definition needs dimension 0 of out[4] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(out4), 0) && qops_ne(c, qops_dimension(out4, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_dimension(c->out[4].tensor, 1.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x13eb12e, "master/Lstm/out4/shape", "out[4]", "documented",
       "the op's definition needs dimension 1 of out[4] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_out5_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out5 = qops_out(c, 5);
   (void)c;
-  if (qops_ne(c, qops_given(out5), 0) && qops_ne(c, qops_rank(out5), 2.0))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_rank(c->out[5].tensor), 2.0))
     qops_fail_master(c, 0x192160d, "master/Lstm/out5/rank", "out[5]", "documented",
       "the op's definition needs the rank of out[5] to be 2");
-  if (qops_ne(c, qops_given(out5), 0) && qops_ne(c, qops_dimension(out5, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x110f59e, "master/Lstm/out5/shape", "out[5]", "documented",
       "the op's definition needs dimension 0 of out[5] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(out5), 0) && qops_ne(c, qops_dimension(out5, 1.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 1.0),
+      qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1bcbccd, "master/Lstm/out5/shape", "out[5]", "documented",
       "the op's definition needs dimension 1 of out[5] to be dimension 0 of in[1]");
 }
 
 QOPS_INLINE void qops_master_out6_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor out6 = qops_out(c, 6);
   (void)c;
-  if (qops_ne(c, qops_given(out6), 0) && qops_ne(c, qops_rank(out6), 2.0))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_rank(c->out[6].tensor), 2.0))
     qops_fail_master(c, 0x1fa96fc, "master/Lstm/out6/rank", "out[6]", "documented",
       "the op's definition needs the rank of out[6] to be 2");
-  if (qops_ne(c, qops_given(out6), 0) && qops_ne(c, qops_dimension(out6, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x18c3c35, "master/Lstm/out6/shape", "out[6]", "documented",
       "the op's definition needs dimension 0 of out[6] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(out6), 0) && qops_ne(c, qops_dimension(out6, 1.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 1.0),
+      qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1b221ab, "master/Lstm/out6/shape", "out[6]", "documented",
       "the op's definition needs dimension 1 of out[6] to be dimension 1 of in[4]");
 }
 
 QOPS_INLINE void qops_master_out7_of_lstm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in4 = qops_in(c, 4);
-  const qops_tensor out7 = qops_out(c, 7);
   (void)c;
-  if (qops_ne(c, qops_given(out7), 0) && qops_ne(c, qops_rank(out7), 2.0))
+  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_rank(c->out[7].tensor), 2.0))
     qops_fail_master(c, 0x1dd16ac, "master/Lstm/out7/rank", "out[7]", "documented",
       "the op's definition needs the rank of out[7] to be 2");
-  if (qops_ne(c, qops_given(out7), 0) && qops_ne(c, qops_dimension(out7, 0.0), qops_if_eq(qops_rank(in0), 2.0,
-      qops_dimension(in0, 0.0), qops_if_eq(qops_scalar(c, 3 /* time_major */, 1.0), 0.0, qops_dimension(in0, 0.0),
-      qops_dimension(in0, 1.0)))))
+  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_dimension(c->out[7].tensor, 0.0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      1.0)))))
     qops_fail_master(c, 0x1f87b53, "master/Lstm/out7/shape", "out[7]", "documented",
       "the op's definition needs dimension 0 of out[7] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(out7), 0) && qops_ne(c, qops_dimension(out7, 1.0), qops_dimension(in4, 1.0)))
+  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_dimension(c->out[7].tensor, 1.0),
+      qops_dimension(c->in[4].tensor, 1.0)))
     qops_fail_master(c, 0x1302c48, "master/Lstm/out7/shape", "out[7]", "documented",
       "the op's definition needs dimension 1 of out[7] to be dimension 1 of in[4]");
 }
@@ -9666,9 +9498,6 @@ QOPS_COLD void qops_master_if_dynamic_of_masked_softmax(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_masked_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x14c26da, "master/MaskedSoftmax/inputs/count", "inputs", "documented",
@@ -9676,55 +9505,55 @@ QOPS_INLINE void qops_master_op_masked_softmax(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x174c3f2, "master/MaskedSoftmax/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1794834, "master/MaskedSoftmax/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x155c09c, "master/MaskedSoftmax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_scalar(c, 0 /* mode */, 0.0), 1 /* COMPRESSED */) &&
-      qops_ne(c, qops_dimension(in0, 2.0), qops_dimension(in0, 3.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* mode */, 0.0), QOPS_AT(1 /* COMPRESSED */)) &&
+      qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1dcd726, "master/MaskedSoftmax/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be dimension 3 of in[0] when mode is COMPRESSED");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19261f8, "master/MaskedSoftmax/in1/missing", "in[1]", "documented",
       "the op's definition needs the mask to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1b1461b, "master/MaskedSoftmax/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the mask to be 2");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x105adf1, "master/MaskedSoftmax/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the mask to be dimension 0 of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1e9b28e, "master/MaskedSoftmax/mode/datatype", "mode", "documented",
       "the op's definition needs mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 0 /* mode */, 0.0), 1 /* COMPRESSED */) &&
-      qops_ne(c, qops_scalar(c, 0 /* mode */, 0.0), 0 /* UNCOMPRESSED */))
+  if (qops_among(qops_scalar_bit(c, 0 /* mode */, 0.0), ~(QOPS_AT(1 /* COMPRESSED */) |
+      QOPS_AT(0 /* UNCOMPRESSED */))))
     qops_fail_master(c, 0x199ef9a, "master/MaskedSoftmax/mode/value", "mode", "documented",
       "the op's definition needs mode to be COMPRESSED or UNCOMPRESSED");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x18bf7b1, "master/MaskedSoftmax/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x185376c, "master/MaskedSoftmax/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1a13dcb, "master/MaskedSoftmax/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a9f4e0, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1fbae89, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x1ed4487, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1d67a94, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1c0909a, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_masked_softmax(c);
@@ -9738,25 +9567,24 @@ static const qops_parameter qops_master_parameters_mat_mul[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_mat_mul(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
-  if (qops_master_any_45b046fd(c, 3.0, qops_rank(out0) + 1.0))
+  if (qops_master_any_229118cc(c, 3.0, qops_rank(c->out[0].tensor) + 1.0))
     qops_fail_master(c, 0x1796ded, "master/MatMul/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i from the end of out[0] to be dynamic if dimension i from the e"
       "nd of in[0] is dynamic, or dimension i from the end of the weights (in[1]) is dynamic, for each i fr"
       "om 3 to the rank of out[0]");
-  if (((qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0) && qops_ne(c, qops_dynamic(in0, -2.0), 0)) ||
-      (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 1.0) && qops_ne(c, qops_dynamic(in0, -1.0), 0))) &&
-      qops_eq(c, qops_dynamic(out0, -2.0), 0))
+  if (((qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, -2.0), 0)) ||
+      (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0))) && qops_eq(c, qops_dynamic(c->out[0].tensor, -2.0), 0))
     qops_fail_master(c, 0x1dba77a, "master/MatMul/out0/dynamic", "out[0]", "documented",
       "the op's definition needs the second last dimension of out[0] to be dynamic when transpose_in0 is 0 "
       "and the second last dimension of in[0] is dynamic, or transpose_in0 is 1 and the last dimension of i"
       "n[0] is dynamic");
-  if (((qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0) && qops_ne(c, qops_dynamic(in1, -1.0), 0)) ||
-      (qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 1.0) && qops_ne(c, qops_dynamic(in1, -2.0), 0))) &&
-      qops_eq(c, qops_dynamic(out0, -1.0), 0))
+  if (((qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_dynamic(c->in[1].tensor, -1.0), 0)) ||
+      (qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dynamic(c->in[1].tensor, -2.0), 0))) && qops_eq(c, qops_dynamic(c->out[0].tensor, -1.0), 0))
     qops_fail_master(c, 0x10a3530, "master/MatMul/out0/dynamic", "out[0]", "documented",
       "the op's definition needs the last dimension of out[0] to be dynamic when transpose_in1 is 0 and the"
       " last dimension of the weights (in[1]) is dynamic, or transpose_in1 is 1 and the second last dimensi"
@@ -9764,10 +9592,6 @@ QOPS_COLD void qops_master_if_dynamic_of_mat_mul(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_mat_mul(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1df0fe4, "master/MatMul/inputs/count", "inputs", "documented",
@@ -9775,49 +9599,50 @@ QOPS_INLINE void qops_master_op_mat_mul(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x10b196a, "master/MatMul/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12e8ef5, "master/MatMul/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_not_compatible(c, in0, in1, 2.0))
+  if (qops_not_compatible(c, c->in[0].tensor, c->in[1].tensor, 2.0))
     qops_fail_master(c, 0x1744a1d, "master/MatMul/in0/broadcast", "in[0]", "corrected",
       "the op's definition needs in[0] and the weights (in[1]) to broadcast together");
-  if (qops_lt(c, qops_rank(in0), 2.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1ce084e, "master/MatMul/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be at least 2");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1c5a739, "master/MatMul/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_lt(c, qops_rank(in1), 2.0))
+  if (qops_lt(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x17cd46e, "master/MatMul/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be at least 2");
-  if (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0) &&
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0) &&
-      qops_ne(c, qops_dimension(in1, -2.0), qops_dimension(in0, -1.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, -2.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x1920865, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the second last dimension of the weights to be the last dimension of in[0]"
       " when transpose_in0 is 0 and transpose_in1 is 0");
-  if (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0) &&
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(in1, -1.0), qops_dimension(in0, -1.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x145d4d8, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the weights to be the last dimension of in[0] when t"
       "ranspose_in0 is 0 and transpose_in1 is 1");
-  if (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 1.0) &&
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0) &&
-      qops_ne(c, qops_dimension(in1, -2.0), qops_dimension(in0, -2.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail_master(c, 0x110a489, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the second last dimension of the weights to be the second last dimension o"
       "f in[0] when transpose_in0 is 1 and transpose_in1 is 0");
-  if (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 1.0) &&
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(in1, -1.0), qops_dimension(in0, -2.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail_master(c, 0x1c77834, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the weights to be the second last dimension of in[0]"
       " when transpose_in0 is 1 and transpose_in1 is 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x11c4c21, "master/MatMul/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(out0, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->out[0].tensor, -1.0)))
     qops_fail_master(c, 0x1556eef, "master/MatMul/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be the last dimension of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* transpose_in0 */), 0) &&
@@ -9828,45 +9653,41 @@ QOPS_INLINE void qops_master_op_mat_mul(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* transpose_in1 */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x128728e, "master/MatMul/transpose_in1/datatype", "transpose_in1", "documented",
       "the op's definition needs transpose_in1 to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x13b627c, "master/MatMul/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_max(qops_rank(in0), qops_rank(in1))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(qops_rank(c->in[0].tensor), qops_rank(c->in[1].tensor))))
     qops_fail_master(c, 0x1505449, "master/MatMul/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the larger of the rank of in[0] and the rank of t"
       "he weights (in[1])");
-  if (qops_lt(c, qops_rank(out0), 2.0))
+  if (qops_lt(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1cf1d8e, "master/MatMul/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be at least 2");
-  if (qops_not_broadcast_of(c, out0, in0, in1, 2.0))
+  if (qops_not_broadcast_of(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 2.0))
     qops_fail_master(c, 0x1d9dcab, "master/MatMul/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast"
       " to");
-  if (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0) &&
-      (qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0) ||
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 1.0)) &&
-      qops_ne(c, qops_dimension(out0, -2.0), qops_dimension(in0, -2.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
     qops_fail_master(c, 0x1ead762, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the second last dimension of out[0] to be the second last dimension of in["
       "0] when transpose_in0 is 0 and transpose_in1 is 0 or 1");
-  if ((qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0) ||
-      qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 1.0)) &&
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0) &&
-      qops_ne(c, qops_dimension(out0, -1.0), qops_dimension(in1, -1.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, -1.0)))
     qops_fail_master(c, 0x11c586f, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the last dimension of out[0] to be the last dimension of the weights (in[1"
       "]) when transpose_in0 is 0 or 1 and transpose_in1 is 0");
-  if ((qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 0.0) ||
-      qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 1.0)) &&
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(out0, -1.0), qops_dimension(in1, -2.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, -2.0)))
     qops_fail_master(c, 0x1590d27, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the last dimension of out[0] to be the second last dimension of the weight"
       "s (in[1]) when transpose_in0 is 0 or 1 and transpose_in1 is 1");
-  if (qops_eq(c, qops_scalar(c, 0 /* transpose_in0 */, 0.0), 1.0) &&
-      (qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 0.0) ||
-      qops_eq(c, qops_scalar(c, 1 /* transpose_in1 */, 0.0), 1.0)) &&
-      qops_ne(c, qops_dimension(out0, -2.0), qops_dimension(in0, -1.0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x132a802, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the second last dimension of out[0] to be the last dimension of in[0] when"
       " transpose_in0 is 1 and transpose_in1 is 0 or 1");
@@ -9888,9 +9709,6 @@ QOPS_COLD void qops_master_if_dynamic_of_moments(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_moments(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x10ae712, "master/Moments/inputs/count", "inputs", "documented",
@@ -9898,13 +9716,13 @@ QOPS_INLINE void qops_master_op_moments(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 2.0))
     qops_fail_master(c, 0x1606a20, "master/Moments/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 2");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14837d9, "master/Moments/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x17647f0, "master/Moments/in0/rank", "in[0]", "corrected",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ee323e, "master/Moments/in0/shape", "in[0]", "corrected",
       "the op's definition needs the length of axes to be at most the rank of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -9924,45 +9742,47 @@ QOPS_INLINE void qops_master_op_moments(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* keep_dims */), 0))
     qops_fail_master(c, 0x13b58e3, "master/Moments/keep_dims/missing", "keep_dims", "documented",
       "the op's definition needs keep_dims to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ba7031, "master/Moments/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_le(c, qops_rank(out0), 0.0))
+  if (qops_le(c, qops_rank(c->out[0].tensor), 0.0))
     qops_fail_master(c, 0x15f5dfd, "master/Moments/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be more than 0");
-  if (qops_ne(c, qops_rank(out0), qops_if_eq(qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 1.0, qops_rank(in0),
-      qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), QOPS_IF(qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), ==, 1.0,
+      qops_rank(c->in[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c, 0 /* axes */,
+      NULL, -1))))))
     qops_fail_master(c, 0x160cae0, "master/Moments/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be what follows from keep_dims, the shape of in[0] a"
       "nd axes");
-  if (qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0), 0.0) &&
-      qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 0.0), 0.0) &&
+      qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1528b6a, "master/Moments/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list when each v"
       "alue of axes is at least 0");
-  if (qops_gt(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0), 0.0) && qops_unknown(c))
+  if (qops_gt(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 0.0), 0.0) && qops_unknown(c))
     qops_fail_master(c, 0x1355af6, "master/Moments/out0/value", "out[0]", "corrected",
       "qnnspec cannot tell from one node whether the op's definition allows this when some value of axes is"
       " less than 0");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x15288c2, "master/Moments/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_le(c, qops_rank(out1), 0.0))
+  if (qops_le(c, qops_rank(c->out[1].tensor), 0.0))
     qops_fail_master(c, 0x1dd4c8f, "master/Moments/out1/rank", "out[1]", "corrected",
       "the op's definition needs the rank of out[1] to be more than 0");
-  if (qops_ne(c, qops_rank(out1), qops_if_eq(qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 1.0, qops_rank(in0),
-      qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), QOPS_IF(qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), ==, 1.0,
+      qops_rank(c->in[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c, 0 /* axes */,
+      NULL, -1))))))
     qops_fail_master(c, 0x1f649a7, "master/Moments/out1/rank", "out[1]", "corrected",
       "the op's definition needs the rank of out[1] to be what follows from keep_dims, the shape of in[0] a"
       "nd axes");
-  if (qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0), 0.0) &&
-      qops_not_reduced(c, out1, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 0.0), 0.0) &&
+      qops_not_reduced(c, c->out[1].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1c3394e, "master/Moments/out1/shape", "out[1]", "corrected",
       "the op's definition needs out[1] to have the dimensions of in[0] that axes does not list when each v"
       "alue of axes is at least 0");
-  if (qops_gt(c, qops_below(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0), 0.0) && qops_unknown(c))
+  if (qops_gt(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 0.0), 0.0) && qops_unknown(c))
     qops_fail_master(c, 0x19d9bce, "master/Moments/out1/value", "out[1]", "corrected",
       "qnnspec cannot tell from one node whether the op's definition allows this when some value of axes is"
       " less than 0");
@@ -9985,32 +9805,26 @@ QOPS_COLD void qops_master_if_dynamic_of_multi_class_nms(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
-  const qops_tensor out2 = qops_out(c, 2);
-  const qops_tensor out3 = qops_out(c, 3);
   (void)c;
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x16d0e65, "master/MultiClassNms/in0/missing", "in[0]", "documented",
       "the op's definition needs the boxes to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x19d9def, "master/MultiClassNms/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the boxes to be 3");
-  if (qops_ne(c, qops_dimension(in0, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), 4.0))
     qops_fail_master(c, 0x19db48d, "master/MultiClassNms/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of the boxes to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x18627a9, "master/MultiClassNms/in1/missing", "in[1]", "documented",
       "the op's definition needs the scores to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x12f41cf, "master/MultiClassNms/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the scores to be 3");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1b2fd04, "master/MultiClassNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the scores to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x1a4170a, "master/MultiClassNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the scores to be dimension 1 of the boxes (in[0])");
   if (qops_lt(c, (double)c->inputs, 2.0))
@@ -10019,11 +9833,11 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_master_any_6eb09c5c(c, 2.0, (double)c->inputs))
     qops_fail_master(c, 0x1d4f48a, "master/MultiClassNms/in2/rank", "in[2..m]", "documented",
       "the op's definition needs the rank of each input from in[2] on to be more than 0");
-  if (qops_master_any_626c2282(c, 2.0, (double)c->inputs))
+  if (qops_master_any_3c4cb8b4(c, 2.0, (double)c->inputs))
     qops_fail_master(c, 0x145a40b, "master/MultiClassNms/in2/shape", "in[2..m]", "documented",
       "the op's definition needs dimension 0 of each input from in[2] on to be dimension 0 of the boxes (in"
       "[0])");
-  if (qops_master_any_402a30c7(c, 2.0, (double)c->inputs))
+  if (qops_master_any_1e0aaaf1(c, 2.0, (double)c->inputs))
     qops_fail_master(c, 0x11a9a67, "master/MultiClassNms/in2/shape", "in[2..m]", "documented",
       "the op's definition needs dimension 1 of each input from in[2] on to be dimension 1 of the boxes (in"
       "[0])");
@@ -10042,55 +9856,55 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 2 /* soft_nms_sigma */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x1fc34bc, "master/MultiClassNms/soft_nms_sigma/datatype", "soft_nms_sigma", "documented",
       "the op's definition needs soft_nms_sigma to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14b39eb, "master/MultiClassNms/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1326799, "master/MultiClassNms/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as the boxes (in[0])");
-  if (qops_ne(c, qops_rank(out0), 3.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x13a07a3, "master/MultiClassNms/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1b25dd2, "master/MultiClassNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(out0, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), 4.0))
     qops_fail_master(c, 0x1cfe875, "master/MultiClassNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be 4");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x1a3c118, "master/MultiClassNms/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_dtype(out1), qops_dtype(in1)))
+  if (qops_ne(c, qops_dtype(c->out[1].tensor), qops_dtype(c->in[1].tensor)))
     qops_fail_master(c, 0x106802e, "master/MultiClassNms/out1/datatype", "out[1]", "documented",
       "the op's definition needs out[1] to be of the same datatype as the scores (in[1])");
-  if (qops_ne(c, qops_rank(out1), 2.0))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x1049cc2, "master/MultiClassNms/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1305031, "master/MultiClassNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(out1, 1.0), qops_dimension(out0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
     qops_fail_master(c, 0x14d11d4, "master/MultiClassNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of out[0]");
-  if (qops_eq(c, qops_given(out2), 0))
+  if (qops_eq(c, qops_given(c->out[2].tensor), 0))
     qops_fail_master(c, 0x141b90b, "master/MultiClassNms/out2/missing", "out[2]", "documented",
       "the op's definition needs out[2] to be given");
-  if (qops_ne(c, qops_rank(out2), 2.0))
+  if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x16c1c33, "master/MultiClassNms/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(out2, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x16d3712, "master/MultiClassNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(out2, 1.0), qops_dimension(out0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
     qops_fail_master(c, 0x1a64285, "master/MultiClassNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of out[0]");
-  if (qops_eq(c, qops_given(out3), 0))
+  if (qops_eq(c, qops_given(c->out[3].tensor), 0))
     qops_fail_master(c, 0x1a941f8, "master/MultiClassNms/out3/missing", "out[3]", "documented",
       "the op's definition needs out[3] to be given");
-  if (qops_ne(c, qops_rank(out3), 1.0))
+  if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x160b130, "master/MultiClassNms/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(out3, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1ef3af1, "master/MultiClassNms/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of the boxes (in[0])");
   if (qops_ne(c, (double)c->outputs - 4.0, (double)c->inputs - 2.0))
@@ -10106,11 +9920,11 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_master_any_d5cb572b(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x19a5d9b, "master/MultiClassNms/out4/rank", "out[4..m]", "documented",
       "the op's definition needs the rank of each output from out[4] on to be more than 0");
-  if (qops_master_any_697f77c6(c, 4.0, (double)c->outputs))
+  if (qops_master_any_375fedf0(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x17f9106, "master/MultiClassNms/out4/shape", "out[4..m]", "documented",
       "the op's definition needs dimension 0 of each output from out[4] on to be dimension 0 of the boxes ("
       "in[0])");
-  if (qops_master_any_a5cc9ca1(c, 4.0, (double)c->outputs))
+  if (qops_master_any_794eb564(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x161129b, "master/MultiClassNms/out4/shape", "out[4..m]", "documented",
       "the op's definition needs dimension 1 of each output from out[4] on to be dimension 1 of out[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_multi_class_nms(c);
@@ -10133,10 +9947,6 @@ QOPS_COLD void qops_master_if_dynamic_of_non_max_suppression(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1aa8055, "master/NonMaxSuppression/inputs/count", "inputs", "documented",
@@ -10144,25 +9954,25 @@ QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 2.0))
     qops_fail_master(c, 0x1d25372, "master/NonMaxSuppression/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 2");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1bc9b3d, "master/NonMaxSuppression/in0/missing", "in[0]", "documented",
       "the op's definition needs the boxes to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x1fc2785, "master/NonMaxSuppression/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the boxes to be 3");
-  if (qops_ne(c, qops_dimension(in0, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), 4.0))
     qops_fail_master(c, 0x1bb363a, "master/NonMaxSuppression/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of the boxes to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x157b2f1, "master/NonMaxSuppression/in1/missing", "in[1]", "documented",
       "the op's definition needs the scores to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x14efba5, "master/NonMaxSuppression/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the scores to be 3");
-  if (qops_ne(c, qops_dimension(in1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1512ee9, "master/NonMaxSuppression/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the scores to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(in1, 2.0), qops_dimension(in0, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 1.0)))
     qops_fail_master(c, 0x17ebc4a, "master/NonMaxSuppression/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the scores to be dimension 1 of the boxes (in[0])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* iou_threshold */), 0) &&
@@ -10185,31 +9995,32 @@ QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
     qops_fail_master(c, 0x1cca9a6, "master/NonMaxSuppression/max_boxes_selected/datatype", "max_boxes_selected", "documented",
       "the op's definition needs max_boxes_selected to be UINT_32");
   if (qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */), 0) &&
-      (qops_ne(c, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN), 1 /* CENTER_POINT */) &&
-      qops_ne(c, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN), 0 /* DIAG_CORNERS */)))
+      qops_among(qops_scalar_bit(c, 3 /* center_point_box */, QOPS_UNKNOWN), ~(QOPS_AT(1 /* CENTER_POINT */) |
+      QOPS_AT(0 /* DIAG_CORNERS */))))
     qops_fail_master(c, 0x1e387d7, "master/NonMaxSuppression/center_point_box/value", "center_point_box", "documented",
       "the op's definition needs center_point_box to be CENTER_POINT or DIAG_CORNERS");
   if (qops_ne(c, qops_parameter_given(c, 3 /* center_point_box */), 0) && qops_unknown(c))
     qops_fail_master(c, 0x1d7f862, "master/NonMaxSuppression/center_point_box/newer", "center_point_box", "documented",
       "is newer than the master page");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x13e2943, "master/NonMaxSuppression/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x17adabf, "master/NonMaxSuppression/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 1.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 3.0))
     qops_fail_master(c, 0x130b200, "master/NonMaxSuppression/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0) * qops_dimension(in1, 1.0) * qops_scalar(c,
-      2 /* max_boxes_selected */, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail_master(c, 0x13eeb1b, "master/NonMaxSuppression/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected");
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_rank(out1), 1.0))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x17677bc, "master/NonMaxSuppression/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_given(out1), 0) && qops_ne(c, qops_dimension(out1, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[1].tensor, 0.0),
+      qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x127299a, "master/NonMaxSuppression/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of the boxes (in[0])");
   if (c->any_dynamic) qops_master_if_dynamic_of_non_max_suppression(c);
@@ -10225,8 +10036,6 @@ QOPS_COLD void qops_master_if_dynamic_of_non_zero(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_non_zero(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x10ed106, "master/NonZero/inputs/count", "inputs", "documented",
@@ -10234,19 +10043,19 @@ QOPS_INLINE void qops_master_op_non_zero(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x194d5b5, "master/NonZero/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a505e9, "master/NonZero/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x19b75c0, "master/NonZero/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1485931, "master/NonZero/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 2.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x117712b, "master/NonZero/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_rank(in0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x11a2a6e, "master/NonZero/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the rank of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_non_zero(c);
@@ -10266,8 +10075,6 @@ QOPS_COLD void qops_master_if_dynamic_of_nv12_to_rgb(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_nv12_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x12b972e, "master/Nv12ToRgb/inputs/count", "inputs", "documented",
@@ -10275,14 +10082,14 @@ QOPS_INLINE void qops_master_op_nv12_to_rgb(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1390f05, "master/Nv12ToRgb/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x18cff1b, "master/Nv12ToRgb/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x14f069c, "master/Nv12ToRgb/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(in0, 1.0), qops_divide(qops_dimension(out0, 2.0) * qops_dimension(out0, 1.0) * 3.0,
-      2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_divide(qops_dimension(c->out[0].tensor,
+      2.0) * qops_dimension(c->out[0].tensor, 1.0) * 3.0, 2.0)))
     qops_fail_master(c, 0x1cf7358, "master/Nv12ToRgb/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 2 of out[0] times dimension 1 of out["
       "0] times 3 divided by 2");
@@ -10293,20 +10100,20 @@ QOPS_INLINE void qops_master_op_nv12_to_rgb(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* output_order */), 0))
     qops_fail_master(c, 0x1fb92f0, "master/Nv12ToRgb/output_order/missing", "output_order", "documented",
       "the op's definition needs output_order to be given");
-  if (qops_ne(c, qops_scalar(c, 0 /* output_order */, QOPS_UNKNOWN), 1 /* BGR */) &&
-      qops_ne(c, qops_scalar(c, 0 /* output_order */, QOPS_UNKNOWN), 0 /* RGB */))
+  if (qops_among(qops_scalar_bit(c, 0 /* output_order */, QOPS_UNKNOWN), ~(QOPS_AT(1 /* BGR */) |
+      QOPS_AT(0 /* RGB */))))
     qops_fail_master(c, 0x15a6bbc, "master/Nv12ToRgb/output_order/value", "output_order", "documented",
       "the op's definition needs output_order to be BGR or RGB");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f56183, "master/Nv12ToRgb/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1ecf13c, "master/Nv12ToRgb/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x13efc02, "master/Nv12ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), 3.0))
     qops_fail_master(c, 0x1a2ac59, "master/Nv12ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be 3");
   if (c->any_dynamic) qops_master_if_dynamic_of_nv12_to_rgb(c);
@@ -10326,8 +10133,6 @@ QOPS_COLD void qops_master_if_dynamic_of_nv21_to_rgb(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_nv21_to_rgb(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x19cdb7d, "master/Nv21ToRgb/inputs/count", "inputs", "documented",
@@ -10335,14 +10140,14 @@ QOPS_INLINE void qops_master_op_nv21_to_rgb(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x102deb4, "master/Nv21ToRgb/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17df08b, "master/Nv21ToRgb/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 2.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f84acf, "master/Nv21ToRgb/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(in0, 1.0), qops_divide(qops_dimension(out0, 2.0) * qops_dimension(out0, 1.0) * 3.0,
-      2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_divide(qops_dimension(c->out[0].tensor,
+      2.0) * qops_dimension(c->out[0].tensor, 1.0) * 3.0, 2.0)))
     qops_fail_master(c, 0x1aa91bd, "master/Nv21ToRgb/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 2 of out[0] times dimension 1 of out["
       "0] times 3 divided by 2");
@@ -10353,20 +10158,20 @@ QOPS_INLINE void qops_master_op_nv21_to_rgb(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* output_order */), 0))
     qops_fail_master(c, 0x17be7f6, "master/Nv21ToRgb/output_order/missing", "output_order", "documented",
       "the op's definition needs output_order to be given");
-  if (qops_ne(c, qops_scalar(c, 0 /* output_order */, QOPS_UNKNOWN), 1 /* BGR */) &&
-      qops_ne(c, qops_scalar(c, 0 /* output_order */, QOPS_UNKNOWN), 0 /* RGB */))
+  if (qops_among(qops_scalar_bit(c, 0 /* output_order */, QOPS_UNKNOWN), ~(QOPS_AT(1 /* BGR */) |
+      QOPS_AT(0 /* RGB */))))
     qops_fail_master(c, 0x104fa91, "master/Nv21ToRgb/output_order/value", "output_order", "documented",
       "the op's definition needs output_order to be BGR or RGB");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14af051, "master/Nv21ToRgb/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1d7208d, "master/Nv21ToRgb/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1be8904, "master/Nv21ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), 3.0))
     qops_fail_master(c, 0x19dcb4f, "master/Nv21ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be 3");
   if (c->any_dynamic) qops_master_if_dynamic_of_nv21_to_rgb(c);
@@ -10389,8 +10194,6 @@ QOPS_COLD void qops_master_if_dynamic_of_one_hot(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_one_hot(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1c34452, "master/OneHot/inputs/count", "inputs", "documented",
@@ -10398,10 +10201,10 @@ QOPS_INLINE void qops_master_op_one_hot(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1a55fb0, "master/OneHot/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e75728, "master/OneHot/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1d92701, "master/OneHot/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* depth */), 0) &&
@@ -10415,8 +10218,8 @@ QOPS_INLINE void qops_master_op_one_hot(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* axis */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x11d6cbe, "master/OneHot/axis/datatype", "axis", "documented",
       "the op's definition needs axis to be UINT_32");
-  if (qops_gt(c, 0.0, qops_scalar(c, 1 /* axis */, qops_rank(in0))) ||
-      qops_gt(c, qops_scalar(c, 1 /* axis */, qops_rank(in0)), qops_rank(in0)))
+  if (qops_gt(c, 0.0, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor))) ||
+      qops_gt(c, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c4acd1, "master/OneHot/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the rank of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* off_value */), 0) &&
@@ -10424,21 +10227,22 @@ QOPS_INLINE void qops_master_op_one_hot(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* off_value */), qops_parameter_dtype(c, 2 /* on_value */)))
     qops_fail_master(c, 0x13c53d4, "master/OneHot/off_value/datatype", "off_value", "documented",
       "the op's definition needs off_value to be of the same datatype as on_value");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1acd256, "master/OneHot/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* on_value */), 0) &&
-      qops_ne(c, qops_dtype(out0), qops_parameter_dtype(c, 2 /* on_value */)))
+      qops_ne(c, qops_dtype(c->out[0].tensor), qops_parameter_dtype(c, 2 /* on_value */)))
     qops_fail_master(c, 0x1bcaff6, "master/OneHot/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as on_value");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0) + 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor) + 1.0))
     qops_fail_master(c, 0x10c05c3, "master/OneHot/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the rank of in[0] plus 1");
-  if (qops_not_without_axis(c, in0, out0, qops_scalar(c, 1 /* axis */, qops_rank(in0))))
+  if (qops_not_without_axis(c, c->in[0].tensor, c->out[0].tensor, qops_scalar(c, 1 /* axis */,
+      qops_rank(c->in[0].tensor))))
     qops_fail_master(c, 0x1e2d29c, "master/OneHot/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] without the one at axis");
-  if (qops_ne(c, qops_dimension(out0, qops_scalar(c, 1 /* axis */, qops_rank(in0))), qops_scalar(c, 0 /* depth */,
-      QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor))),
+      qops_scalar(c, 0 /* depth */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x13a11ba, "master/OneHot/out0/shape", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be depth");
   if (c->any_dynamic) qops_master_if_dynamic_of_one_hot(c);
@@ -10458,13 +10262,11 @@ QOPS_COLD void qops_master_if_dynamic_of_pack(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1be172d, "master/Pack/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17c8c4b, "master/Pack/in0/missing", "in[0..m]", "documented",
       "the op's definition needs in[0] to be given");
   if (qops_master_any_20ffe7a7(c, 0.0, (double)c->inputs))
@@ -10473,13 +10275,13 @@ QOPS_INLINE void qops_master_op_pack(qops_check *c) {
   if (qops_lt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x123c81d, "master/Pack/in0/count", "in[0..m]", "documented",
       "the op's definition needs the number of inputs to be at least 1");
-  if (qops_master_any_26696a49(c, 0.0, (double)c->inputs))
+  if (qops_master_any_13fe9be3(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1d351a5, "master/Pack/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be that of in[0]");
   if (qops_master_any_c7d147e1(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1e082e3, "master/Pack/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be more than 0");
-  if (qops_master_any_28ffb1d4(c, 0.0, (double)c->inputs))
+  if (qops_master_any_425308ba(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1891c36, "master/Pack/in0/shape", "in[0..m]", "documented",
       "the op's definition needs the shape of each input to be that of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -10489,22 +10291,22 @@ QOPS_INLINE void qops_master_op_pack(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axis */), 0))
     qops_fail_master(c, 0x1db70e3, "master/Pack/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
-  if (qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0)))
+  if (qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13ec1c0, "master/Pack/axis/value", "axis", "documented",
       "the op's definition needs axis to be at most the rank of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1e5ea29, "master/Pack/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1ea4ad9, "master/Pack/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0) + 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor) + 1.0))
     qops_fail_master(c, 0x1fd502d, "master/Pack/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the rank of in[0] plus 1");
-  if (qops_not_without_axis(c, in0, out0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
+  if (qops_not_without_axis(c, c->in[0].tensor, c->out[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x10eb29a, "master/Pack/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] without the one at axis");
-  if (qops_ne(c, qops_dimension(out0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), (double)c->inputs))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), (double)c->inputs))
     qops_fail_master(c, 0x1ac3edd, "master/Pack/out0/shape", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be the number of inputs");
   if (c->any_dynamic) qops_master_if_dynamic_of_pack(c);
@@ -10526,8 +10328,6 @@ QOPS_COLD void qops_master_if_dynamic_of_pad(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_pad(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1c48030, "master/Pad/inputs/count", "inputs", "documented",
@@ -10535,10 +10335,10 @@ QOPS_INLINE void qops_master_op_pad(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1accae9, "master/Pad/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14ef185, "master/Pad/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x17081ac, "master/Pad/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* scheme */), 0) &&
@@ -10548,8 +10348,8 @@ QOPS_INLINE void qops_master_op_pad(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* scheme */), 0))
     qops_fail_master(c, 0x1dc591b, "master/Pad/scheme/missing", "scheme", "documented",
       "the op's definition needs scheme to be given");
-  if (qops_none_of(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 0, QOPS_AT(0 /* CONSTANT */) |
-      QOPS_AT(1 /* MIRROR_SYMMETRIC */) | QOPS_AT(2 /* MIRROR_REFLECT */) | QOPS_AT(3 /* EDGE */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* CONSTANT */) |
+      QOPS_AT(3 /* EDGE */) | QOPS_AT(2 /* MIRROR_REFLECT */) | QOPS_AT(1 /* MIRROR_SYMMETRIC */))))
     qops_fail_master(c, 0x118dc14, "master/Pad/scheme/value", "scheme", "documented",
       "the op's definition needs scheme to be CONSTANT, EDGE, MIRROR_REFLECT or MIRROR_SYMMETRIC");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -10562,33 +10362,33 @@ QOPS_INLINE void qops_master_op_pad(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x194fb41, "master/Pad/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), qops_rank(in0)))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x108aba3, "master/Pad/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be the rank of in[0]");
   if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
     qops_fail_master(c, 0x1524034, "master/Pad/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
-  if (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 1 /* MIRROR_SYMMETRIC */) &&
-      qops_master_any_29d81d90(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(1 /* MIRROR_SYMMETRIC */)) &&
+      qops_master_any_603cb615(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1f15fa8, "master/Pad/pad_amount/value", "pad_amount", "corrected",
       "the op's definition needs pad_amount[i][0] to be at most dimension i of in[0] and pad_amount[i][1] t"
       "o be at most dimension i of in[0], for each axis i of in[0], when scheme is MIRROR_SYMMETRIC");
-  if (qops_eq(c, qops_scalar(c, 0 /* scheme */, QOPS_UNKNOWN), 2 /* MIRROR_REFLECT */) &&
-      qops_master_any_9fb892ba(c, 0.0, qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(2 /* MIRROR_REFLECT */)) &&
+      qops_master_any_3f076687(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1452c27, "master/Pad/pad_amount/value", "pad_amount", "corrected",
       "the op's definition needs pad_amount[i][0] to be at most dimension i of in[0] minus 1 and pad_amount"
       "[i][1] to be at most dimension i of in[0] minus 1, for each axis i of in[0], when scheme is MIRROR_R"
       "EFLECT");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x18fc73a, "master/Pad/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1242532, "master/Pad/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c11641, "master/Pad/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_3ca55216(c, 0.0, qops_rank(out0)))
+  if (qops_master_any_a8a86e32(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x196114a, "master/Pad/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be pad_amount[i][0] plus dimension i of in[0] plu"
       "s pad_amount[i][1], for each axis i of out[0]");
@@ -10613,8 +10413,6 @@ QOPS_COLD void qops_master_if_dynamic_of_pool_avg_2d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x15b8f0a, "master/PoolAvg2d/inputs/count", "inputs", "documented",
@@ -10622,10 +10420,10 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x194551f, "master/PoolAvg2d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1fe2ff0, "master/PoolAvg2d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x169441f, "master/PoolAvg2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* filter_size */), 0) &&
@@ -10638,7 +10436,7 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 1.0))
     qops_fail_master(c, 0x18044f7, "master/PoolAvg2d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the rank of filter_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1fdd624, "master/PoolAvg2d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the length of filter_size to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -10651,10 +10449,10 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x1e89d70, "master/PoolAvg2d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1e44208, "master/PoolAvg2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1562a7c, "master/PoolAvg2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10681,45 +10479,44 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 4 /* rounding_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x115e49c, "master/PoolAvg2d/rounding_mode/datatype", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 1 /* CEIL */) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(1 /* CEIL */) | QOPS_AT(0 /* FLOOR */))))
     qops_fail_master(c, 0x114a338, "master/PoolAvg2d/rounding_mode/value", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be CEIL or FLOOR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1c8f3b9, "master/PoolAvg2d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x173ac9b, "master/PoolAvg2d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x141ab26, "master/PoolAvg2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail_master(c, 0x15e6543, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail_master(c, 0x1eeabd4, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1a06edd, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x19b50ce, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_pool_avg_2d(c);
@@ -10743,8 +10540,6 @@ QOPS_COLD void qops_master_if_dynamic_of_pool_avg_3d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1150601, "master/PoolAvg3d/inputs/count", "inputs", "documented",
@@ -10752,10 +10547,10 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1356c9b, "master/PoolAvg3d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x173a70d, "master/PoolAvg3d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x13ed625, "master/PoolAvg3d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 5");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* filter_size */), 0) &&
@@ -10768,7 +10563,7 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 1.0))
     qops_fail_master(c, 0x14a9779, "master/PoolAvg3d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the rank of filter_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN)), 3.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x18d8110, "master/PoolAvg3d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the length of filter_size to be 3");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -10781,10 +10576,10 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x14b0b58, "master/PoolAvg3d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 3.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x1d77101, "master/PoolAvg3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1b1659d, "master/PoolAvg3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10811,55 +10606,54 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 4 /* rounding_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x19ba62d, "master/PoolAvg3d/rounding_mode/datatype", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 1 /* CEIL */) &&
-      qops_ne(c, qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(1 /* CEIL */) | QOPS_AT(0 /* FLOOR */))))
     qops_fail_master(c, 0x1baa86b, "master/PoolAvg3d/rounding_mode/value", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be CEIL or FLOOR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x120e429, "master/PoolAvg3d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1396b94, "master/PoolAvg3d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x1f98993, "master/PoolAvg3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1dda390, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 4.0), qops_dimension(in0, 4.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), qops_dimension(c->in[0].tensor, 4.0)))
     qops_fail_master(c, 0x1860bab, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be dimension 4 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail_master(c, 0x1cc5a96, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail_master(c, 0x17c9401, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_if_eq(qops_scalar(c, 4 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      4.0) + qops_dimension(in0, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 2.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 2.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 4.0) + qops_dimension(in0, 3.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 2.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 2.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 2.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 2.0)) + 1.0))))
     qops_fail_master(c, 0x1d89a50, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
@@ -10883,8 +10677,6 @@ QOPS_COLD void qops_master_if_dynamic_of_pool_max_2d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x160cc97, "master/PoolMax2d/inputs/count", "inputs", "documented",
@@ -10892,10 +10684,10 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x183afc1, "master/PoolMax2d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d3921e, "master/PoolMax2d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1520782, "master/PoolMax2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* filter_size */), 0) &&
@@ -10908,7 +10700,7 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 1.0))
     qops_fail_master(c, 0x1bcbbc7, "master/PoolMax2d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the rank of filter_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1010288, "master/PoolMax2d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the length of filter_size to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -10921,10 +10713,10 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x1b16188, "master/PoolMax2d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1ab8737, "master/PoolMax2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x118affa, "master/PoolMax2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10947,45 +10739,44 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* rounding_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1ad2470, "master/PoolMax2d/rounding_mode/datatype", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 1 /* CEIL */) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(1 /* CEIL */) | QOPS_AT(0 /* FLOOR */))))
     qops_fail_master(c, 0x1af6e17, "master/PoolMax2d/rounding_mode/value", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be CEIL or FLOOR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x18593ee, "master/PoolMax2d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x11e88c3, "master/PoolMax2d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x15651f8, "master/PoolMax2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail_master(c, 0x1c12674, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail_master(c, 0x171e8e3, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x18ee62f, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1b5d83c, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_pool_max_2d(c);
@@ -11008,8 +10799,6 @@ QOPS_COLD void qops_master_if_dynamic_of_pool_max_3d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x12e459c, "master/PoolMax3d/inputs/count", "inputs", "documented",
@@ -11017,10 +10806,10 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1229645, "master/PoolMax3d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x15e1ae3, "master/PoolMax3d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x10595b8, "master/PoolMax3d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 5");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* filter_size */), 0) &&
@@ -11033,7 +10822,7 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* filter_size */)), 1.0))
     qops_fail_master(c, 0x1766849, "master/PoolMax3d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the rank of filter_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN)), 3.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* filter_size */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x17155bc, "master/PoolMax3d/filter_size/shape", "filter_size", "documented",
       "the op's definition needs the length of filter_size to be 3");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -11046,10 +10835,10 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* stride */)), 1.0))
     qops_fail_master(c, 0x112f7a0, "master/PoolMax3d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN)), 3.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x198b43e, "master/PoolMax3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_905db15f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1ffe01b, "master/PoolMax3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -11072,55 +10861,54 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* rounding_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x12366c1, "master/PoolMax3d/rounding_mode/datatype", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 1 /* CEIL */) &&
-      qops_ne(c, qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */))
+  if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(1 /* CEIL */) | QOPS_AT(0 /* FLOOR */))))
     qops_fail_master(c, 0x1016544, "master/PoolMax3d/rounding_mode/value", "rounding_mode", "documented",
       "the op's definition needs rounding_mode to be CEIL or FLOOR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x16d847e, "master/PoolMax3d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1544fcc, "master/PoolMax3d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x1ee734d, "master/PoolMax3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1f32b62, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 4.0), qops_dimension(in0, 4.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), qops_dimension(c->in[0].tensor, 4.0)))
     qops_fail_master(c, 0x1a88359, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be dimension 4 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 0.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) + qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 0.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail_master(c, 0x15319a1, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 1.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 2.0) + qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 1.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail_master(c, 0x1e3d736, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_if_eq(qops_scalar(c, 3 /* rounding_mode */, 0.0), 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      4.0) + qops_dimension(in0, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, QOPS_UNKNOWN), 2.0), qops_at(qops_values(c,
-      1 /* stride */, NULL, QOPS_UNKNOWN), 2.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 4.0) + qops_dimension(in0, 3.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, QOPS_UNKNOWN), 5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL,
-      QOPS_UNKNOWN), 2.0), qops_at(qops_values(c, 1 /* stride */, NULL, QOPS_UNKNOWN), 2.0)) + 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 2.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 2.0)) + 1.0))))
     qops_fail_master(c, 0x147d967, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
@@ -11137,9 +10925,6 @@ QOPS_COLD void qops_master_if_dynamic_of_prelu(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_prelu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1e68091, "master/Prelu/inputs/count", "inputs", "documented",
@@ -11147,34 +10932,35 @@ QOPS_INLINE void qops_master_op_prelu(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1c3cad9, "master/Prelu/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d54fa5, "master/Prelu/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1eb3f8c, "master/Prelu/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x13e6669, "master/Prelu/in1/missing", "in[1]", "documented",
       "the op's definition needs the slopes to be given");
-  if (qops_not_broadcasts_to(c, in1, in0, 0.0))
+  if (qops_not_broadcasts_to(c, c->in[1].tensor, c->in[0].tensor, 0.0))
     qops_fail_master(c, 0x1aab023, "master/Prelu/in1/broadcast", "in[1]", "documented",
       "the op's definition needs each dimension of the slopes to be 1 or that of in[0]");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x18a14f6, "master/Prelu/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the slopes to be more than 0");
-  if (qops_ge(c, 0.0, qops_rank(in1)) || qops_gt(c, qops_rank(in1), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_rank(c->in[1].tensor)) || qops_gt(c, qops_rank(c->in[1].tensor),
+      qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x149a39d, "master/Prelu/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the slopes to be more than 0 and at most that of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x13f8079, "master/Prelu/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x10d632f, "master/Prelu/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13f7467, "master/Prelu/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1706404, "master/Prelu/out0/shape", "out[0]", "corrected",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_prelu(c);
@@ -11190,8 +10976,6 @@ QOPS_COLD void qops_master_if_dynamic_of_quantize(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_quantize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1975787, "master/Quantize/inputs/count", "inputs", "documented",
@@ -11199,16 +10983,16 @@ QOPS_INLINE void qops_master_op_quantize(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x17c9483, "master/Quantize/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x12ad5ec, "master/Quantize/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x114a5c5, "master/Quantize/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b1bba9, "master/Quantize/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x14e1ffb, "master/Quantize/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_quantize(c);
@@ -11257,8 +11041,6 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_max(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_reduce_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1d49f8d, "master/ReduceMax/inputs/count", "inputs", "documented",
@@ -11266,10 +11048,10 @@ QOPS_INLINE void qops_master_op_reduce_max(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1f0b784, "master/ReduceMax/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x18b3605, "master/ReduceMax/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1b5462c, "master/ReduceMax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -11279,14 +11061,14 @@ QOPS_INLINE void qops_master_op_reduce_max(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0))
     qops_fail_master(c, 0x1b552f0, "master/ReduceMax/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13b4bea, "master/ReduceMax/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x19b8118, "master/ReduceMax/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1bcebd6, "master/ReduceMax/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11294,22 +11076,23 @@ QOPS_INLINE void qops_master_op_reduce_max(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x169322e, "master/ReduceMax/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x141c0c8, "master/ReduceMax/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x184ba7f, "master/ReduceMax/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x160626d, "master/ReduceMax/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x1464c0e, "master/ReduceMax/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail_master(c, 0x12e5b0f, "master/ReduceMax/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
@@ -11324,21 +11107,18 @@ static const qops_parameter qops_master_parameters_reduce_mean[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_3f36afd0(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_215ea529(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13127ea, "master/ReduceMean/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if dimension i of in[0] is "
       "dynamic and axes does not include i, for each axis i of in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_master_any_ab137f3f(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_master_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x144910a, "master/ReduceMean/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when keep_dims is 1");
 }
 
 QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x113d92e, "master/ReduceMean/inputs/count", "inputs", "documented",
@@ -11346,10 +11126,10 @@ QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1b9da4f, "master/ReduceMean/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x11a3dc5, "master/ReduceMean/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1244dec, "master/ReduceMean/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -11359,14 +11139,14 @@ QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0))
     qops_fail_master(c, 0x1dafe1c, "master/ReduceMean/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1eaf05c, "master/ReduceMean/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x15cc7bb, "master/ReduceMean/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x178e714, "master/ReduceMean/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11374,22 +11154,23 @@ QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1cfcbe3, "master/ReduceMean/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1454c41, "master/ReduceMean/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x179bf61, "master/ReduceMean/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x17db502, "master/ReduceMean/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x18f3b03, "master/ReduceMean/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail_master(c, 0x1237dc7, "master/ReduceMean/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
@@ -11411,8 +11192,6 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_min(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_reduce_min(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1e32629, "master/ReduceMin/inputs/count", "inputs", "documented",
@@ -11420,10 +11199,10 @@ QOPS_INLINE void qops_master_op_reduce_min(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1be3fe1, "master/ReduceMin/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1eaa9dd, "master/ReduceMin/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1d4d9f4, "master/ReduceMin/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -11433,14 +11212,14 @@ QOPS_INLINE void qops_master_op_reduce_min(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0))
     qops_fail_master(c, 0x14175c8, "master/ReduceMin/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1072f24, "master/ReduceMin/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1ac38bc, "master/ReduceMin/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14ad31e, "master/ReduceMin/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11448,22 +11227,23 @@ QOPS_INLINE void qops_master_op_reduce_min(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x139e119, "master/ReduceMin/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1cd2636, "master/ReduceMin/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1bd33c4, "master/ReduceMin/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x168715e, "master/ReduceMin/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x1453a00, "master/ReduceMin/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail_master(c, 0x1f81c98, "master/ReduceMin/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
@@ -11485,8 +11265,6 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_prod(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_reduce_prod(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x186bccb, "master/ReduceProd/inputs/count", "inputs", "documented",
@@ -11494,10 +11272,10 @@ QOPS_INLINE void qops_master_op_reduce_prod(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x185abfa, "master/ReduceProd/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c09272, "master/ReduceProd/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1fee25b, "master/ReduceProd/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -11507,14 +11285,14 @@ QOPS_INLINE void qops_master_op_reduce_prod(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0))
     qops_fail_master(c, 0x115f104, "master/ReduceProd/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x126910f, "master/ReduceProd/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1c9a25e, "master/ReduceProd/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1230aba, "master/ReduceProd/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11522,22 +11300,23 @@ QOPS_INLINE void qops_master_op_reduce_prod(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1ccedbb, "master/ReduceProd/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1371d00, "master/ReduceProd/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x198615b, "master/ReduceProd/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1f6bd1a, "master/ReduceProd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x117deb9, "master/ReduceProd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail_master(c, 0x1928c22, "master/ReduceProd/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
@@ -11552,21 +11331,18 @@ static const qops_parameter qops_master_parameters_reduce_sum[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_3f36afd0(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_215ea529(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ddbc9d, "master/ReduceSum/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if dimension i of in[0] is "
       "dynamic and axes does not include i, for each axis i of in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_master_any_ab137f3f(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_master_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x10049e2, "master/ReduceSum/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension each value of axes of out[0] to be fixed when keep_dims is 1");
 }
 
 QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1be1b1a, "master/ReduceSum/inputs/count", "inputs", "documented",
@@ -11574,10 +11350,10 @@ QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x118a2e5, "master/ReduceSum/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1bf81d1, "master/ReduceSum/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x181f1f8, "master/ReduceSum/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -11587,14 +11363,14 @@ QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0))
     qops_fail_master(c, 0x16c5f1d, "master/ReduceSum/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1316ac7, "master/ReduceSum/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1f1058f, "master/ReduceSum/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1f57704, "master/ReduceSum/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11602,22 +11378,23 @@ QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1ead51c, "master/ReduceSum/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ec7527, "master/ReduceSum/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x15a7269, "master/ReduceSum/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x15afb93, "master/ReduceSum/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x1a63131, "master/ReduceSum/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail_master(c, 0x16b8266, "master/ReduceSum/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
@@ -11639,8 +11416,6 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_sum_square(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_reduce_sum_square(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1a8d591, "master/ReduceSumSquare/inputs/count", "inputs", "documented",
@@ -11648,7 +11423,7 @@ QOPS_INLINE void qops_master_op_reduce_sum_square(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x16b6247, "master/ReduceSumSquare/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x11dc53c, "master/ReduceSumSquare/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -11658,15 +11433,15 @@ QOPS_INLINE void qops_master_op_reduce_sum_square(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0))
     qops_fail_master(c, 0x14fc3b0, "master/ReduceSumSquare/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ne(c, qops_rank(in0), 0.0) && (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN))) || qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0))))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 0.0) && (qops_ge(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL,
+      -1))) || qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor))))
     qops_fail_master(c, 0x1eefd45, "master/ReduceSumSquare/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0] when th"
       "e rank of in[0] is other than 0");
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1e7cb04, "master/ReduceSumSquare/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_b96aa565(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1373500, "master/ReduceSumSquare/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11674,22 +11449,23 @@ QOPS_INLINE void qops_master_op_reduce_sum_square(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* keep_dims */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x105b76a, "master/ReduceSumSquare/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1f0c15d, "master/ReduceSumSquare/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1afa24e, "master/ReduceSumSquare/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) && qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c3a1e6, "master/ReduceSumSquare/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
-  if (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0), 1.0) &&
-      qops_ne(c, qops_rank(out0), qops_max(0.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))))
+  if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), ~(QOPS_AT(1))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), qops_max(0.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x1062f84, "master/ReduceSumSquare/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 0 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
     qops_fail_master(c, 0x1b29ab2, "master/ReduceSumSquare/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
@@ -11705,9 +11481,16 @@ QOPS_COLD void qops_master_if_dynamic_of_relu(qops_check *c) {
       "has a dynamic dimension, but the op is defined for fixed shapes only");
 }
 
+QOPS_COLD void qops_master_if_marked_of_relu(qops_check *c) {
+  (void)c;
+  if ((qops_eq(c, qops_sparse(c->out[0].tensor), 0) || qops_eq(c, qops_sparse(c->in[0].tensor), 0)) &&
+      (qops_ne(c, qops_sparse(c->out[0].tensor), 0) || qops_ne(c, qops_sparse(c->in[0].tensor), 0)))
+    qops_fail_master(c, 0x1130e7d, "master/Relu/out0/format", "out[0]", "documented",
+      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
+      "] to be dense");
+}
+
 QOPS_INLINE void qops_master_op_relu(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x14c9580, "master/Relu/inputs/count", "inputs", "documented",
@@ -11715,27 +11498,23 @@ QOPS_INLINE void qops_master_op_relu(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x19fc7eb, "master/Relu/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1531b9a, "master/Relu/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x16d6bb3, "master/Relu/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x181d85b, "master/Relu/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x10926d3, "master/Relu/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if ((qops_eq(c, qops_sparse(out0), 0) || qops_eq(c, qops_sparse(in0), 0)) && (qops_ne(c, qops_sparse(out0), 0) ||
-      qops_ne(c, qops_sparse(in0), 0)))
-    qops_fail_master(c, 0x1130e7d, "master/Relu/out0/format", "out[0]", "documented",
-      "the op's definition needs out[0] to be sparse and in[0] to be sparse, or out[0] to be dense and in[0"
-      "] to be dense");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1f35113, "master/Relu/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_relu(c);
+  if (c->any_marked) qops_master_if_marked_of_relu(c);
 }
 
 /* Relu1 */
@@ -11748,8 +11527,6 @@ QOPS_COLD void qops_master_if_dynamic_of_relu1(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_relu1(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1aa90d6, "master/Relu1/inputs/count", "inputs", "documented",
@@ -11757,19 +11534,19 @@ QOPS_INLINE void qops_master_op_relu1(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x149dd90, "master/Relu1/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x13511f8, "master/Relu1/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x10b61d1, "master/Relu1/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14d0071, "master/Relu1/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1992dba, "master/Relu1/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c56454, "master/Relu1/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_relu1(c);
@@ -11785,8 +11562,6 @@ QOPS_COLD void qops_master_if_dynamic_of_relu6(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_relu6(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1bcc82b, "master/Relu6/inputs/count", "inputs", "documented",
@@ -11794,19 +11569,19 @@ QOPS_INLINE void qops_master_op_relu6(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1bc2869, "master/Relu6/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1012391, "master/Relu6/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x13f53b8, "master/Relu6/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b73d82, "master/Relu6/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1d27985, "master/Relu6/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c11c08, "master/Relu6/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_relu6(c);
@@ -11827,8 +11602,6 @@ QOPS_COLD void qops_master_if_dynamic_of_relu_min_max(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_relu_min_max(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x14c8299, "master/ReluMinMax/inputs/count", "inputs", "documented",
@@ -11836,10 +11609,10 @@ QOPS_INLINE void qops_master_op_relu_min_max(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1bcdd55, "master/ReluMinMax/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14402b8, "master/ReluMinMax/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x17a7291, "master/ReluMinMax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* min_value */), 0) &&
@@ -11856,13 +11629,13 @@ QOPS_INLINE void qops_master_op_relu_min_max(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* max_value */), 0))
     qops_fail_master(c, 0x1bd1b0e, "master/ReluMinMax/max_value/missing", "max_value", "documented",
       "the op's definition needs max_value to be given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14201b5, "master/ReluMinMax/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1ba7502, "master/ReluMinMax/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x152a153, "master/ReluMinMax/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_relu_min_max(c);
@@ -11871,9 +11644,6 @@ QOPS_INLINE void qops_master_op_relu_min_max(qops_check *c) {
 /* Reshape */
 
 QOPS_INLINE void qops_master_op_reshape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x19f6951, "master/Reshape/inputs/count", "inputs", "documented",
@@ -11881,28 +11651,29 @@ QOPS_INLINE void qops_master_op_reshape(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1420f7c, "master/Reshape/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e037c2, "master/Reshape/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_given(in1), 0) && qops_ne(c, qops_has_dynamic(out0), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail_master(c, 0x13d7b9c, "master/Reshape/in1/presence", "in[1]", "corrected",
       "the op's definition needs in[1] to be given when out[0] is of a dynamic shape");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x14924c3, "master/Reshape/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 1");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_dimension(in1, 0.0), qops_rank(out0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+      qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1522a98, "master/Reshape/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be the rank of out[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1443346, "master/Reshape/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1c708ae, "master/Reshape/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_has_dynamic(in0), 0) && qops_eq(c, qops_has_dynamic(out0), 0))
+  if (qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) && qops_eq(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1b340b7, "master/Reshape/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be of a dynamic shape when in[0] is of a dynamic shape");
-  if (qops_ne(c, qops_product(qops_shape(out0)), qops_product(qops_shape(in0))))
+  if (qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail_master(c, 0x1c3943f, "master/Reshape/out0/shape", "out[0]", "documented",
       "the op's definition needs the number of elements of out[0] to be the number of elements of in[0]");
 }
@@ -11925,8 +11696,6 @@ QOPS_COLD void qops_master_if_dynamic_of_resize(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_resize(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1f36441, "master/Resize/inputs/count", "inputs", "documented",
@@ -11934,10 +11703,10 @@ QOPS_INLINE void qops_master_op_resize(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1163359, "master/Resize/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x172bb4c, "master/Resize/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x14ccb65, "master/Resize/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* exclude_outside */), 0) &&
@@ -11948,8 +11717,8 @@ QOPS_INLINE void qops_master_op_resize(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 1 /* transformation_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1847012, "master/Resize/transformation_mode/datatype", "transformation_mode", "documented",
       "the op's definition needs transformation_mode to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 1 /* transformation_mode */, 0.0), 0, QOPS_AT(0 /* HALF_PIXEL */) |
-      QOPS_AT(1 /* PYTORCH_HALF_PIXEL */) | QOPS_AT(2 /* ALIGN_CORNERS */) | QOPS_AT(3 /* ASYMMETRIC */)))
+  if (qops_among(qops_scalar_bit(c, 1 /* transformation_mode */, 0.0), ~(QOPS_AT(2 /* ALIGN_CORNERS */) |
+      QOPS_AT(3 /* ASYMMETRIC */) | QOPS_AT(0 /* HALF_PIXEL */) | QOPS_AT(1 /* PYTORCH_HALF_PIXEL */))))
     qops_fail_master(c, 0x1fc198f, "master/Resize/transformation_mode/value", "transformation_mode", "documented",
       "the op's definition needs transformation_mode to be ALIGN_CORNERS, ASYMMETRIC, HALF_PIXEL or PYTORCH"
       "_HALF_PIXEL");
@@ -11957,20 +11726,20 @@ QOPS_INLINE void qops_master_op_resize(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 2 /* interpolation_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x14e5907, "master/Resize/interpolation_mode/datatype", "interpolation_mode", "documented",
       "the op's definition needs interpolation_mode to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 2 /* interpolation_mode */, 0.0), 0, QOPS_AT(0 /* NEAREST */) |
-      QOPS_AT(1 /* LINEAR */) | QOPS_AT(2 /* CUBIC */)))
+  if (qops_among(qops_scalar_bit(c, 2 /* interpolation_mode */, 0.0), ~(QOPS_AT(2 /* CUBIC */) |
+      QOPS_AT(1 /* LINEAR */) | QOPS_AT(0 /* NEAREST */))))
     qops_fail_master(c, 0x15d11ca, "master/Resize/interpolation_mode/value", "interpolation_mode", "documented",
       "the op's definition needs interpolation_mode to be CUBIC, LINEAR or NEAREST");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* nearest_mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 3 /* nearest_mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1f676c2, "master/Resize/nearest_mode/datatype", "nearest_mode", "documented",
       "the op's definition needs nearest_mode to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 3 /* nearest_mode */, 0.0), 0, QOPS_AT(0 /* ROUND_PREFER_FLOOR */) |
-      QOPS_AT(1 /* ROUND_PREFER_CEIL */) | QOPS_AT(2 /* FLOOR */) | QOPS_AT(3 /* CEIL */)))
+  if (qops_among(qops_scalar_bit(c, 3 /* nearest_mode */, 0.0), ~(QOPS_AT(3 /* CEIL */) | QOPS_AT(2 /* FLOOR */) |
+      QOPS_AT(1 /* ROUND_PREFER_CEIL */) | QOPS_AT(0 /* ROUND_PREFER_FLOOR */))))
     qops_fail_master(c, 0x1598906, "master/Resize/nearest_mode/value", "nearest_mode", "documented",
       "the op's definition needs nearest_mode to be CEIL, FLOOR, ROUND_PREFER_CEIL or ROUND_PREFER_FLOOR");
   if (qops_ne(c, qops_parameter_given(c, 3 /* nearest_mode */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* interpolation_mode */, 0.0), 0 /* NEAREST */))
+      qops_among(qops_scalar_bit(c, 2 /* interpolation_mode */, 0.0), ~(QOPS_AT(0 /* NEAREST */))))
     qops_fail_master(c, 0x1015c3f, "master/Resize/nearest_mode/value", "nearest_mode", "documented",
       "the op's definition needs interpolation_mode to be NEAREST when nearest_mode is given");
   if (qops_ne(c, qops_parameter_typed(c, 4 /* cubic_coeff */), 0) &&
@@ -11978,22 +11747,22 @@ QOPS_INLINE void qops_master_op_resize(qops_check *c) {
     qops_fail_master(c, 0x1f44b6e, "master/Resize/cubic_coeff/datatype", "cubic_coeff", "documented",
       "the op's definition needs cubic_coeff to be FLOAT_32");
   if (qops_ne(c, qops_parameter_given(c, 4 /* cubic_coeff */), 0) &&
-      qops_ne(c, qops_scalar(c, 2 /* interpolation_mode */, 0.0), 2 /* CUBIC */))
+      qops_among(qops_scalar_bit(c, 2 /* interpolation_mode */, 0.0), ~(QOPS_AT(2 /* CUBIC */))))
     qops_fail_master(c, 0x1d26ddd, "master/Resize/cubic_coeff/value", "cubic_coeff", "documented",
       "the op's definition needs interpolation_mode to be CUBIC when cubic_coeff is given");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a641c1, "master/Resize/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x15f1ac6, "master/Resize/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e3d622, "master/Resize/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x16a8731, "master/Resize/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, -1.0), qops_dimension(in0, -1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
     qops_fail_master(c, 0x1d68b54, "master/Resize/out0/shape", "out[0]", "corrected",
       "the op's definition needs the last dimension of out[0] to be the last dimension of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_resize(c);
@@ -12015,8 +11784,6 @@ QOPS_COLD void qops_master_if_dynamic_of_resize_bilinear(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_resize_bilinear(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x14259cb, "master/ResizeBilinear/inputs/count", "inputs", "documented",
@@ -12024,45 +11791,45 @@ QOPS_INLINE void qops_master_op_resize_bilinear(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1cd7e83, "master/ResizeBilinear/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x144d806, "master/ResizeBilinear/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x17092de, "master/ResizeBilinear/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* align_corners */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* align_corners */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1b207b1, "master/ResizeBilinear/align_corners/datatype", "align_corners", "documented",
       "the op's definition needs align_corners to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 0 /* align_corners */, 0.0), 1.0) &&
-      qops_ne(c, qops_scalar(c, 1 /* half_pixel_centers */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* align_corners */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* half_pixel_centers */, 0.0), ~(QOPS_AT(0))))
     qops_fail_master(c, 0x153e647, "master/ResizeBilinear/align_corners/value", "align_corners", "documented",
       "the op's definition needs half_pixel_centers to be 0 when align_corners is 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* half_pixel_centers */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* half_pixel_centers */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x17ab8ba, "master/ResizeBilinear/half_pixel_centers/datatype", "half_pixel_centers", "documented",
       "the op's definition needs half_pixel_centers to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 1 /* half_pixel_centers */, 0.0), 1.0) &&
-      qops_ne(c, qops_scalar(c, 0 /* align_corners */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* half_pixel_centers */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 0 /* align_corners */, 0.0), ~(QOPS_AT(0))))
     qops_fail_master(c, 0x1fc2a6b, "master/ResizeBilinear/half_pixel_centers/value", "half_pixel_centers", "documented",
       "the op's definition needs align_corners to be 0 when half_pixel_centers is 1");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* antialias */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 2 /* antialias */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x14d78d1, "master/ResizeBilinear/antialias/datatype", "antialias", "documented",
       "the op's definition needs antialias to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x150525c, "master/ResizeBilinear/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x134c458, "master/ResizeBilinear/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x11880ba, "master/ResizeBilinear/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1243f81, "master/ResizeBilinear/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x11f0192, "master/ResizeBilinear/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_resize_bilinear(c);
@@ -12083,8 +11850,6 @@ QOPS_COLD void qops_master_if_dynamic_of_resize_nearest_neighbor(qops_check *c) 
 }
 
 QOPS_INLINE void qops_master_op_resize_nearest_neighbor(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x13f7e36, "master/ResizeNearestNeighbor/inputs/count", "inputs", "documented",
@@ -12092,41 +11857,41 @@ QOPS_INLINE void qops_master_op_resize_nearest_neighbor(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1b124b7, "master/ResizeNearestNeighbor/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x164bbfa, "master/ResizeNearestNeighbor/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x10db523, "master/ResizeNearestNeighbor/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* align_corners */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* align_corners */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1a22ac9, "master/ResizeNearestNeighbor/align_corners/datatype", "align_corners", "documented",
       "the op's definition needs align_corners to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 0 /* align_corners */, 0.0), 1.0) &&
-      qops_ne(c, qops_scalar(c, 1 /* half_pixel_centers */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 0 /* align_corners */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 1 /* half_pixel_centers */, 0.0), ~(QOPS_AT(0))))
     qops_fail_master(c, 0x1b19525, "master/ResizeNearestNeighbor/align_corners/value", "align_corners", "documented",
       "the op's definition needs half_pixel_centers to be 0 when align_corners is 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* half_pixel_centers */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* half_pixel_centers */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x12a7d2a, "master/ResizeNearestNeighbor/half_pixel_centers/datatype", "half_pixel_centers", "documented",
       "the op's definition needs half_pixel_centers to be BOOL_8");
-  if (qops_eq(c, qops_scalar(c, 1 /* half_pixel_centers */, 0.0), 1.0) &&
-      qops_ne(c, qops_scalar(c, 0 /* align_corners */, 0.0), 0.0))
+  if (qops_among(qops_scalar_bit(c, 1 /* half_pixel_centers */, 0.0), QOPS_AT(1)) &&
+      qops_among(qops_scalar_bit(c, 0 /* align_corners */, 0.0), ~(QOPS_AT(0))))
     qops_fail_master(c, 0x147a233, "master/ResizeNearestNeighbor/half_pixel_centers/value", "half_pixel_centers", "documented",
       "the op's definition needs align_corners to be 0 when half_pixel_centers is 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d6899e, "master/ResizeNearestNeighbor/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1025226, "master/ResizeNearestNeighbor/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x164da8e, "master/ResizeNearestNeighbor/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x11a49dd, "master/ResizeNearestNeighbor/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x12177ce, "master/ResizeNearestNeighbor/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_resize_nearest_neighbor(c);
@@ -12140,32 +11905,25 @@ static const qops_parameter qops_master_parameters_rms_norm[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_rms_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
   (void)c;
-  if (qops_ne(c, qops_given(in1), 0) && qops_master_any_505e6b2a(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_cc865cf0(c, 0.0, qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x18ab0c7, "master/RmsNorm/in1/dynamic", "in[1]", "corrected",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
       "minus 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_master_any_b6ff55d7(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_bc4824b3(c, 0.0, qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1242be0, "master/RmsNorm/in2/dynamic", "in[2]", "corrected",
       "the op's definition needs dimension i of the beta bias to be dynamic, or dimension i of the beta bia"
       "s to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes minus 1");
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1768185, "master/RmsNorm/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_rms_norm(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x17e07c9, "master/RmsNorm/inputs/count", "inputs", "documented",
@@ -12173,28 +11931,28 @@ QOPS_INLINE void qops_master_op_rms_norm(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x11b6e3c, "master/RmsNorm/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1f730ae, "master/RmsNorm/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1c94087, "master/RmsNorm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_given(in1), 0) && qops_ne(c, qops_rank(in1), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x143e732, "master/RmsNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be the length of axes");
-  if (qops_ne(c, qops_given(in1), 0) && qops_master_any_67637190(c, 1.0, qops_min(qops_rank(in1),
-      qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) + 1.0))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_62c13976(c, 1.0,
+      qops_min(qops_rank(c->in[1].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x1ff0423, "master/RmsNorm/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension i from the end of the gamma weights to be dimension value i from"
       " the end of axes of in[0], or dimension i from the end of the gamma weights to be 1, for each i from"
       " 1 to the smaller of the rank of the gamma weights and the length of axes");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), qops_len(qops_values(c, 1 /* axes */, NULL,
-      QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), qops_len(qops_values(c,
+      1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1e159ea, "master/RmsNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be the length of axes");
-  if (qops_ne(c, qops_given(in2), 0) && qops_master_any_b2063724(c, 1.0, qops_min(qops_rank(in2),
-      qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) + 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_ab33871e(c, 1.0,
+      qops_min(qops_rank(c->in[2].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x1c61978, "master/RmsNorm/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i from the end of the beta bias to be dimension value i from the"
       " end of axes of in[0], or dimension i from the end of the beta bias to be 1, for each i from 1 to th"
@@ -12210,29 +11968,29 @@ QOPS_INLINE void qops_master_op_rms_norm(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0))
     qops_fail_master(c, 0x16f1605, "master/RmsNorm/axes/missing", "axes", "documented",
       "the op's definition needs axes to be given");
-  if (qops_ge(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))) ||
-      qops_gt(c, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ge(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))) ||
+      qops_gt(c, qops_len(qops_values(c, 1 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x174446d, "master/RmsNorm/axes/shape", "axes", "documented",
       "the op's definition needs the length of axes to be more than 0 and at most the rank of in[0]");
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* axes */)), 1.0))
     qops_fail_master(c, 0x1032f3e, "master/RmsNorm/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_d34bed7d(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_ec050939(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x13175d8, "master/RmsNorm/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be from 0 to the last axis of in[0]");
-  if (qops_master_any_0f8c23cc(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_e3be2a59(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1b7b026, "master/RmsNorm/axes/value", "axes", "documented",
       "the op's definition needs axes to have no value twice");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1964e51, "master/RmsNorm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1923e86, "master/RmsNorm/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ed475b, "master/RmsNorm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d7f29a, "master/RmsNorm/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_rms_norm(c);
@@ -12256,10 +12014,6 @@ QOPS_COLD void qops_master_if_dynamic_of_roi_align(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x128deee, "master/RoiAlign/inputs/count", "inputs", "documented",
@@ -12267,28 +12021,28 @@ QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1169aee, "master/RoiAlign/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x19dd3b6, "master/RoiAlign/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1282399, "master/RoiAlign/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x176fa7a, "master/RoiAlign/in1/missing", "in[1]", "documented",
       "the op's definition needs the boxes to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1cca51e, "master/RoiAlign/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the boxes to be 2");
-  if (qops_ne(c, qops_dimension(in1, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x151d144, "master/RoiAlign/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the boxes to be 4");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x190f129, "master/RoiAlign/in2/missing", "in[2]", "documented",
       "the op's definition needs the batch indices to be given");
-  if (qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1eb9d2b, "master/RoiAlign/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the batch indices to be 1");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1d46ad0, "master/RoiAlign/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the batch indices to be dimension 0 of the boxes (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* img_size_ratio */), 0) &&
@@ -12301,7 +12055,7 @@ QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* img_size_ratio */)), 1.0))
     qops_fail_master(c, 0x1ab7775, "master/RoiAlign/img_size_ratio/shape", "img_size_ratio", "documented",
       "the op's definition needs the rank of img_size_ratio to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* img_size_ratio */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* img_size_ratio */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x14fda9a, "master/RoiAlign/img_size_ratio/shape", "img_size_ratio", "documented",
       "the op's definition needs the length of img_size_ratio to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* num_samples_y */), 0) &&
@@ -12320,19 +12074,19 @@ QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 4 /* allow_invalid_roi */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x1dde72c, "master/RoiAlign/allow_invalid_roi/datatype", "allow_invalid_roi", "documented",
       "the op's definition needs allow_invalid_roi to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x10ff65d, "master/RoiAlign/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1bb82f0, "master/RoiAlign/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1c364d7, "master/RoiAlign/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x16c53bc, "master/RoiAlign/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1f11aa4, "master/RoiAlign/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_roi_align(c);
@@ -12352,10 +12106,6 @@ QOPS_COLD void qops_master_if_dynamic_of_roi_pooling(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_roi_pooling(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1e9e1a2, "master/RoiPooling/inputs/count", "inputs", "documented",
@@ -12363,28 +12113,28 @@ QOPS_INLINE void qops_master_op_roi_pooling(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1796165, "master/RoiPooling/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c382c0, "master/RoiPooling/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1e91cd5, "master/RoiPooling/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x128ab0c, "master/RoiPooling/in1/missing", "in[1]", "documented",
       "the op's definition needs the boxes to be given");
-  if (qops_ne(c, qops_rank(in1), 2.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x10d9a52, "master/RoiPooling/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the boxes to be 2");
-  if (qops_ne(c, qops_dimension(in1, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
     qops_fail_master(c, 0x10ca05c, "master/RoiPooling/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the boxes to be 4");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1cea05f, "master/RoiPooling/in2/missing", "in[2]", "documented",
       "the op's definition needs the batch indices to be given");
-  if (qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x12aa267, "master/RoiPooling/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the batch indices to be 1");
-  if (qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1a2f554, "master/RoiPooling/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the batch indices to be dimension 0 of the boxes (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* img_size_ratio */), 0) &&
@@ -12397,22 +12147,22 @@ QOPS_INLINE void qops_master_op_roi_pooling(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* img_size_ratio */)), 1.0))
     qops_fail_master(c, 0x1fe1032, "master/RoiPooling/img_size_ratio/shape", "img_size_ratio", "documented",
       "the op's definition needs the rank of img_size_ratio to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* img_size_ratio */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* img_size_ratio */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x12dbb15, "master/RoiPooling/img_size_ratio/shape", "img_size_ratio", "documented",
       "the op's definition needs the length of img_size_ratio to be 2");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1440a2a, "master/RoiPooling/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1cd1d74, "master/RoiPooling/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1ac9f5c, "master/RoiPooling/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in1, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
     qops_fail_master(c, 0x1f7793a, "master/RoiPooling/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[1])");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x16a3022, "master/RoiPooling/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_roi_pooling(c);
@@ -12447,10 +12197,6 @@ QOPS_COLD void qops_master_if_dynamic_of_scatter_elements(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_scatter_elements(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x178924a, "master/ScatterElements/inputs/count", "inputs", "documented",
@@ -12458,28 +12204,28 @@ QOPS_INLINE void qops_master_op_scatter_elements(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1198ed2, "master/ScatterElements/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d40673, "master/ScatterElements/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1ea765a, "master/ScatterElements/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x13f2fbf, "master/ScatterElements/in1/missing", "in[1]", "documented",
       "the op's definition needs the indices to be given");
-  if (qops_ne(c, qops_rank(in1), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c366b0, "master/ScatterElements/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be that of in[0]");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1d924ec, "master/ScatterElements/in2/missing", "in[2]", "documented",
       "the op's definition needs the updates to be given");
-  if (qops_ne(c, qops_dtype(in2), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->in[2].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1494abc, "master/ScatterElements/in2/datatype", "in[2]", "documented",
       "the op's definition needs the updates to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(in2), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->in[2].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x173ce8d, "master/ScatterElements/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the updates to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(in2), qops_shape(in1)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->in[2].tensor, c->in[1].tensor), 0))
     qops_fail_master(c, 0x15bb19b, "master/ScatterElements/in2/shape", "in[2]", "documented",
       "the op's definition needs the shape of the updates to be that of the indices (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -12487,27 +12233,27 @@ QOPS_INLINE void qops_master_op_scatter_elements(qops_check *c) {
     qops_fail_master(c, 0x190a90d, "master/ScatterElements/axis/datatype", "axis", "documented",
       "the op's definition needs axis to be UINT_32");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, 0.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x191a543, "master/ScatterElements/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* reduction */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* reduction */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x19f3865, "master/ScatterElements/reduction/datatype", "reduction", "documented",
       "the op's definition needs reduction to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 1 /* reduction */, 0.0), 0, QOPS_AT(0 /* NONE */) | QOPS_AT(1 /* ADD */) |
-      QOPS_AT(2 /* MUL */) | QOPS_AT(3 /* MAX */)))
+  if (qops_among(qops_scalar_bit(c, 1 /* reduction */, 0.0), ~(QOPS_AT(1 /* ADD */) | QOPS_AT(3 /* MAX */) |
+      QOPS_AT(2 /* MUL */) | QOPS_AT(0 /* NONE */))))
     qops_fail_master(c, 0x1bded58, "master/ScatterElements/reduction/value", "reduction", "documented",
       "the op's definition needs reduction to be ADD, MAX, MUL or NONE");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x11b3330, "master/ScatterElements/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x17f9c58, "master/ScatterElements/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x122fbca, "master/ScatterElements/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1bcac5c, "master/ScatterElements/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_scatter_elements(c);
@@ -12527,10 +12273,6 @@ QOPS_COLD void qops_master_if_dynamic_of_scatter_nd(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_scatter_nd(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1b218e4, "master/ScatterNd/inputs/count", "inputs", "documented",
@@ -12538,36 +12280,37 @@ QOPS_INLINE void qops_master_op_scatter_nd(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x19e7261, "master/ScatterNd/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e46a00, "master/ScatterNd/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1da1a29, "master/ScatterNd/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x10f43cc, "master/ScatterNd/in1/missing", "in[1]", "documented",
       "the op's definition needs the indices to be given");
-  if (qops_le(c, qops_rank(in1), 0.0))
+  if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x1bb3153, "master/ScatterNd/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be more than 0");
-  if (qops_lt(c, qops_dimension(in1, -1.0), 0.0))
+  if (qops_lt(c, qops_dimension(c->in[1].tensor, -1.0), 0.0))
     qops_fail_master(c, 0x1713828, "master/ScatterNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be at least 0");
-  if (qops_gt(c, qops_dimension(in1, -1.0), qops_rank(in0)))
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1511b51, "master/ScatterNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be at most the rank of in[0]");
-  if (qops_eq(c, qops_given(in2), 0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1e9489f, "master/ScatterNd/in2/missing", "in[2]", "documented",
       "the op's definition needs the updates to be given");
-  if (qops_ne(c, qops_rank(in2), qops_rank(in0) + qops_rank(in1) - qops_dimension(in1, -1.0) - 1.0))
+  if (qops_ne(c, qops_rank(c->in[2].tensor),
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0))
     qops_fail_master(c, 0x1417c66, "master/ScatterNd/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1");
-  if (qops_master_any_e2fab7c7(c, 0.0, qops_rank(in1) - 1.0))
+  if (qops_master_any_bd726188(c, 0.0, qops_rank(c->in[1].tensor) - 1.0))
     qops_fail_master(c, 0x16ddb13, "master/ScatterNd/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i of the updates to be dimension i of the indices (in[1]), for e"
       "ach i from 0 to the rank of the indices (in[1]) minus 1 minus 1");
-  if (qops_master_any_8ad2587b(c, 1.0, qops_rank(in0) - qops_dimension(in1, -1.0) + 1.0))
+  if (qops_master_any_a136a9a7(c, 1.0, qops_rank(c->in[0].tensor) - qops_dimension(c->in[1].tensor, -1.0) + 1.0))
     qops_fail_master(c, 0x17a05cd, "master/ScatterNd/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i from the end of the updates to be dimension i from the end of "
       "in[0], for each i from 1 to the rank of in[0] minus the last dimension of the indices (in[1])");
@@ -12575,20 +12318,20 @@ QOPS_INLINE void qops_master_op_scatter_nd(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* reduction */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1cdd2ef, "master/ScatterNd/reduction/datatype", "reduction", "documented",
       "the op's definition needs reduction to be UINT_32");
-  if (qops_none_of(c, qops_scalar(c, 0 /* reduction */, 0.0), 0, QOPS_AT(0 /* NONE */) | QOPS_AT(1 /* ADD */) |
-      QOPS_AT(2 /* MUL */)))
+  if (qops_among(qops_scalar_bit(c, 0 /* reduction */, 0.0), ~(QOPS_AT(1 /* ADD */) | QOPS_AT(2 /* MUL */) |
+      QOPS_AT(0 /* NONE */))))
     qops_fail_master(c, 0x10f7c4f, "master/ScatterNd/reduction/value", "reduction", "documented",
       "the op's definition needs reduction to be ADD, MUL or NONE");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ef232e, "master/ScatterNd/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in2)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[2].tensor)))
     qops_fail_master(c, 0x10d998d, "master/ScatterNd/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as the updates (in[2])");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d4e40d, "master/ScatterNd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1bf813d, "master/ScatterNd/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_scatter_nd(c);
@@ -12609,8 +12352,6 @@ QOPS_COLD void qops_master_if_dynamic_of_shape(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_shape(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1274aaa, "master/Shape/inputs/count", "inputs", "documented",
@@ -12618,10 +12359,10 @@ QOPS_INLINE void qops_master_op_shape(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x183663f, "master/Shape/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1e76032, "master/Shape/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1d9101b, "master/Shape/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* start */), 0) &&
@@ -12629,25 +12370,25 @@ QOPS_INLINE void qops_master_op_shape(qops_check *c) {
     qops_fail_master(c, 0x1fcd2f6, "master/Shape/start/datatype", "start", "documented",
       "the op's definition needs start to be UINT_32");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* start */, 0.0)) ||
-      qops_gt(c, qops_scalar(c, 0 /* start */, 0.0), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* start */, 0.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1110ea1, "master/Shape/start/value", "start", "documented",
       "the op's definition needs start to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* end */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* end */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1b75a22, "master/Shape/end/datatype", "end", "documented",
       "the op's definition needs end to be UINT_32");
-  if (qops_gt(c, qops_scalar(c, 0 /* start */, 0.0) + 1.0, qops_scalar(c, 1 /* end */, qops_rank(in0))) ||
-      qops_gt(c, qops_scalar(c, 1 /* end */, qops_rank(in0)), qops_rank(in0)))
+  if (qops_gt(c, qops_scalar(c, 0 /* start */, 0.0) + 1.0, qops_scalar(c, 1 /* end */, qops_rank(c->in[0].tensor))) ||
+      qops_gt(c, qops_scalar(c, 1 /* end */, qops_rank(c->in[0].tensor)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e0409a, "master/Shape/end/value", "end", "documented",
       "the op's definition needs end to be from start plus 1 to the rank of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x14c6deb, "master/Shape/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), 1.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail_master(c, 0x12beff2, "master/Shape/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 1");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_scalar(c, 1 /* end */, qops_rank(in0)) - qops_scalar(c,
-      0 /* start */, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_scalar(c, 1 /* end */,
+      qops_rank(c->in[0].tensor)) - qops_scalar(c, 0 /* start */, 0.0)))
     qops_fail_master(c, 0x1307015, "master/Shape/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be end minus start");
   if (c->any_dynamic) qops_master_if_dynamic_of_shape(c);
@@ -12656,17 +12397,14 @@ QOPS_INLINE void qops_master_op_shape(qops_check *c) {
 /* Sigmoid */
 
 QOPS_COLD void qops_master_if_dynamic_of_sigmoid(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1068918, "master/Sigmoid/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_sigmoid(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1ced01a, "master/Sigmoid/inputs/count", "inputs", "documented",
@@ -12674,19 +12412,19 @@ QOPS_INLINE void qops_master_op_sigmoid(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x15096da, "master/Sigmoid/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x11e7535, "master/Sigmoid/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x120051c, "master/Sigmoid/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x16a7ce5, "master/Sigmoid/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1162f61, "master/Sigmoid/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1825473, "master/Sigmoid/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_sigmoid(c);
@@ -12700,17 +12438,14 @@ static const qops_parameter qops_master_parameters_softmax[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_master_any_da134a31(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_fd15ea60(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1beb527, "master/Softmax/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic, fo"
       "r each axis i of in[0]");
 }
 
 QOPS_INLINE void qops_master_op_softmax(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x17c2e1b, "master/Softmax/inputs/count", "inputs", "documented",
@@ -12718,31 +12453,31 @@ QOPS_INLINE void qops_master_op_softmax(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1a145ef, "master/Softmax/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x15d7fe9, "master/Softmax/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1630fc0, "master/Softmax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 0 /* axis */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x145861c, "master/Softmax/axis/datatype", "axis", "documented",
       "the op's definition needs axis to be UINT_32");
-  if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, qops_rank(in0) - 1.0), qops_rank(in0) - 1.0))
+  if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) ||
+      qops_gt(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x196f85b, "master/Softmax/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* beta */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* beta */), 562 /* FLOAT_32 */))
     qops_fail_master(c, 0x112bce4, "master/Softmax/beta/datatype", "beta", "documented",
       "the op's definition needs beta to be FLOAT_32");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x16dab43, "master/Softmax/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x125a6d2, "master/Softmax/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x109cdce, "master/Softmax/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_softmax(c);
@@ -12763,8 +12498,6 @@ QOPS_COLD void qops_master_if_dynamic_of_space_to_batch(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1b85709, "master/SpaceToBatch/inputs/count", "inputs", "documented",
@@ -12772,23 +12505,21 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x13536a8, "master/SpaceToBatch/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x14527e1, "master/SpaceToBatch/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x18a9c1c, "master/SpaceToBatch/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
       qops_master_default_e29d56f0, 4), 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)),
-      0.0))
+      qops_master_default_e29d56f0, 4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
     qops_fail_master(c, 0x1ef9317, "master/SpaceToBatch/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] plus pad_amount[2] plus pad_amount[3] to be a multipl"
       "e of block_size[1]");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */,
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */,
       qops_master_default_e29d56f0, 4), 0.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0)),
-      0.0))
+      qops_master_default_e29d56f0, 4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0)), 0.0))
     qops_fail_master(c, 0x191fe60, "master/SpaceToBatch/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] plus pad_amount[0] plus pad_amount[1] to be a multipl"
       "e of block_size[0]");
@@ -12802,10 +12533,10 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail_master(c, 0x1c75d80, "master/SpaceToBatch/block_size/shape", "block_size", "documented",
       "the op's definition needs the rank of block_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x157ca2f, "master/SpaceToBatch/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x1eecd92, "master/SpaceToBatch/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -12824,33 +12555,35 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
       qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
     qops_fail_master(c, 0x1e6e450, "master/SpaceToBatch/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x17ad758, "master/SpaceToBatch/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x160836c, "master/SpaceToBatch/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1e0c891, "master/SpaceToBatch/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_divide(qops_dimension(in0, 1.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, qops_master_default_e29d56f0, 4), 0.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[0].tensor,
+      1.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4),
+      0.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4), 1.0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0))))
     qops_fail_master(c, 0x1d66e3b, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be (dimension 1 of in[0] plus pad_amount[0] plus "
       "pad_amount[1]) divided by block_size[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_divide(qops_dimension(in0, 2.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, qops_master_default_e29d56f0, 4), 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_divide(qops_dimension(c->in[0].tensor,
+      2.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4),
+      2.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4), 3.0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0))))
     qops_fail_master(c, 0x17fcb7e, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be (dimension 2 of in[0] plus pad_amount[2] plus "
       "pad_amount[3]) divided by block_size[1]");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0) * qops_at(qops_values(c, 0 /* block_size */,
-      NULL, QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)))
     qops_fail_master(c, 0x1bfaa10, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0] times block_size[0] times"
       " block_size[1]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1a8e9b8, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_space_to_batch(c);
@@ -12871,8 +12604,6 @@ QOPS_COLD void qops_master_if_dynamic_of_space_to_depth(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_space_to_depth(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x10f6589, "master/SpaceToDepth/inputs/count", "inputs", "documented",
@@ -12880,18 +12611,18 @@ QOPS_INLINE void qops_master_op_space_to_depth(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1e74692, "master/SpaceToDepth/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1cafbed, "master/SpaceToDepth/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x13dae9c, "master/SpaceToDepth/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 2.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 1.0)), 0.0))
     qops_fail_master(c, 0x1813d01, "master/SpaceToDepth/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be a multiple of block_size[1]");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL,
-      QOPS_UNKNOWN), 0.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 0.0)), 0.0))
     qops_fail_master(c, 0x11589a8, "master/SpaceToDepth/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be a multiple of block_size[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* block_size */), 0) &&
@@ -12904,42 +12635,41 @@ QOPS_INLINE void qops_master_op_space_to_depth(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail_master(c, 0x180839b, "master/SpaceToDepth/block_size/shape", "block_size", "documented",
       "the op's definition needs the rank of block_size to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x13b1e04, "master/SpaceToDepth/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_11eaf830(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x12e90b9, "master/SpaceToDepth/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* mode */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* mode */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1341556, "master/SpaceToDepth/mode/datatype", "mode", "documented",
       "the op's definition needs mode to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 1 /* CRD */) &&
-      qops_ne(c, qops_scalar(c, 1 /* mode */, 0.0), 0 /* DCR */))
+  if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(1 /* CRD */) | QOPS_AT(0 /* DCR */))))
     qops_fail_master(c, 0x16dbf9c, "master/SpaceToDepth/mode/value", "mode", "documented",
       "the op's definition needs mode to be CRD or DCR");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x10768cc, "master/SpaceToDepth/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x10cc227, "master/SpaceToDepth/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x132b8ab, "master/SpaceToDepth/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x130c843, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_divide(qops_dimension(in0, 1.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[0].tensor, 1.0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0))))
     qops_fail_master(c, 0x1a50b80, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] divided by block_size[0]");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_divide(qops_dimension(in0, 2.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_divide(qops_dimension(c->in[0].tensor, 2.0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0))))
     qops_fail_master(c, 0x14a776c, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] divided by block_size[1]");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_dimension(in0, 3.0) * qops_at(qops_values(c, 0 /* block_size */,
-      NULL, QOPS_UNKNOWN), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, QOPS_UNKNOWN), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)))
     qops_fail_master(c, 0x1e2df9d, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0] times block_size[0] times"
       " block_size[1]");
@@ -12955,9 +12685,14 @@ QOPS_COLD void qops_master_if_dynamic_of_sparse_to_dense(qops_check *c) {
       "has a dynamic dimension, but the op is defined for fixed shapes only");
 }
 
+QOPS_COLD void qops_master_if_marked_of_sparse_to_dense(qops_check *c) {
+  (void)c;
+  if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
+    qops_fail_master(c, 0x1294323, "master/SparseToDense/out0/format", "out[0]", "documented",
+      "the op's definition needs out[0] to be dense");
+}
+
 QOPS_INLINE void qops_master_op_sparse_to_dense(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1cb6fad, "master/SparseToDense/inputs/count", "inputs", "documented",
@@ -12965,28 +12700,26 @@ QOPS_INLINE void qops_master_op_sparse_to_dense(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x115083f, "master/SparseToDense/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a195d6, "master/SparseToDense/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_eq(c, qops_sparse(in0), 0))
+  if (qops_eq(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1c950ac, "master/SparseToDense/in0/format", "in[0]", "documented",
       "the op's definition needs in[0] to be sparse");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x12bc527, "master/SparseToDense/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1f7f59e, "master/SparseToDense/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_sparse(out0), 0))
-    qops_fail_master(c, 0x1294323, "master/SparseToDense/out0/format", "out[0]", "documented",
-      "the op's definition needs out[0] to be dense");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1052012, "master/SparseToDense/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x17bf0df, "master/SparseToDense/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_sparse_to_dense(c);
+  if (c->any_marked) qops_master_if_marked_of_sparse_to_dense(c);
 }
 
 /* Split */
@@ -13004,16 +12737,14 @@ QOPS_COLD void qops_master_if_dynamic_of_split(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_split(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x109aba3, "master/Split/inputs/count", "inputs", "documented",
       "the op's definition needs the number of inputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1b2647b, "master/Split/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x18c1452, "master/Split/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -13024,7 +12755,7 @@ QOPS_INLINE void qops_master_op_split(qops_check *c) {
     qops_fail_master(c, 0x1dc1edc, "master/Split/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1082aaf, "master/Split/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* split_index */), 0) &&
@@ -13037,39 +12768,39 @@ QOPS_INLINE void qops_master_op_split(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* split_index */)), 1.0))
     qops_fail_master(c, 0x181eb8c, "master/Split/split_index/shape", "split_index", "documented",
       "the op's definition needs the rank of split_index to be 1");
-  if (qops_gt(c, qops_len(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN)), qops_dimension(in0,
+  if (qops_gt(c, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)), qops_dimension(c->in[0].tensor,
       qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x14f3b9e, "master/Split/split_index/shape", "split_index", "documented",
       "the op's definition needs the length of split_index to be at most the dimension of in[0] at axis");
-  if (qops_master_any_270921c3(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_1283cd8f(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, -1))))
     qops_fail_master(c, 0x15d7996, "master/Split/split_index/value", "split_index", "documented",
       "the op's definition needs each value of split_index to be from 1 to the dimension of in[0] at axis m"
       "inus 1");
-  if (qops_master_any_196f8244(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN)) - 1.0))
+  if (qops_master_any_f2eebd52(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)) - 1.0))
     qops_fail_master(c, 0x1b3194c, "master/Split/split_index/value", "split_index", "documented",
       "the op's definition needs split_index[i plus 1] to be more than split_index[i], for each i from 0 to"
       " the length of split_index minus 1 minus 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a41584, "master/Split/out0/missing", "out[0..m]", "documented",
       "the op's definition needs out[0] to be given");
   if (qops_master_any_2eb79b36(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x147c420, "master/Split/out0/missing", "out[0..m]", "documented",
       "the op's definition needs each output to be given");
-  if (qops_ne(c, (double)c->outputs, qops_len(qops_values(c, 1 /* split_index */, NULL, QOPS_UNKNOWN)) + 1.0))
+  if (qops_ne(c, (double)c->outputs, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)) + 1.0))
     qops_fail_master(c, 0x1c6b67b, "master/Split/out0/count", "out[0..m]", "corrected",
       "the op's definition needs the number of outputs to be the length of split_index plus 1");
-  if (qops_ne(c, qops_master_sum_fabfcb7d(c, 0.0, (double)c->outputs), qops_dimension(in0, qops_scalar(c,
+  if (qops_ne(c, qops_master_sum_fabfcb7d(c, 0.0, (double)c->outputs), qops_dimension(c->in[0].tensor, qops_scalar(c,
       0 /* axis */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x194852b, "master/Split/out0/count", "out[0..m]", "corrected",
       "the op's definition needs the sum of the dimension of each output at axis to be the dimension of in["
       "0] at axis");
-  if (qops_master_any_5ce62bca(c, 0.0, (double)c->outputs))
+  if (qops_master_any_6971da60(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x1c984ef, "master/Split/out0/datatype", "out[0..m]", "documented",
       "the op's definition needs each output to be of the same datatype as in[0]");
-  if (qops_master_any_79cf1f34(c, 0.0, (double)c->outputs))
+  if (qops_master_any_4c58ee9e(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x17fa0d3, "master/Split/out0/rank", "out[0..m]", "documented",
       "the op's definition needs the rank of each output to be that of in[0]");
-  if (qops_master_any_f49ce4f3(c, 0.0, (double)c->outputs))
+  if (qops_master_any_8fc8885a(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x1119fbc, "master/Split/out0/shape", "out[0..m]", "corrected",
       "the op's definition needs dimension i of each output to be dimension i of in[0] if i is other than a"
       "xis, for each axis i of in[0]");
@@ -13083,9 +12814,9 @@ static const qops_parameter qops_master_parameters_squeeze[] = {
 };
 
 QOPS_COLD void qops_master_if_dynamic_of_squeeze(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
   (void)c;
-  if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_master_any_aeacbbc3(c, 0.0, qops_rank(in0)))
+  if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
+      qops_master_any_ab973970(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x173d23a, "master/Squeeze/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension (i minus the number of values in axes that are less than i) of o"
       "ut[0] to be dynamic if dimension i of in[0] is dynamic and axes does not include i, for each axis i "
@@ -13093,8 +12824,6 @@ QOPS_COLD void qops_master_if_dynamic_of_squeeze(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x104a7ca, "master/Squeeze/inputs/count", "inputs", "documented",
@@ -13102,10 +12831,10 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1bef5b8, "master/Squeeze/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d36752, "master/Squeeze/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 1.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0))
     qops_fail_master(c, 0x1f40c4a, "master/Squeeze/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 1");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_parameter_typed(c, 0 /* axes */), 0) &&
@@ -13113,7 +12842,7 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
     qops_fail_master(c, 0x1a022fc, "master/Squeeze/axes/datatype", "axes", "documented",
       "the op's definition needs axes to be UINT_32");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      qops_master_any_882d0c80(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_f566576c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x17e3dc8, "master/Squeeze/axes/shape", "axes", "documented",
       "the op's definition needs dimension each value of axes of in[0] to be 1");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
@@ -13121,34 +12850,35 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
     qops_fail_master(c, 0x14bb95f, "master/Squeeze/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      qops_master_any_e610fc55(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_5a8f38ae(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1e3ac68, "master/Squeeze/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and less than the rank of in[0]");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      qops_master_any_d18d08e3(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN))))
+      qops_master_any_a18099c8(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x13ea44a, "master/Squeeze/axes/value", "axes", "documented",
       "the op's definition needs axes to have no value twice");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1077f70, "master/Squeeze/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x128ca6a, "master/Squeeze/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_has_dynamic(in0), 0) &&
-      qops_eq(c, qops_has_dynamic(out0), 0))
+  if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) &&
+      qops_eq(c, qops_has_dynamic(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d6aaeb, "master/Squeeze/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs out[0] to be of a dynamic shape when axes is left out and in[0] is of a dy"
       "namic shape");
-  if (qops_gt(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_gt(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x181e412, "master/Squeeze/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be at most that of in[0]");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      (qops_ne(c, qops_rank(out0), qops_max(1.0, qops_rank(in0) - qops_len(qops_values(c, 0 /* axes */, NULL,
-      QOPS_UNKNOWN)))) || qops_not_reduced(c, out0, in0, qops_values(c, 0 /* axes */, NULL, QOPS_UNKNOWN), 0.0)))
+      (qops_ne(c, qops_rank(c->out[0].tensor), qops_max(1.0, qops_rank(c->in[0].tensor) - qops_len(qops_values(c,
+      0 /* axes */, NULL, -1)))) || qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* axes */, NULL, -1), 0.0)))
     qops_fail_master(c, 0x1695ff6, "master/Squeeze/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes and out[0] to have the dimensions of in[0] that axes does not list when axes is given");
-  if (qops_ne(c, qops_product(qops_shape(out0)), qops_product(qops_shape(in0))))
+  if (qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail_master(c, 0x14c8c04, "master/Squeeze/out0/shape", "out[0]", "documented",
       "the op's definition needs the number of elements of out[0] to be the number of elements of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_squeeze(c);
@@ -13181,36 +12911,30 @@ static const qops_parameter qops_master_parameters_strided_slice[] = {
 
 QOPS_COLD void qops_master_if_dynamic_of_strided_slice(qops_check *c) {
   (void)c;
-  if (qops_master_any_dfba3c96(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_master_any_0765f9d1(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x1db784b, "master/StridedSlice/ranges/value", "ranges", "corrected",
       "the op's definition needs ranges[i][2] to be more than 0 if the matching dimension of in[0] is dynam"
       "ic and bit i of new_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1");
-  if (qops_master_any_6d11bf76(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_master_any_82ee5537(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x135cd85, "master/StridedSlice/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if the matching dimension o"
       "f in[0] is dynamic and bit i of new_axes_mask plus bit i of shrink_axes is 0 and either bit i of end"
       "_mask is 1, or ranges[i][0] is 0 and ranges[i][2] is 1 and ranges[i][1] is at least the matching dim"
       "ension of in[0], for each i from 0 to the length of ranges divided by 3 minus 1");
-  if (qops_master_any_72056f60(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_master_any_6ce82247(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x1c7aa6a, "master/StridedSlice/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if the matching dimension o"
       "f in[0] is dynamic and bit i of new_axes_mask plus bit i of shrink_axes is 0 and ranges[i][2] is mor"
       "e than 0 and ranges[i][0] is at least 0 and either ranges[i][1] is less than 0, or ranges[i][1] is a"
       "t least the matching dimension of in[0], for each i from 0 to the length of ranges divided by 3 minu"
       "s 1");
-  if (qops_master_any_7a5d6d13(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_master_any_7e31d30d(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x157d2f3, "master/StridedSlice/out0/value", "out[0]", "corrected",
       "the op's definition needs bit i of new_axes_mask to be 0 if the matching dimension of out[0] is dyna"
       "mic, for each i from 0 to the length of ranges divided by 3 minus 1");
 }
 
 QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x10d11ca, "master/StridedSlice/inputs/count", "inputs", "documented",
@@ -13218,10 +12942,10 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1775c98, "master/StridedSlice/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1d32bf7, "master/StridedSlice/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1ed5bde, "master/StridedSlice/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* ranges */), 0) &&
@@ -13231,8 +12955,7 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* ranges */), 0))
     qops_fail_master(c, 0x1b3f801, "master/StridedSlice/ranges/missing", "ranges", "documented",
       "the op's definition needs ranges to be given");
-  if (qops_master_any_88b8805a(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_master_any_bcfd585f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x14c2e33, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs what follows from the shape of in[0], new_axes_mask and ranges to be more "
       "than 0 if ranges[i][2] is less than 0 and bit i of begin_mask plus bit i of end_mask plus bit i of n"
@@ -13243,13 +12966,13 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 1.0), 3.0))
     qops_fail_master(c, 0x1fceb5a, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs dimension 1 of ranges to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0.0), qops_rank(in0) + qops_ones(qops_scalar(c,
-      4 /* new_axes_mask */, 0.0), qops_at(qops_list_shape(c, 0 /* ranges */), 0.0))))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0.0),
+      qops_rank(c->in[0].tensor) + qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), qops_at(qops_list_shape(c,
+      0 /* ranges */), 0.0))))
     qops_fail_master(c, 0x14d963c, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs dimension 0 of ranges to be what follows from the shape of in[0], new_axes"
       "_mask and ranges");
-  if (qops_master_any_9db66748(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_master_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x108c754, "master/StridedSlice/ranges/value", "ranges", "corrected",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1");
@@ -13265,9 +12988,8 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 3 /* shrink_axes */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x1cdd37f, "master/StridedSlice/shrink_axes/datatype", "shrink_axes", "documented",
       "the op's definition needs shrink_axes to be UINT_32");
-  if (qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 0.0) &&
-      qops_master_any_b6233399(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
-      3.0)))
+  if (qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))) &&
+      qops_master_any_9b17ac97(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x1389a7a, "master/StridedSlice/shrink_axes/value", "shrink_axes", "corrected",
       "the op's definition needs ranges[i][0] to be at least what follows from the shape of in[0] and new_a"
       "xes_mask and less than the matching dimension of in[0] if bit i of shrink_axes is more than bit i of"
@@ -13283,24 +13005,25 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 1.0), 3.0))
     qops_fail_master(c, 0x17166b8, "master/StridedSlice/new_axes_mask/shape", "new_axes_mask", "corrected",
       "the op's definition needs dimension 1 of ranges to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0.0), qops_rank(in0) + qops_ones(qops_scalar(c,
-      4 /* new_axes_mask */, 0.0), qops_at(qops_list_shape(c, 0 /* ranges */), 0.0))))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0.0),
+      qops_rank(c->in[0].tensor) + qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), qops_at(qops_list_shape(c,
+      0 /* ranges */), 0.0))))
     qops_fail_master(c, 0x171b71f, "master/StridedSlice/new_axes_mask/shape", "new_axes_mask", "corrected",
       "the op's definition needs dimension 0 of ranges to be what follows from the shape of in[0], new_axes"
       "_mask and ranges");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a27fcc, "master/StridedSlice/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1df977d, "master/StridedSlice/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)),
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)),
       3.0) - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0),
-      qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN)), 3.0))))
+      qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0))))
     qops_fail_master(c, 0x1f4a3c1, "master/StridedSlice/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be what follows from ranges, shrink_axes and new_axe"
       "s_mask");
-  if (qops_not_sliced(c, out0, in0, qops_values(c, 0 /* ranges */, NULL, QOPS_UNKNOWN), qops_scalar(c,
+  if (qops_not_sliced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* ranges */, NULL, -1), qops_scalar(c,
       1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c, 3 /* shrink_axes */, 0.0),
       qops_scalar(c, 4 /* new_axes_mask */, 0.0)))
     qops_fail_master(c, 0x16a53fc, "master/StridedSlice/out0/shape", "out[0]", "corrected",
@@ -13318,8 +13041,6 @@ QOPS_COLD void qops_master_if_dynamic_of_tanh(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_tanh(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1c80fb4, "master/Tanh/inputs/count", "inputs", "documented",
@@ -13327,19 +13048,19 @@ QOPS_INLINE void qops_master_op_tanh(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1b429d2, "master/Tanh/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x1776e9e, "master/Tanh/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1491eb7, "master/Tanh/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1dbbb06, "master/Tanh/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1df18d8, "master/Tanh/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_differ(qops_shape(out0), qops_shape(in0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x182b80e, "master/Tanh/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_tanh(c);
@@ -13359,8 +13080,6 @@ QOPS_COLD void qops_master_if_dynamic_of_tile(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_tile(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x14e37d8, "master/Tile/inputs/count", "inputs", "documented",
@@ -13368,10 +13087,10 @@ QOPS_INLINE void qops_master_op_tile(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1abf422, "master/Tile/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x19cd0d8, "master/Tile/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1a2a0f1, "master/Tile/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* multiples */), 0) &&
@@ -13384,19 +13103,19 @@ QOPS_INLINE void qops_master_op_tile(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* multiples */)), 1.0))
     qops_fail_master(c, 0x1a070de, "master/Tile/multiples/shape", "multiples", "documented",
       "the op's definition needs the rank of multiples to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* multiples */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* multiples */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1b33c3f, "master/Tile/multiples/shape", "multiples", "documented",
       "the op's definition needs the length of multiples to be the rank of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1dcc845, "master/Tile/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x10943ec, "master/Tile/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1729dd7, "master/Tile/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_b7ef4a69(c, 0.0, qops_rank(out0)))
+  if (qops_master_any_441ff0ec(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1a43da7, "master/Tile/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] times multiples[i], for e"
       "ach axis i of out[0]");
@@ -13418,9 +13137,6 @@ QOPS_COLD void qops_master_if_dynamic_of_top_k(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_top_k(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
-  const qops_tensor out1 = qops_out(c, 1);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x14cd373, "master/TopK/inputs/count", "inputs", "documented",
@@ -13428,10 +13144,10 @@ QOPS_INLINE void qops_master_op_top_k(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 2.0))
     qops_fail_master(c, 0x1bf6080, "master/TopK/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 2");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x115e879, "master/TopK/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x12b9850, "master/TopK/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* k */), 0) &&
@@ -13441,43 +13157,46 @@ QOPS_INLINE void qops_master_op_top_k(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* k */), 0))
     qops_fail_master(c, 0x11498a3, "master/TopK/k/missing", "k", "documented",
       "the op's definition needs k to be given");
-  if (qops_gt(c, qops_scalar(c, 0 /* k */, QOPS_UNKNOWN), qops_dimension(in0, qops_rank(in0) - 1.0)))
+  if (qops_gt(c, qops_scalar(c, 0 /* k */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
+      qops_rank(c->in[0].tensor) - 1.0)))
     qops_fail_master(c, 0x1fc14e5, "master/TopK/k/value", "k", "documented",
       "the op's definition needs k to be at most the last dimension of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* largest */), 0) &&
       qops_ne(c, qops_parameter_dtype(c, 1 /* largest */), 1288 /* BOOL_8 */))
     qops_fail_master(c, 0x18f4ece, "master/TopK/largest/datatype", "largest", "documented",
       "the op's definition needs largest to be BOOL_8");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1d03f58, "master/TopK/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x12c1a6a, "master/TopK/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x11c3d16, "master/TopK/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_30934b04(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_dc361a68(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x15f5aed, "master/TopK/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than the la"
       "st axis of in[0], for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(out0, qops_rank(in0) - 1.0), qops_scalar(c, 0 /* k */, QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_rank(c->in[0].tensor) - 1.0), qops_scalar(c, 0 /* k */,
+      QOPS_UNKNOWN)))
     qops_fail_master(c, 0x119e2eb, "master/TopK/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension (the rank of in[0] minus 1) of out[0] to be k");
-  if (qops_eq(c, qops_given(out1), 0))
+  if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x138c7ab, "master/TopK/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if (qops_ne(c, qops_rank(out1), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x17b881a, "master/TopK/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be that of in[0]");
-  if (qops_master_any_3136e2b2(c, 0.0, qops_rank(in0)))
+  if (qops_master_any_b57a1f99(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1393ea8, "master/TopK/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension i of out[1] to be dimension i of in[0] if i is other than the la"
       "st axis of in[0], for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(out1, qops_rank(in0) - 1.0), qops_scalar(c, 0 /* k */, QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, qops_rank(c->in[0].tensor) - 1.0), qops_scalar(c, 0 /* k */,
+      QOPS_UNKNOWN)))
     qops_fail_master(c, 0x19bef08, "master/TopK/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension (the rank of in[0] minus 1) of out[1] to be k");
-  if (qops_ne(c, qops_differ(qops_shape(out1), qops_shape(out0)), 0))
+  if (qops_ne(c, qops_shapes_differ(c->out[1].tensor, c->out[0].tensor), 0))
     qops_fail_master(c, 0x18b88a9, "master/TopK/out1/shape", "out[1]", "documented",
       "the op's definition needs the shape of out[1] to be that of out[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_top_k(c);
@@ -13491,15 +13210,13 @@ static const qops_parameter qops_master_parameters_transpose[] = {
 
 QOPS_COLD void qops_master_if_dynamic_of_transpose(qops_check *c) {
   (void)c;
-  if (qops_master_any_a2768b30(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_e2a8c0ab(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, -1))))
     qops_fail_master(c, 0x12c6e9a, "master/Transpose/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension perm[i] of in[0] is dynam"
       "ic, for each i from 0 to the length of perm minus 1");
 }
 
 QOPS_INLINE void qops_master_op_transpose(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1245abc, "master/Transpose/inputs/count", "inputs", "documented",
@@ -13507,10 +13224,10 @@ QOPS_INLINE void qops_master_op_transpose(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1800f24, "master/Transpose/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x141943d, "master/Transpose/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x17fe414, "master/Transpose/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* perm */), 0) &&
@@ -13523,23 +13240,23 @@ QOPS_INLINE void qops_master_op_transpose(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* perm */)), 1.0))
     qops_fail_master(c, 0x1b5194a, "master/Transpose/perm/shape", "perm", "documented",
       "the op's definition needs the rank of perm to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN)), qops_rank(in0)))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* perm */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x12cd31d, "master/Transpose/perm/shape", "perm", "documented",
       "the op's definition needs the length of perm to be the rank of in[0]");
-  if (qops_master_any_f5713dc6(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_dff63836(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, -1))))
     qops_fail_master(c, 0x1133209, "master/Transpose/perm/value", "perm", "documented",
       "the op's definition needs each value of perm to be at least 0 and each value of perm to be at most t"
       "he last axis of in[0] and perm to have no value twice");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x193940e, "master/Transpose/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x110f580, "master/Transpose/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), qops_rank(in0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1cd386f, "master/Transpose/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_0bcb3586(c, 0.0, qops_rank(out0)))
+  if (qops_master_any_ef8c4ac5(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1f4b7dc, "master/Transpose/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension perm[i] of in[0], for each axis i of"
       " out[0]");
@@ -13563,10 +13280,6 @@ QOPS_COLD void qops_master_if_dynamic_of_transpose_conv_1d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1d1ad3f, "master/TransposeConv1d/inputs/count", "inputs", "documented",
@@ -13574,35 +13287,36 @@ QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x176e285, "master/TransposeConv1d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x157ddf5, "master/TransposeConv1d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 3.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x19e11de, "master/TransposeConv1d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x13ddae7, "master/TransposeConv1d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be a multiple of group");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1bcf439, "master/TransposeConv1d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 3.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x12ccdfe, "master/TransposeConv1d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 3");
-  if (qops_ne(c, qops_dimension(in1, 1.0), qops_dimension(in0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
     qops_fail_master(c, 0x1552002, "master/TransposeConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the weights to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 2.0), qops_divide(qops_dimension(out0, 2.0), qops_scalar(c, 2 /* group */,
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_divide(qops_dimension(c->out[0].tensor, 2.0),
+      qops_scalar(c, 2 /* group */, 1.0))))
     qops_fail_master(c, 0x1674cc4, "master/TransposeConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be dimension 2 of out[0] divided by group");
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x19aa72b, "master/TransposeConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of out[0] to be a multiple of group");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x112eefa, "master/TransposeConv1d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(out0, 2.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->out[0].tensor, 2.0)))
     qops_fail_master(c, 0x1a61b3e, "master/TransposeConv1d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 2 of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -13625,7 +13339,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 1.0))
     qops_fail_master(c, 0x15975cd, "master/TransposeConv1d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 1 /* pad_amount */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x10f9157, "master/TransposeConv1d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the length of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* group */), 0) &&
@@ -13639,23 +13353,23 @@ QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
   if (qops_ge(c, qops_scalar(c, 3 /* output_padding */, 0.0), qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1fcbd26, "master/TransposeConv1d/output_padding/value", "output_padding", "documented",
       "the op's definition needs output_padding to be less than stride");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1c7132d, "master/TransposeConv1d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1c1162f, "master/TransposeConv1d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 3.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1ec5d2a, "master/TransposeConv1d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_scalar(c, 0 /* stride */,
-      QOPS_UNKNOWN) * (qops_dimension(in0, 1.0) - 1.0) + qops_dimension(in1, 0.0) - qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, QOPS_UNKNOWN), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) + qops_scalar(c, 3 /* output_padding */, 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_scalar(c, 0 /* stride */,
+      QOPS_UNKNOWN) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
+      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 1.0) + qops_scalar(c, 3 /* output_padding */, 0.0))))
     qops_fail_master(c, 0x1a2aac7, "master/TransposeConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x1e9c223, "master/TransposeConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_transpose_conv_1d(c);
@@ -13678,10 +13392,6 @@ QOPS_COLD void qops_master_if_dynamic_of_transpose_conv_2d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x1023623, "master/TransposeConv2d/inputs/count", "inputs", "documented",
@@ -13689,32 +13399,33 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x14ed90e, "master/TransposeConv2d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x11a35f5, "master/TransposeConv2d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 4.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x102cb54, "master/TransposeConv2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x129e772, "master/TransposeConv2d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be a multiple of group");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1f11c39, "master/TransposeConv2d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 4.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1b01774, "master/TransposeConv2d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 4");
-  if (qops_ne(c, qops_dimension(in1, 2.0), qops_dimension(in0, 3.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 3.0)))
     qops_fail_master(c, 0x1b2d3d5, "master/TransposeConv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be dimension 3 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 3.0), qops_divide(qops_dimension(out0, 3.0), qops_scalar(c, 2 /* group */,
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_divide(qops_dimension(c->out[0].tensor, 3.0),
+      qops_scalar(c, 2 /* group */, 1.0))))
     qops_fail_master(c, 0x1e496d9, "master/TransposeConv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be dimension 3 of out[0] divided by group");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1c175e6, "master/TransposeConv2d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(out0, 3.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->out[0].tensor, 3.0)))
     qops_fail_master(c, 0x11c0d5a, "master/TransposeConv2d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 3 of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -13727,10 +13438,10 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* stride */)), 1.0))
     qops_fail_master(c, 0x1e8c851, "master/TransposeConv2d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN)), 2.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1b16340, "master/TransposeConv2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_adec5d83(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x14a57a9, "master/TransposeConv2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -13764,37 +13475,37 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2)), 2.0))
     qops_fail_master(c, 0x1716c23, "master/TransposeConv2d/output_padding/shape", "output_padding", "documented",
       "the op's definition needs the length of output_padding to be 2");
-  if (qops_master_any_e00e1f79(c, 0.0, qops_len(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1,
+  if (qops_master_any_da36eb89(c, 0.0, qops_len(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1,
       2))))
     qops_fail_master(c, 0x10058db, "master/TransposeConv2d/output_padding/value", "output_padding", "documented",
       "the op's definition needs output_padding[e] to be less than stride[e], for each e from 0 to the leng"
       "th of output_padding minus 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1245a9a, "master/TransposeConv2d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x11e5f3f, "master/TransposeConv2d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 4.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x19b2737, "master/TransposeConv2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x117a70d, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be a multiple of group");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x16f95f4, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      0.0) * (qops_dimension(in0, 1.0) - 1.0) + qops_dimension(in1, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
+      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 0.0))))
     qops_fail_master(c, 0x18bd2f3, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      1.0) * (qops_dimension(in0, 2.0) - 1.0) + qops_dimension(in1, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + qops_dimension(c->in[1].tensor,
+      1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 1.0))))
     qops_fail_master(c, 0x1860547, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
@@ -13819,10 +13530,6 @@ QOPS_COLD void qops_master_if_dynamic_of_transpose_conv_3d(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor in1 = qops_in(c, 1);
-  const qops_tensor in2 = qops_in(c, 2);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 3.0))
     qops_fail_master(c, 0x14cbf28, "master/TransposeConv3d/inputs/count", "inputs", "documented",
@@ -13830,32 +13537,33 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_gt(c, (double)c->outputs, 1.0))
     qops_fail_master(c, 0x1efe08a, "master/TransposeConv3d/outputs/count", "outputs", "documented",
       "the op's definition needs the number of outputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x197bd08, "master/TransposeConv3d/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_ne(c, qops_rank(in0), 5.0))
+  if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x155596e, "master/TransposeConv3d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(in0, 4.0), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 4.0), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1bdd276, "master/TransposeConv3d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 4 of in[0] to be a multiple of group");
-  if (qops_eq(c, qops_given(in1), 0))
+  if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x17c94c4, "master/TransposeConv3d/in1/missing", "in[1]", "documented",
       "the op's definition needs the weights to be given");
-  if (qops_ne(c, qops_rank(in1), 5.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), 5.0))
     qops_fail_master(c, 0x1e7854e, "master/TransposeConv3d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 5");
-  if (qops_ne(c, qops_dimension(in1, 3.0), qops_dimension(in0, 4.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_dimension(c->in[0].tensor, 4.0)))
     qops_fail_master(c, 0x1ea73a8, "master/TransposeConv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be dimension 4 of in[0]");
-  if (qops_ne(c, qops_dimension(in1, 4.0), qops_divide(qops_dimension(out0, 4.0), qops_scalar(c, 3 /* group */,
-      1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 4.0), qops_divide(qops_dimension(c->out[0].tensor, 4.0),
+      qops_scalar(c, 3 /* group */, 1.0))))
     qops_fail_master(c, 0x1685bb2, "master/TransposeConv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 4 of the weights to be dimension 4 of out[0] divided by group");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_rank(in2), 1.0))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x18ffced, "master/TransposeConv3d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(in2), 0) && qops_ne(c, qops_dimension(in2, 0.0), qops_dimension(out0, 4.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
+      qops_dimension(c->out[0].tensor, 4.0)))
     qops_fail_master(c, 0x1700e49, "master/TransposeConv3d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -13868,10 +13576,10 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* stride */)), 1.0))
     qops_fail_master(c, 0x14b5e79, "master/TransposeConv3d/stride/shape", "stride", "documented",
       "the op's definition needs the rank of stride to be 1");
-  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN)), 3.0))
+  if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x1825049, "master/TransposeConv3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_adec5d83(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN))))
+  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1ad1848, "master/TransposeConv3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -13919,48 +13627,51 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3)), 3.0))
     qops_fail_master(c, 0x10d4a8a, "master/TransposeConv3d/output_padding/shape", "output_padding", "documented",
       "the op's definition needs the length of output_padding to be 3");
-  if (qops_master_any_0e886d34(c, 0.0, qops_len(qops_values(c, 4 /* output_padding */, qops_master_default_08401407,
+  if (qops_master_any_d4b8ba31(c, 0.0, qops_len(qops_values(c, 4 /* output_padding */, qops_master_default_08401407,
       3))))
     qops_fail_master(c, 0x17e5ff0, "master/TransposeConv3d/output_padding/value", "output_padding", "documented",
       "the op's definition needs output_padding[e] to be less than stride[e], for each e from 0 to the leng"
       "th of output_padding minus 1");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1cc4d0a, "master/TransposeConv3d/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_ne(c, qops_dtype(out0), qops_dtype(in0)))
+  if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
     qops_fail_master(c, 0x1549830, "master/TransposeConv3d/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as in[0]");
-  if (qops_ne(c, qops_rank(out0), 5.0))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x1230582, "master/TransposeConv3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(out0, 4.0), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 4.0), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1c85d46, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be a multiple of group");
-  if (qops_ne(c, qops_dimension(out0, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      0.0) * (qops_dimension(in0, 1.0) - 1.0) + ((qops_dimension(in1, 0.0) - 1.0) * qops_at(qops_values(c,
-      2 /* dilation */, qops_master_default_7967f180, 3), 0.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      1.0) + qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + ((qops_dimension(c->in[1].tensor,
+      0.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
+      0.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c, 4 /* output_padding */,
+      qops_master_default_08401407, 3), 0.0))))
     qops_fail_master(c, 0x15a7c4c, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), dilation, pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(out0, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      1.0) * (qops_dimension(in0, 2.0) - 1.0) + ((qops_dimension(in1, 1.0) - 1.0) * qops_at(qops_values(c,
-      2 /* dilation */, qops_master_default_7967f180, 3), 1.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      3.0) + qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + ((qops_dimension(c->in[1].tensor,
+      1.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
+      1.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c, 4 /* output_padding */,
+      qops_master_default_08401407, 3), 1.0))))
     qops_fail_master(c, 0x18c87a2, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), dilation, pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(out0, 3.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, QOPS_UNKNOWN),
-      2.0) * (qops_dimension(in0, 3.0) - 1.0) + ((qops_dimension(in1, 2.0) - 1.0) * qops_at(qops_values(c,
-      2 /* dilation */, qops_master_default_7967f180, 3), 2.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, QOPS_UNKNOWN), 4.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, QOPS_UNKNOWN),
-      5.0) + qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), 2.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      2.0) * (qops_dimension(c->in[0].tensor, 3.0) - 1.0) + ((qops_dimension(c->in[1].tensor,
+      2.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
+      2.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 4.0) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 5.0) + qops_at(qops_values(c, 4 /* output_padding */,
+      qops_master_default_08401407, 3), 2.0))))
     qops_fail_master(c, 0x159307e, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), dilation, pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(out0, 0.0), qops_dimension(in0, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x11258b9, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_transpose_conv_3d(c);
@@ -13980,16 +13691,14 @@ QOPS_COLD void qops_master_if_dynamic_of_un_pack(qops_check *c) {
 }
 
 QOPS_INLINE void qops_master_op_un_pack(qops_check *c) {
-  const qops_tensor in0 = qops_in(c, 0);
-  const qops_tensor out0 = qops_out(c, 0);
   (void)c;
   if (qops_gt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x1a84377, "master/UnPack/inputs/count", "inputs", "documented",
       "the op's definition needs the number of inputs to be at most 1");
-  if (qops_eq(c, qops_given(in0), 0))
+  if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x18b2334, "master/UnPack/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_le(c, qops_rank(in0), 0.0))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1b5531d, "master/UnPack/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -14000,25 +13709,25 @@ QOPS_INLINE void qops_master_op_un_pack(qops_check *c) {
     qops_fail_master(c, 0x198e2bf, "master/UnPack/axis/missing", "axis", "documented",
       "the op's definition needs axis to be given");
   if (qops_gt(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(in0) - 1.0))
+      qops_gt(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x15613b6, "master/UnPack/axis/value", "axis", "documented",
       "the op's definition needs axis to be from 0 to the last axis of in[0]");
-  if (qops_eq(c, qops_given(out0), 0))
+  if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1818f37, "master/UnPack/out0/missing", "out[0..m]", "documented",
       "the op's definition needs out[0] to be given");
   if (qops_master_any_2eb79b36(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x18640e7, "master/UnPack/out0/missing", "out[0..m]", "documented",
       "the op's definition needs each output to be given");
-  if (qops_ne(c, (double)c->outputs, qops_dimension(in0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))))
+  if (qops_ne(c, (double)c->outputs, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x13cc3a7, "master/UnPack/out0/count", "out[0..m]", "corrected",
       "the op's definition needs the number of outputs to be the dimension of in[0] at axis");
-  if (qops_master_any_5ce62bca(c, 0.0, (double)c->outputs))
+  if (qops_master_any_6971da60(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x114448c, "master/UnPack/out0/datatype", "out[0..m]", "documented",
       "the op's definition needs each output to be of the same datatype as in[0]");
-  if (qops_master_any_ff7b4c2e(c, 0.0, (double)c->outputs))
+  if (qops_master_any_309ff92d(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x1996fe1, "master/UnPack/out0/rank", "out[0..m]", "documented",
       "the op's definition needs the rank of each output to be the rank of in[0] minus 1");
-  if (qops_master_any_df0f2ec0(c, 0.0, (double)c->outputs))
+  if (qops_master_any_36714787(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x12015ad, "master/UnPack/out0/shape", "out[0..m]", "corrected",
       "the op's definition needs each output to have the dimensions of in[0] without the one at axis");
   if (c->any_dynamic) qops_master_if_dynamic_of_un_pack(c);
@@ -14026,168 +13735,168 @@ QOPS_INLINE void qops_master_op_un_pack(qops_check *c) {
 
 QOPS_INLINE const qops_definition *qops_definitions(void) {
   static const qops_definition definitions[] = {
-    {qops_master_parameters_argb_to_rgb, 2, "master/ArgbToRgb/parameters/unknown", qops_master_op_argb_to_rgb},
-    {qops_master_parameters_argmax, 2, "master/Argmax/parameters/unknown", qops_master_op_argmax},
-    {qops_master_parameters_argmin, 2, "master/Argmin/parameters/unknown", qops_master_op_argmin},
-    {qops_master_parameters_axis_aligned_bbox_transform, 1, "master/AxisAlignedBboxTransform/parameters/unknown", qops_master_op_axis_aligned_bbox_transform},
-    {NULL, 0, "master/Batchnorm/parameters/unknown", qops_master_op_batchnorm},
-    {NULL, 0, "master/BatchPermutation/parameters/unknown", qops_master_op_batch_permutation},
-    {qops_master_parameters_batch_to_space, 2, "master/BatchToSpace/parameters/unknown", qops_master_op_batch_to_space},
-    {qops_master_parameters_bbox_transform, 4, "master/BboxTransform/parameters/unknown", qops_master_op_bbox_transform},
-    {qops_master_parameters_box_with_nms_limit, 6, "master/BoxWithNmsLimit/parameters/unknown", qops_master_op_box_with_nms_limit},
-    {qops_master_parameters_buffer, 5, "master/Buffer/parameters/unknown", qops_master_op_buffer},
-    {NULL, 0, "master/Cast/parameters/unknown", qops_master_op_cast},
-    {qops_master_parameters_channel_shuffle, 2, "master/ChannelShuffle/parameters/unknown", qops_master_op_channel_shuffle},
-    {qops_master_parameters_col2_im, 4, "master/Col2Im/parameters/unknown", qops_master_op_col2_im},
-    {qops_master_parameters_collect_rpn_proposals, 3, "master/CollectRpnProposals/parameters/unknown", qops_master_op_collect_rpn_proposals},
-    {qops_master_parameters_combined_nms, 6, "master/CombinedNms/parameters/unknown", qops_master_op_combined_nms},
-    {qops_master_parameters_concat, 1, "master/Concat/parameters/unknown", qops_master_op_concat},
-    {qops_master_parameters_constant_of_shape, 1, "master/ConstantOfShape/parameters/unknown", qops_master_op_constant_of_shape},
-    {qops_master_parameters_conv_1d, 4, "master/Conv1d/parameters/unknown", qops_master_op_conv_1d},
-    {qops_master_parameters_conv_2d, 5, "master/Conv2d/parameters/unknown", qops_master_op_conv_2d},
-    {qops_master_parameters_conv_3d, 5, "master/Conv3d/parameters/unknown", qops_master_op_conv_3d},
-    {qops_master_parameters_convert, 2, "master/Convert/parameters/unknown", qops_master_op_convert},
-    {qops_master_parameters_correlation_1d, 2, "master/Correlation1D/parameters/unknown", qops_master_op_correlation_1d},
-    {NULL, 0, "master/CreateSparse/parameters/unknown", qops_master_op_create_sparse},
-    {qops_master_parameters_crop_and_resize, 3, "master/CropAndResize/parameters/unknown", qops_master_op_crop_and_resize},
-    {qops_master_parameters_cumulative_sum, 3, "master/CumulativeSum/parameters/unknown", qops_master_op_cumulative_sum},
-    {qops_master_parameters_depth_to_space, 2, "master/DepthToSpace/parameters/unknown", qops_master_op_depth_to_space},
-    {qops_master_parameters_depth_wise_conv_1d, 3, "master/DepthWiseConv1d/parameters/unknown", qops_master_op_depth_wise_conv_1d},
-    {qops_master_parameters_depth_wise_conv_2d, 3, "master/DepthWiseConv2d/parameters/unknown", qops_master_op_depth_wise_conv_2d},
-    {NULL, 0, "master/Dequantize/parameters/unknown", qops_master_op_dequantize},
-    {qops_master_parameters_detection_output, 10, "master/DetectionOutput/parameters/unknown", qops_master_op_detection_output},
-    {qops_master_parameters_distribute_fpn_proposals, 4, "master/DistributeFpnProposals/parameters/unknown", qops_master_op_distribute_fpn_proposals},
-    {NULL, 0, "master/ElementWiseAbs/parameters/unknown", qops_master_op_element_wise_abs},
-    {NULL, 0, "master/ElementWiseAdd/parameters/unknown", qops_master_op_element_wise_add},
-    {NULL, 0, "master/ElementWiseAnd/parameters/unknown", qops_master_op_element_wise_and},
-    {NULL, 0, "master/ElementWiseAsin/parameters/unknown", qops_master_op_element_wise_asin},
-    {NULL, 0, "master/ElementWiseAtan/parameters/unknown", qops_master_op_element_wise_atan},
-    {qops_master_parameters_element_wise_binary, 1, "master/ElementWiseBinary/parameters/unknown", qops_master_op_element_wise_binary},
-    {NULL, 0, "master/ElementWiseCeil/parameters/unknown", qops_master_op_element_wise_ceil},
-    {NULL, 0, "master/ElementWiseCos/parameters/unknown", qops_master_op_element_wise_cos},
-    {NULL, 0, "master/ElementWiseDivide/parameters/unknown", qops_master_op_element_wise_divide},
-    {NULL, 0, "master/ElementWiseEqual/parameters/unknown", qops_master_op_element_wise_equal},
-    {NULL, 0, "master/ElementWiseExp/parameters/unknown", qops_master_op_element_wise_exp},
-    {NULL, 0, "master/ElementWiseFloor/parameters/unknown", qops_master_op_element_wise_floor},
-    {NULL, 0, "master/ElementWiseFloorDiv/parameters/unknown", qops_master_op_element_wise_floor_div},
-    {NULL, 0, "master/ElementWiseFmod/parameters/unknown", qops_master_op_element_wise_fmod},
-    {NULL, 0, "master/ElementWiseGreater/parameters/unknown", qops_master_op_element_wise_greater},
-    {NULL, 0, "master/ElementWiseGreaterEqual/parameters/unknown", qops_master_op_element_wise_greater_equal},
-    {NULL, 0, "master/ElementWiseLess/parameters/unknown", qops_master_op_element_wise_less},
-    {NULL, 0, "master/ElementWiseLessEqual/parameters/unknown", qops_master_op_element_wise_less_equal},
-    {NULL, 0, "master/ElementWiseLog/parameters/unknown", qops_master_op_element_wise_log},
-    {NULL, 0, "master/ElementWiseMaximum/parameters/unknown", qops_master_op_element_wise_maximum},
-    {NULL, 0, "master/ElementWiseMinimum/parameters/unknown", qops_master_op_element_wise_minimum},
-    {NULL, 0, "master/ElementWiseMod/parameters/unknown", qops_master_op_element_wise_mod},
-    {NULL, 0, "master/ElementWiseMultiply/parameters/unknown", qops_master_op_element_wise_multiply},
-    {NULL, 0, NULL, qops_master_op_element_wise_mux},
-    {NULL, 0, "master/ElementWiseNeg/parameters/unknown", qops_master_op_element_wise_neg},
-    {qops_master_parameters_element_wise_neuron, 6, "master/ElementWiseNeuron/parameters/unknown", qops_master_op_element_wise_neuron},
-    {NULL, 0, "master/ElementWiseNot/parameters/unknown", qops_master_op_element_wise_not},
-    {NULL, 0, "master/ElementWiseNotEqual/parameters/unknown", qops_master_op_element_wise_not_equal},
-    {NULL, 0, "master/ElementWiseOr/parameters/unknown", qops_master_op_element_wise_or},
-    {NULL, 0, "master/ElementWisePower/parameters/unknown", qops_master_op_element_wise_power},
-    {NULL, 0, "master/ElementWiseRound/parameters/unknown", qops_master_op_element_wise_round},
-    {NULL, 0, "master/ElementWiseRsqrt/parameters/unknown", qops_master_op_element_wise_rsqrt},
-    {NULL, 0, "master/ElementWiseSelect/parameters/unknown", qops_master_op_element_wise_select},
-    {NULL, 0, "master/ElementWiseSign/parameters/unknown", qops_master_op_element_wise_sign},
-    {NULL, 0, "master/ElementWiseSin/parameters/unknown", qops_master_op_element_wise_sin},
-    {qops_master_parameters_element_wise_softplus, 2, "master/ElementWiseSoftplus/parameters/unknown", qops_master_op_element_wise_softplus},
-    {NULL, 0, "master/ElementWiseSquaredDifference/parameters/unknown", qops_master_op_element_wise_squared_difference},
-    {NULL, 0, "master/ElementWiseSquareRoot/parameters/unknown", qops_master_op_element_wise_square_root},
-    {NULL, 0, "master/ElementWiseSubtract/parameters/unknown", qops_master_op_element_wise_subtract},
-    {qops_master_parameters_element_wise_unary, 1, "master/ElementWiseUnary/parameters/unknown", qops_master_op_element_wise_unary},
-    {NULL, 0, "master/ElementWiseXor/parameters/unknown", qops_master_op_element_wise_xor},
-    {qops_master_parameters_elu, 1, "master/Elu/parameters/unknown", qops_master_op_elu},
-    {qops_master_parameters_expand_dims, 2, "master/ExpandDims/parameters/unknown", qops_master_op_expand_dims},
-    {qops_master_parameters_extract_glimpse, 4, "master/ExtractGlimpse/parameters/unknown", qops_master_op_extract_glimpse},
-    {qops_master_parameters_extract_patches, 4, "master/ExtractPatches/parameters/unknown", qops_master_op_extract_patches},
-    {qops_master_parameters_fully_connected, 1, "master/FullyConnected/parameters/unknown", qops_master_op_fully_connected},
-    {qops_master_parameters_gather, 1, "master/Gather/parameters/unknown", qops_master_op_gather},
-    {qops_master_parameters_gather_elements, 1, "master/GatherElements/parameters/unknown", qops_master_op_gather_elements},
-    {qops_master_parameters_gather_nd, 1, "master/GatherNd/parameters/unknown", qops_master_op_gather_nd},
-    {NULL, 0, "master/Gelu/parameters/unknown", qops_master_op_gelu},
-    {qops_master_parameters_generate_proposals, 6, "master/GenerateProposals/parameters/unknown", qops_master_op_generate_proposals},
-    {NULL, 0, "master/GetSparseIndices/parameters/unknown", qops_master_op_get_sparse_indices},
-    {NULL, 0, "master/GetSparseValues/parameters/unknown", qops_master_op_get_sparse_values},
-    {qops_master_parameters_grid_sample, 3, "master/GridSample/parameters/unknown", qops_master_op_grid_sample},
-    {qops_master_parameters_group_norm, 2, "master/GroupNorm/parameters/unknown", qops_master_op_group_norm},
-    {qops_master_parameters_group_query_attention, 4, NULL, qops_master_op_group_query_attention},
-    {qops_master_parameters_gru, 3, "master/Gru/parameters/unknown", qops_master_op_gru},
-    {qops_master_parameters_hadamard_transform, 1, NULL, qops_master_op_hadamard_transform},
-    {NULL, 0, "master/HardSwish/parameters/unknown", qops_master_op_hard_swish},
-    {NULL, 0, "master/HeatMapMaxKeyPoint/parameters/unknown", qops_master_op_heat_map_max_key_point},
-    {qops_master_parameters_if, 2, "master/If/parameters/unknown", qops_master_op_if},
-    {qops_master_parameters_im2_col, 4, "master/Im2Col/parameters/unknown", qops_master_op_im2_col},
-    {qops_master_parameters_image_projection_transform, 1, "master/ImageProjectionTransform/parameters/unknown", qops_master_op_image_projection_transform},
-    {qops_master_parameters_instance_norm, 4, "master/InstanceNorm/parameters/unknown", qops_master_op_instance_norm},
-    {qops_master_parameters_is_inf, 2, "master/IsInf/parameters/unknown", qops_master_op_is_inf},
-    {NULL, 0, NULL, qops_master_op_is_nan},
-    {qops_master_parameters_l2_norm, 3, "master/L2Norm/parameters/unknown", qops_master_op_l2_norm},
-    {qops_master_parameters_l2_pool_2d, 3, "master/L2Pool2d/parameters/unknown", qops_master_op_l2_pool_2d},
-    {qops_master_parameters_layer_norm, 2, "master/LayerNorm/parameters/unknown", qops_master_op_layer_norm},
-    {NULL, 0, NULL, qops_master_op_logit},
-    {qops_master_parameters_log_softmax, 2, "master/LogSoftmax/parameters/unknown", qops_master_op_log_softmax},
-    {qops_master_parameters_lrn, 5, "master/Lrn/parameters/unknown", qops_master_op_lrn},
-    {qops_master_parameters_lstm, 10, "master/Lstm/parameters/unknown", qops_master_op_lstm},
-    {qops_master_parameters_masked_softmax, 1, "master/MaskedSoftmax/parameters/unknown", qops_master_op_masked_softmax},
-    {qops_master_parameters_mat_mul, 2, "master/MatMul/parameters/unknown", qops_master_op_mat_mul},
-    {qops_master_parameters_moments, 2, "master/Moments/parameters/unknown", qops_master_op_moments},
-    {qops_master_parameters_multi_class_nms, 3, "master/MultiClassNms/parameters/unknown", qops_master_op_multi_class_nms},
-    {qops_master_parameters_non_max_suppression, 4, "master/NonMaxSuppression/parameters/unknown", qops_master_op_non_max_suppression},
-    {NULL, 0, "master/NonZero/parameters/unknown", qops_master_op_non_zero},
-    {qops_master_parameters_nv12_to_rgb, 1, "master/Nv12ToRgb/parameters/unknown", qops_master_op_nv12_to_rgb},
-    {qops_master_parameters_nv21_to_rgb, 1, "master/Nv21ToRgb/parameters/unknown", qops_master_op_nv21_to_rgb},
-    {qops_master_parameters_one_hot, 4, "master/OneHot/parameters/unknown", qops_master_op_one_hot},
-    {qops_master_parameters_pack, 1, "master/Pack/parameters/unknown", qops_master_op_pack},
-    {qops_master_parameters_pad, 3, "master/Pad/parameters/unknown", qops_master_op_pad},
-    {qops_master_parameters_pool_avg_2d, 5, "master/PoolAvg2d/parameters/unknown", qops_master_op_pool_avg_2d},
-    {qops_master_parameters_pool_avg_3d, 5, "master/PoolAvg3d/parameters/unknown", qops_master_op_pool_avg_3d},
-    {qops_master_parameters_pool_max_2d, 4, "master/PoolMax2d/parameters/unknown", qops_master_op_pool_max_2d},
-    {qops_master_parameters_pool_max_3d, 4, "master/PoolMax3d/parameters/unknown", qops_master_op_pool_max_3d},
-    {NULL, 0, "master/Prelu/parameters/unknown", qops_master_op_prelu},
-    {NULL, 0, "master/Quantize/parameters/unknown", qops_master_op_quantize},
-    {qops_master_parameters_random_normal_like, 2, NULL, qops_master_op_random_normal_like},
-    {qops_master_parameters_random_uniform_like, 2, NULL, qops_master_op_random_uniform_like},
-    {qops_master_parameters_reduce_max, 2, "master/ReduceMax/parameters/unknown", qops_master_op_reduce_max},
-    {qops_master_parameters_reduce_mean, 2, "master/ReduceMean/parameters/unknown", qops_master_op_reduce_mean},
-    {qops_master_parameters_reduce_min, 2, "master/ReduceMin/parameters/unknown", qops_master_op_reduce_min},
-    {qops_master_parameters_reduce_prod, 2, "master/ReduceProd/parameters/unknown", qops_master_op_reduce_prod},
-    {qops_master_parameters_reduce_sum, 2, "master/ReduceSum/parameters/unknown", qops_master_op_reduce_sum},
-    {qops_master_parameters_reduce_sum_square, 2, "master/ReduceSumSquare/parameters/unknown", qops_master_op_reduce_sum_square},
-    {NULL, 0, "master/Relu/parameters/unknown", qops_master_op_relu},
-    {NULL, 0, "master/Relu1/parameters/unknown", qops_master_op_relu1},
-    {NULL, 0, "master/Relu6/parameters/unknown", qops_master_op_relu6},
-    {qops_master_parameters_relu_min_max, 2, "master/ReluMinMax/parameters/unknown", qops_master_op_relu_min_max},
-    {NULL, 0, "master/Reshape/parameters/unknown", qops_master_op_reshape},
-    {qops_master_parameters_resize, 5, "master/Resize/parameters/unknown", qops_master_op_resize},
-    {qops_master_parameters_resize_bilinear, 3, "master/ResizeBilinear/parameters/unknown", qops_master_op_resize_bilinear},
-    {qops_master_parameters_resize_nearest_neighbor, 2, "master/ResizeNearestNeighbor/parameters/unknown", qops_master_op_resize_nearest_neighbor},
-    {qops_master_parameters_rms_norm, 2, "master/RmsNorm/parameters/unknown", qops_master_op_rms_norm},
-    {qops_master_parameters_roi_align, 5, "master/RoiAlign/parameters/unknown", qops_master_op_roi_align},
-    {qops_master_parameters_roi_pooling, 1, "master/RoiPooling/parameters/unknown", qops_master_op_roi_pooling},
-    {qops_master_parameters_rotary_embedding, 2, NULL, qops_master_op_rotary_embedding},
-    {qops_master_parameters_scatter_elements, 2, "master/ScatterElements/parameters/unknown", qops_master_op_scatter_elements},
-    {qops_master_parameters_scatter_nd, 1, "master/ScatterNd/parameters/unknown", qops_master_op_scatter_nd},
-    {qops_master_parameters_shape, 2, "master/Shape/parameters/unknown", qops_master_op_shape},
-    {NULL, 0, "master/Sigmoid/parameters/unknown", qops_master_op_sigmoid},
-    {qops_master_parameters_softmax, 2, "master/Softmax/parameters/unknown", qops_master_op_softmax},
-    {qops_master_parameters_space_to_batch, 2, "master/SpaceToBatch/parameters/unknown", qops_master_op_space_to_batch},
-    {qops_master_parameters_space_to_depth, 2, "master/SpaceToDepth/parameters/unknown", qops_master_op_space_to_depth},
-    {NULL, 0, "master/SparseToDense/parameters/unknown", qops_master_op_sparse_to_dense},
-    {qops_master_parameters_split, 2, "master/Split/parameters/unknown", qops_master_op_split},
-    {qops_master_parameters_squeeze, 1, "master/Squeeze/parameters/unknown", qops_master_op_squeeze},
-    {qops_master_parameters_stft, 3, NULL, qops_master_op_stft},
-    {qops_master_parameters_strided_slice, 5, "master/StridedSlice/parameters/unknown", qops_master_op_strided_slice},
-    {NULL, 0, "master/Tanh/parameters/unknown", qops_master_op_tanh},
-    {qops_master_parameters_tile, 1, "master/Tile/parameters/unknown", qops_master_op_tile},
-    {qops_master_parameters_top_k, 2, "master/TopK/parameters/unknown", qops_master_op_top_k},
-    {qops_master_parameters_transpose, 1, "master/Transpose/parameters/unknown", qops_master_op_transpose},
-    {qops_master_parameters_transpose_conv_1d, 4, "master/TransposeConv1d/parameters/unknown", qops_master_op_transpose_conv_1d},
-    {qops_master_parameters_transpose_conv_2d, 4, "master/TransposeConv2d/parameters/unknown", qops_master_op_transpose_conv_2d},
-    {qops_master_parameters_transpose_conv_3d, 5, "master/TransposeConv3d/parameters/unknown", qops_master_op_transpose_conv_3d},
-    {qops_master_parameters_un_pack, 1, "master/UnPack/parameters/unknown", qops_master_op_un_pack},
-    {NULL, 0, NULL, NULL}};
+    {qops_master_parameters_argb_to_rgb, 2, 1, 1, "master/ArgbToRgb/parameters/unknown", qops_master_op_argb_to_rgb},
+    {qops_master_parameters_argmax, 2, 1, 1, "master/Argmax/parameters/unknown", qops_master_op_argmax},
+    {qops_master_parameters_argmin, 2, 1, 1, "master/Argmin/parameters/unknown", qops_master_op_argmin},
+    {qops_master_parameters_axis_aligned_bbox_transform, 1, 4, 2, "master/AxisAlignedBboxTransform/parameters/unknown", qops_master_op_axis_aligned_bbox_transform},
+    {NULL, 0, 3, 1, "master/Batchnorm/parameters/unknown", qops_master_op_batchnorm},
+    {NULL, 0, 2, 1, "master/BatchPermutation/parameters/unknown", qops_master_op_batch_permutation},
+    {qops_master_parameters_batch_to_space, 2, 1, 1, "master/BatchToSpace/parameters/unknown", qops_master_op_batch_to_space},
+    {qops_master_parameters_bbox_transform, 4, 4, 2, "master/BboxTransform/parameters/unknown", qops_master_op_bbox_transform},
+    {qops_master_parameters_box_with_nms_limit, 6, 4, 7, "master/BoxWithNmsLimit/parameters/unknown", qops_master_op_box_with_nms_limit},
+    {qops_master_parameters_buffer, 5, 2, 1, "master/Buffer/parameters/unknown", qops_master_op_buffer},
+    {NULL, 0, 1, 1, "master/Cast/parameters/unknown", qops_master_op_cast},
+    {qops_master_parameters_channel_shuffle, 2, 1, 1, "master/ChannelShuffle/parameters/unknown", qops_master_op_channel_shuffle},
+    {qops_master_parameters_col2_im, 4, 1, 1, "master/Col2Im/parameters/unknown", qops_master_op_col2_im},
+    {qops_master_parameters_collect_rpn_proposals, 3, 10, 1, "master/CollectRpnProposals/parameters/unknown", qops_master_op_collect_rpn_proposals},
+    {qops_master_parameters_combined_nms, 6, 2, 4, "master/CombinedNms/parameters/unknown", qops_master_op_combined_nms},
+    {qops_master_parameters_concat, 1, 1, 1, "master/Concat/parameters/unknown", qops_master_op_concat},
+    {qops_master_parameters_constant_of_shape, 1, 1, 1, "master/ConstantOfShape/parameters/unknown", qops_master_op_constant_of_shape},
+    {qops_master_parameters_conv_1d, 4, 3, 1, "master/Conv1d/parameters/unknown", qops_master_op_conv_1d},
+    {qops_master_parameters_conv_2d, 5, 3, 1, "master/Conv2d/parameters/unknown", qops_master_op_conv_2d},
+    {qops_master_parameters_conv_3d, 5, 3, 1, "master/Conv3d/parameters/unknown", qops_master_op_conv_3d},
+    {qops_master_parameters_convert, 2, 1, 1, "master/Convert/parameters/unknown", qops_master_op_convert},
+    {qops_master_parameters_correlation_1d, 2, 2, 1, "master/Correlation1D/parameters/unknown", qops_master_op_correlation_1d},
+    {NULL, 0, 2, 1, "master/CreateSparse/parameters/unknown", qops_master_op_create_sparse},
+    {qops_master_parameters_crop_and_resize, 3, 3, 1, "master/CropAndResize/parameters/unknown", qops_master_op_crop_and_resize},
+    {qops_master_parameters_cumulative_sum, 3, 1, 1, "master/CumulativeSum/parameters/unknown", qops_master_op_cumulative_sum},
+    {qops_master_parameters_depth_to_space, 2, 1, 1, "master/DepthToSpace/parameters/unknown", qops_master_op_depth_to_space},
+    {qops_master_parameters_depth_wise_conv_1d, 3, 3, 1, "master/DepthWiseConv1d/parameters/unknown", qops_master_op_depth_wise_conv_1d},
+    {qops_master_parameters_depth_wise_conv_2d, 3, 3, 1, "master/DepthWiseConv2d/parameters/unknown", qops_master_op_depth_wise_conv_2d},
+    {NULL, 0, 1, 1, "master/Dequantize/parameters/unknown", qops_master_op_dequantize},
+    {qops_master_parameters_detection_output, 10, 3, 4, "master/DetectionOutput/parameters/unknown", qops_master_op_detection_output},
+    {qops_master_parameters_distribute_fpn_proposals, 4, 1, 5, "master/DistributeFpnProposals/parameters/unknown", qops_master_op_distribute_fpn_proposals},
+    {NULL, 0, 1, 1, "master/ElementWiseAbs/parameters/unknown", qops_master_op_element_wise_abs},
+    {NULL, 0, 2, 1, "master/ElementWiseAdd/parameters/unknown", qops_master_op_element_wise_add},
+    {NULL, 0, 2, 1, "master/ElementWiseAnd/parameters/unknown", qops_master_op_element_wise_and},
+    {NULL, 0, 1, 1, "master/ElementWiseAsin/parameters/unknown", qops_master_op_element_wise_asin},
+    {NULL, 0, 1, 1, "master/ElementWiseAtan/parameters/unknown", qops_master_op_element_wise_atan},
+    {qops_master_parameters_element_wise_binary, 1, 2, 1, "master/ElementWiseBinary/parameters/unknown", qops_master_op_element_wise_binary},
+    {NULL, 0, 1, 1, "master/ElementWiseCeil/parameters/unknown", qops_master_op_element_wise_ceil},
+    {NULL, 0, 1, 1, "master/ElementWiseCos/parameters/unknown", qops_master_op_element_wise_cos},
+    {NULL, 0, 2, 1, "master/ElementWiseDivide/parameters/unknown", qops_master_op_element_wise_divide},
+    {NULL, 0, 2, 1, "master/ElementWiseEqual/parameters/unknown", qops_master_op_element_wise_equal},
+    {NULL, 0, 1, 1, "master/ElementWiseExp/parameters/unknown", qops_master_op_element_wise_exp},
+    {NULL, 0, 1, 1, "master/ElementWiseFloor/parameters/unknown", qops_master_op_element_wise_floor},
+    {NULL, 0, 2, 1, "master/ElementWiseFloorDiv/parameters/unknown", qops_master_op_element_wise_floor_div},
+    {NULL, 0, 2, 1, "master/ElementWiseFmod/parameters/unknown", qops_master_op_element_wise_fmod},
+    {NULL, 0, 2, 1, "master/ElementWiseGreater/parameters/unknown", qops_master_op_element_wise_greater},
+    {NULL, 0, 2, 1, "master/ElementWiseGreaterEqual/parameters/unknown", qops_master_op_element_wise_greater_equal},
+    {NULL, 0, 2, 1, "master/ElementWiseLess/parameters/unknown", qops_master_op_element_wise_less},
+    {NULL, 0, 2, 1, "master/ElementWiseLessEqual/parameters/unknown", qops_master_op_element_wise_less_equal},
+    {NULL, 0, 1, 1, "master/ElementWiseLog/parameters/unknown", qops_master_op_element_wise_log},
+    {NULL, 0, 2, 1, "master/ElementWiseMaximum/parameters/unknown", qops_master_op_element_wise_maximum},
+    {NULL, 0, 2, 1, "master/ElementWiseMinimum/parameters/unknown", qops_master_op_element_wise_minimum},
+    {NULL, 0, 2, 1, "master/ElementWiseMod/parameters/unknown", qops_master_op_element_wise_mod},
+    {NULL, 0, 2, 1, "master/ElementWiseMultiply/parameters/unknown", qops_master_op_element_wise_multiply},
+    {NULL, 0, 0, 0, NULL, qops_master_op_element_wise_mux},
+    {NULL, 0, 1, 1, "master/ElementWiseNeg/parameters/unknown", qops_master_op_element_wise_neg},
+    {qops_master_parameters_element_wise_neuron, 6, 1, 1, "master/ElementWiseNeuron/parameters/unknown", qops_master_op_element_wise_neuron},
+    {NULL, 0, 1, 1, "master/ElementWiseNot/parameters/unknown", qops_master_op_element_wise_not},
+    {NULL, 0, 2, 1, "master/ElementWiseNotEqual/parameters/unknown", qops_master_op_element_wise_not_equal},
+    {NULL, 0, 2, 1, "master/ElementWiseOr/parameters/unknown", qops_master_op_element_wise_or},
+    {NULL, 0, 2, 1, "master/ElementWisePower/parameters/unknown", qops_master_op_element_wise_power},
+    {NULL, 0, 1, 1, "master/ElementWiseRound/parameters/unknown", qops_master_op_element_wise_round},
+    {NULL, 0, 1, 1, "master/ElementWiseRsqrt/parameters/unknown", qops_master_op_element_wise_rsqrt},
+    {NULL, 0, 3, 1, "master/ElementWiseSelect/parameters/unknown", qops_master_op_element_wise_select},
+    {NULL, 0, 1, 1, "master/ElementWiseSign/parameters/unknown", qops_master_op_element_wise_sign},
+    {NULL, 0, 1, 1, "master/ElementWiseSin/parameters/unknown", qops_master_op_element_wise_sin},
+    {qops_master_parameters_element_wise_softplus, 2, 1, 1, "master/ElementWiseSoftplus/parameters/unknown", qops_master_op_element_wise_softplus},
+    {NULL, 0, 2, 1, "master/ElementWiseSquaredDifference/parameters/unknown", qops_master_op_element_wise_squared_difference},
+    {NULL, 0, 1, 1, "master/ElementWiseSquareRoot/parameters/unknown", qops_master_op_element_wise_square_root},
+    {NULL, 0, 2, 1, "master/ElementWiseSubtract/parameters/unknown", qops_master_op_element_wise_subtract},
+    {qops_master_parameters_element_wise_unary, 1, 1, 1, "master/ElementWiseUnary/parameters/unknown", qops_master_op_element_wise_unary},
+    {NULL, 0, 2, 1, "master/ElementWiseXor/parameters/unknown", qops_master_op_element_wise_xor},
+    {qops_master_parameters_elu, 1, 1, 1, "master/Elu/parameters/unknown", qops_master_op_elu},
+    {qops_master_parameters_expand_dims, 2, 1, 1, "master/ExpandDims/parameters/unknown", qops_master_op_expand_dims},
+    {qops_master_parameters_extract_glimpse, 4, 2, 1, "master/ExtractGlimpse/parameters/unknown", qops_master_op_extract_glimpse},
+    {qops_master_parameters_extract_patches, 4, 1, 1, "master/ExtractPatches/parameters/unknown", qops_master_op_extract_patches},
+    {qops_master_parameters_fully_connected, 1, 3, 1, "master/FullyConnected/parameters/unknown", qops_master_op_fully_connected},
+    {qops_master_parameters_gather, 1, 2, 1, "master/Gather/parameters/unknown", qops_master_op_gather},
+    {qops_master_parameters_gather_elements, 1, 2, 1, "master/GatherElements/parameters/unknown", qops_master_op_gather_elements},
+    {qops_master_parameters_gather_nd, 1, 2, 1, "master/GatherNd/parameters/unknown", qops_master_op_gather_nd},
+    {NULL, 0, 1, 1, "master/Gelu/parameters/unknown", qops_master_op_gelu},
+    {qops_master_parameters_generate_proposals, 6, 4, 3, "master/GenerateProposals/parameters/unknown", qops_master_op_generate_proposals},
+    {NULL, 0, 1, 1, "master/GetSparseIndices/parameters/unknown", qops_master_op_get_sparse_indices},
+    {NULL, 0, 1, 1, "master/GetSparseValues/parameters/unknown", qops_master_op_get_sparse_values},
+    {qops_master_parameters_grid_sample, 3, 2, 1, "master/GridSample/parameters/unknown", qops_master_op_grid_sample},
+    {qops_master_parameters_group_norm, 2, 3, 1, "master/GroupNorm/parameters/unknown", qops_master_op_group_norm},
+    {qops_master_parameters_group_query_attention, 4, 7, 3, NULL, qops_master_op_group_query_attention},
+    {qops_master_parameters_gru, 3, 15, 2, "master/Gru/parameters/unknown", qops_master_op_gru},
+    {qops_master_parameters_hadamard_transform, 1, 1, 1, NULL, qops_master_op_hadamard_transform},
+    {NULL, 0, 1, 1, "master/HardSwish/parameters/unknown", qops_master_op_hard_swish},
+    {NULL, 0, 2, 2, "master/HeatMapMaxKeyPoint/parameters/unknown", qops_master_op_heat_map_max_key_point},
+    {qops_master_parameters_if, 2, 1, 0, "master/If/parameters/unknown", qops_master_op_if},
+    {qops_master_parameters_im2_col, 4, 1, 1, "master/Im2Col/parameters/unknown", qops_master_op_im2_col},
+    {qops_master_parameters_image_projection_transform, 1, 2, 1, "master/ImageProjectionTransform/parameters/unknown", qops_master_op_image_projection_transform},
+    {qops_master_parameters_instance_norm, 4, 3, 1, "master/InstanceNorm/parameters/unknown", qops_master_op_instance_norm},
+    {qops_master_parameters_is_inf, 2, 1, 1, "master/IsInf/parameters/unknown", qops_master_op_is_inf},
+    {NULL, 0, 1, 1, NULL, qops_master_op_is_nan},
+    {qops_master_parameters_l2_norm, 3, 1, 1, "master/L2Norm/parameters/unknown", qops_master_op_l2_norm},
+    {qops_master_parameters_l2_pool_2d, 3, 1, 1, "master/L2Pool2d/parameters/unknown", qops_master_op_l2_pool_2d},
+    {qops_master_parameters_layer_norm, 2, 3, 1, "master/LayerNorm/parameters/unknown", qops_master_op_layer_norm},
+    {NULL, 0, 1, 1, NULL, qops_master_op_logit},
+    {qops_master_parameters_log_softmax, 2, 1, 1, "master/LogSoftmax/parameters/unknown", qops_master_op_log_softmax},
+    {qops_master_parameters_lrn, 5, 1, 1, "master/Lrn/parameters/unknown", qops_master_op_lrn},
+    {qops_master_parameters_lstm, 10, 25, 8, "master/Lstm/parameters/unknown", qops_master_op_lstm},
+    {qops_master_parameters_masked_softmax, 1, 2, 1, "master/MaskedSoftmax/parameters/unknown", qops_master_op_masked_softmax},
+    {qops_master_parameters_mat_mul, 2, 3, 1, "master/MatMul/parameters/unknown", qops_master_op_mat_mul},
+    {qops_master_parameters_moments, 2, 1, 2, "master/Moments/parameters/unknown", qops_master_op_moments},
+    {qops_master_parameters_multi_class_nms, 3, 3, 5, "master/MultiClassNms/parameters/unknown", qops_master_op_multi_class_nms},
+    {qops_master_parameters_non_max_suppression, 4, 2, 2, "master/NonMaxSuppression/parameters/unknown", qops_master_op_non_max_suppression},
+    {NULL, 0, 1, 1, "master/NonZero/parameters/unknown", qops_master_op_non_zero},
+    {qops_master_parameters_nv12_to_rgb, 1, 1, 1, "master/Nv12ToRgb/parameters/unknown", qops_master_op_nv12_to_rgb},
+    {qops_master_parameters_nv21_to_rgb, 1, 1, 1, "master/Nv21ToRgb/parameters/unknown", qops_master_op_nv21_to_rgb},
+    {qops_master_parameters_one_hot, 4, 1, 1, "master/OneHot/parameters/unknown", qops_master_op_one_hot},
+    {qops_master_parameters_pack, 1, 1, 1, "master/Pack/parameters/unknown", qops_master_op_pack},
+    {qops_master_parameters_pad, 3, 1, 1, "master/Pad/parameters/unknown", qops_master_op_pad},
+    {qops_master_parameters_pool_avg_2d, 5, 1, 1, "master/PoolAvg2d/parameters/unknown", qops_master_op_pool_avg_2d},
+    {qops_master_parameters_pool_avg_3d, 5, 1, 1, "master/PoolAvg3d/parameters/unknown", qops_master_op_pool_avg_3d},
+    {qops_master_parameters_pool_max_2d, 4, 1, 1, "master/PoolMax2d/parameters/unknown", qops_master_op_pool_max_2d},
+    {qops_master_parameters_pool_max_3d, 4, 1, 1, "master/PoolMax3d/parameters/unknown", qops_master_op_pool_max_3d},
+    {NULL, 0, 2, 1, "master/Prelu/parameters/unknown", qops_master_op_prelu},
+    {NULL, 0, 1, 1, "master/Quantize/parameters/unknown", qops_master_op_quantize},
+    {qops_master_parameters_random_normal_like, 2, 0, 0, NULL, qops_master_op_random_normal_like},
+    {qops_master_parameters_random_uniform_like, 2, 0, 0, NULL, qops_master_op_random_uniform_like},
+    {qops_master_parameters_reduce_max, 2, 1, 1, "master/ReduceMax/parameters/unknown", qops_master_op_reduce_max},
+    {qops_master_parameters_reduce_mean, 2, 1, 1, "master/ReduceMean/parameters/unknown", qops_master_op_reduce_mean},
+    {qops_master_parameters_reduce_min, 2, 1, 1, "master/ReduceMin/parameters/unknown", qops_master_op_reduce_min},
+    {qops_master_parameters_reduce_prod, 2, 1, 1, "master/ReduceProd/parameters/unknown", qops_master_op_reduce_prod},
+    {qops_master_parameters_reduce_sum, 2, 1, 1, "master/ReduceSum/parameters/unknown", qops_master_op_reduce_sum},
+    {qops_master_parameters_reduce_sum_square, 2, 1, 1, "master/ReduceSumSquare/parameters/unknown", qops_master_op_reduce_sum_square},
+    {NULL, 0, 1, 1, "master/Relu/parameters/unknown", qops_master_op_relu},
+    {NULL, 0, 1, 1, "master/Relu1/parameters/unknown", qops_master_op_relu1},
+    {NULL, 0, 1, 1, "master/Relu6/parameters/unknown", qops_master_op_relu6},
+    {qops_master_parameters_relu_min_max, 2, 1, 1, "master/ReluMinMax/parameters/unknown", qops_master_op_relu_min_max},
+    {NULL, 0, 2, 1, "master/Reshape/parameters/unknown", qops_master_op_reshape},
+    {qops_master_parameters_resize, 5, 1, 1, "master/Resize/parameters/unknown", qops_master_op_resize},
+    {qops_master_parameters_resize_bilinear, 3, 1, 1, "master/ResizeBilinear/parameters/unknown", qops_master_op_resize_bilinear},
+    {qops_master_parameters_resize_nearest_neighbor, 2, 1, 1, "master/ResizeNearestNeighbor/parameters/unknown", qops_master_op_resize_nearest_neighbor},
+    {qops_master_parameters_rms_norm, 2, 3, 1, "master/RmsNorm/parameters/unknown", qops_master_op_rms_norm},
+    {qops_master_parameters_roi_align, 5, 3, 1, "master/RoiAlign/parameters/unknown", qops_master_op_roi_align},
+    {qops_master_parameters_roi_pooling, 1, 3, 1, "master/RoiPooling/parameters/unknown", qops_master_op_roi_pooling},
+    {qops_master_parameters_rotary_embedding, 2, 3, 1, NULL, qops_master_op_rotary_embedding},
+    {qops_master_parameters_scatter_elements, 2, 3, 1, "master/ScatterElements/parameters/unknown", qops_master_op_scatter_elements},
+    {qops_master_parameters_scatter_nd, 1, 3, 1, "master/ScatterNd/parameters/unknown", qops_master_op_scatter_nd},
+    {qops_master_parameters_shape, 2, 1, 1, "master/Shape/parameters/unknown", qops_master_op_shape},
+    {NULL, 0, 1, 1, "master/Sigmoid/parameters/unknown", qops_master_op_sigmoid},
+    {qops_master_parameters_softmax, 2, 1, 1, "master/Softmax/parameters/unknown", qops_master_op_softmax},
+    {qops_master_parameters_space_to_batch, 2, 1, 1, "master/SpaceToBatch/parameters/unknown", qops_master_op_space_to_batch},
+    {qops_master_parameters_space_to_depth, 2, 1, 1, "master/SpaceToDepth/parameters/unknown", qops_master_op_space_to_depth},
+    {NULL, 0, 1, 1, "master/SparseToDense/parameters/unknown", qops_master_op_sparse_to_dense},
+    {qops_master_parameters_split, 2, 1, 1, "master/Split/parameters/unknown", qops_master_op_split},
+    {qops_master_parameters_squeeze, 1, 1, 1, "master/Squeeze/parameters/unknown", qops_master_op_squeeze},
+    {qops_master_parameters_stft, 3, 2, 1, NULL, qops_master_op_stft},
+    {qops_master_parameters_strided_slice, 5, 1, 1, "master/StridedSlice/parameters/unknown", qops_master_op_strided_slice},
+    {NULL, 0, 1, 1, "master/Tanh/parameters/unknown", qops_master_op_tanh},
+    {qops_master_parameters_tile, 1, 1, 1, "master/Tile/parameters/unknown", qops_master_op_tile},
+    {qops_master_parameters_top_k, 2, 1, 2, "master/TopK/parameters/unknown", qops_master_op_top_k},
+    {qops_master_parameters_transpose, 1, 1, 1, "master/Transpose/parameters/unknown", qops_master_op_transpose},
+    {qops_master_parameters_transpose_conv_1d, 4, 3, 1, "master/TransposeConv1d/parameters/unknown", qops_master_op_transpose_conv_1d},
+    {qops_master_parameters_transpose_conv_2d, 4, 3, 1, "master/TransposeConv2d/parameters/unknown", qops_master_op_transpose_conv_2d},
+    {qops_master_parameters_transpose_conv_3d, 5, 3, 1, "master/TransposeConv3d/parameters/unknown", qops_master_op_transpose_conv_3d},
+    {qops_master_parameters_un_pack, 1, 1, 1, "master/UnPack/parameters/unknown", qops_master_op_un_pack},
+    {NULL, 0, 0, 0, NULL, NULL}};
   return definitions;
 }
 

@@ -68,21 +68,12 @@ QOPS_INLINE void qops_sdk_blocks(qnn_ops_detailed_quantization *to, const char *
   if (count && count <= UINT32_MAX) qops_sdk_pairs(&to->base, pairs, (uint32_t)count);
 }
 
-QOPS_INLINE void qops_sdk_quantization(qnn_ops_detailed_quantization *details, const Qnn_TensorV1_t *tensor) {
+/* Every encoding but SCALE_OFFSET. */
+QOPS_APART void qops_sdk_rarer_encoding(qnn_ops_detailed_quantization *details, const Qnn_TensorV1_t *tensor) {
   const Qnn_QuantizeParams_t *from = &tensor->quantizeParams;
   const char *fields = (const char *)&from->scaleOffsetEncoding; /* every member of the union starts here */
-  const uint32_t family = (uint32_t)tensor->dataType >> 8;
   qnn_ops_quantization *to = &details->base;
-  memset(details, 0, sizeof *details);
-  to->encoding = (uint32_t)from->quantizationEncoding;
-  if (from->encodingDefinition != QNN_DEFINITION_DEFINED) {
-    /* IMPL_GENERATED is 0, so a float tensor that was only zeroed has it too. */
-    details->impl_generated = (int)from->encodingDefinition == 0 && (family == 3 || family == 4);
-    if (!details->impl_generated) to->encoding = QNN_OPS_ENCODING_UNDEFINED;
-    return;
-  }
   switch (to->encoding) {
-    case QNN_OPS_ENCODING_SCALE_OFFSET: qops_sdk_pairs(to, &from->scaleOffsetEncoding, 1); break;
     case QNN_OPS_ENCODING_AXIS_SCALE_OFFSET:
       qops_sdk_pairs(to, from->axisScaleOffsetEncoding.scaleOffset, from->axisScaleOffsetEncoding.numScaleOffsets);
       qops_sdk_axis(to, from->axisScaleOffsetEncoding.axis);
@@ -121,6 +112,22 @@ QOPS_INLINE void qops_sdk_quantization(qnn_ops_detailed_quantization *details, c
   }
 }
 
+QOPS_INLINE void qops_sdk_quantization(qnn_ops_detailed_quantization *details, const Qnn_TensorV1_t *tensor) {
+  const Qnn_QuantizeParams_t *from = &tensor->quantizeParams;
+  const uint32_t family = (uint32_t)tensor->dataType >> 8;
+  qnn_ops_quantization *to = &details->base;
+  memset(details, 0, sizeof *details);
+  to->encoding = (uint32_t)from->quantizationEncoding;
+  if (from->encodingDefinition != QNN_DEFINITION_DEFINED) {
+    /* IMPL_GENERATED is 0, so a float tensor that was only zeroed has it too. */
+    details->impl_generated = (int)from->encodingDefinition == 0 && (family == 3 || family == 4);
+    if (!details->impl_generated) to->encoding = QNN_OPS_ENCODING_UNDEFINED;
+    return;
+  }
+  if (to->encoding == QNN_OPS_ENCODING_SCALE_OFFSET) qops_sdk_pairs(to, &from->scaleOffsetEncoding, 1);
+  else qops_sdk_rarer_encoding(details, tensor);
+}
+
 /* Of the SDK's tensor types, 4 and 6 are static, and 6 to 10 are updateable. */
 QOPS_INLINE qnn_ops_staticness qops_sdk_staticness(int type) {
   if (type == 0x7FFFFFFF) return QNN_OPS_STATIC_UNKNOWN;
@@ -145,7 +152,7 @@ QOPS_INLINE int qops_sdk_tensor(qnn_ops_tensor *to, qnn_ops_detailed_quantizatio
   return 1;
 }
 
-QOPS_INLINE qnn_ops_param qops_sdk_param(const Qnn_Param_t *from) {
+QOPS_TINY qnn_ops_param qops_sdk_param(const Qnn_Param_t *from) {
   qnn_ops_param to = qnn_ops_make_scalar(from->name, 0, 0);
   const void *data = &from->scalarParam.floatValue; /* every member of the union starts here */
   to.dtype = (uint32_t)from->scalarParam.dataType;
@@ -168,6 +175,8 @@ QOPS_INLINE qnn_ops_param qops_sdk_param(const Qnn_Param_t *from) {
     to.value = ((half & 1023) + (half >> 10 & 31 ? 1024 : 0)) / 16777216.0;
     if (half >> 10 & 31) to.value *= (double)(UINT32_C(1) << ((half >> 10 & 31) - 1));
     if (half >> 15) to.value = -to.value;
+  } else if (!to.rank && to.dtype == QNN_OPS_DATATYPE_UINT_32 && data) {
+    to.value = qops_read(data, QNN_OPS_DATATYPE_UINT_32, 0, 0);
   } else if (!to.rank) {
     to.value = data ? qops_read(data, to.dtype, 0, 0) : QOPS_UNKNOWN;
   }
@@ -185,6 +194,9 @@ QOPS_INLINE qnn_ops_verdict qnn_ops_explain(qnn_ops_validator validator, const Q
   const Qnn_OpConfigV1_t *op = op_config && (int)op_config->version == 1 ? &op_config->v1 : NULL;
   uint32_t i;
   if (!op) return qops_undecided(result, "adapter/version", "the op config is not of version 1");
+  QOPS_PREFETCH(op->inputTensors);
+  QOPS_PREFETCH(op->outputTensors);
+  QOPS_PREFETCH(op->params);
   if (op->packageName && strcmp(op->packageName, "qti.aisw"))
     return qops_undecided(result, "master/custom-op", "the op is of a custom package");
   config.input_count = op->inputTensors ? op->numOfInputs : 0;

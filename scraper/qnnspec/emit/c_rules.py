@@ -9,7 +9,7 @@ from qnnspec.emit.parts import label_word, part_of
 from qnnspec.emit.standing import Standing, standing
 from qnnspec.emit.tidying import tidied
 from qnnspec.model.chips import Chip
-from qnnspec.model.expression import FALSE, Expr, all_of, parts
+from qnnspec.model.expression import FALSE, Call, Expr, Loop, Name, Number, all_of, parts
 from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition, span_of
 from qnnspec.model.spec import OpSpec, Rule, Spec, Support
 from qnnspec.rules.functions import defined
@@ -20,6 +20,7 @@ from qnnspec.rules.wording import requirement
 _MAX_MESSAGE = 1000  # C99 promises string literals of 4095 characters only
 _PIECE = 100  # characters of a message on one line
 _NO_PLACE = "0xFFFFFFFFu"
+_MARKS = ("sparse", "updateable", "impl_generated")
 
 
 class Part(NamedTuple):
@@ -27,8 +28,7 @@ class Part(NamedTuple):
 
     name: str
     guard: str  # when it is called
-    dynamic: bool  # its rules can fail only for a dynamic dimension, so it seldom runs
-    tensors: list[tuple[str, float]]  # the side and the place of each that it reads
+    seldom: bool  # its rules can fail only for a dynamic or a marked tensor
     tests: list[str]
 
 
@@ -56,35 +56,50 @@ def page_functions(spec: Spec, page: str) -> dict[str, object]:
 
 
 def _function(page: str, op: OpSpec, printer: CPrinter, chips: Sequence[Chip]) -> Function:
-    """The rules of a configuration, those on dynamic dimensions, and those of each operand of a
-    large op have functions of their own."""
+    """The rules of a configuration, those that seldom apply, and those of each operand of a large
+    op have functions of their own."""
     support = op.backends.get(page)
     configurations = support.configurations if support else ()
     rules = standing(support) if support else Standing(list(op.rules), [], {})
-    groups: dict[tuple[str, bool, str], list[tuple[Rule, Expr]]] = {(ALL, False, ""): []}
+    groups: dict[tuple[str, str, str], list[tuple[Rule, Expr]]] = {(ALL, "", ""): []}
     for rule in rules.checked:
         broken = tidied(violation(rule.expr, op.definition))
         if broken != FALSE and rule.configuration in (ALL, *configurations):
-            dynamic = broken != ANY_DYNAMIC and parts(broken, "and")[0] == ANY_DYNAMIC
-            broken = all_of(*parts(broken, "and")[dynamic:])
-            key = rule.configuration, dynamic, part_of(op.definition, rule)
+            rarity, broken = _rarity(broken)
+            key = rule.configuration, rarity, part_of(op.definition, rule)
             groups.setdefault(key, []).append((rule, broken))
 
-    def part(label: str, dynamic: bool, operand: str) -> Part:
-        printer.tensors.clear()
+    def part(label: str, rarity: str, operand: str) -> Part:
         tests = [
             f"if ({wrapped(printer.truth(broken))})\n"
             f"  {_failure(page, rule, requirement(rule, op.definition, chips))};"
-            for rule, broken in groups[label, dynamic, operand]
+            for rule, broken in groups[label, rarity, operand]
         ]
         guards = [] if label == ALL else [f"c->configuration == {configurations.index(label)}"]
-        words = "_".join(filter(None, [label_word(label), operand, "if_dynamic" * dynamic]))
+        words = "_".join(filter(None, [label_word(label), operand, rarity and f"if_{rarity}"]))
         name = f"qops_{page}_{words + '_of' if words else 'op'}_{op.member.lower()}"
-        guard = " && ".join(guards + ["c->any_dynamic"] * dynamic)
-        return Part(name, guard, dynamic, sorted(printer.tensors), tests)
+        guard = " && ".join(guards + [f"c->any_{rarity}"] * bool(rarity))
+        return Part(name, guard, bool(rarity), tests)
 
     main, *others = groups
     return Function(part(*main), [part(*key) for key in sorted(others)], _overrides(rules))
+
+
+def _rarity(broken: Expr) -> tuple[str, Expr]:
+    """What some tensor must be for a rule to fail, if anything, and the test that is then left."""
+    first, *rest = parts(broken, "and")
+    if first == ANY_DYNAMIC and rest:
+        return "dynamic", all_of(*rest)
+    return "marked" if _needs_mark(broken) else "", broken
+
+
+def _needs_mark(test: Expr) -> bool:
+    match test:
+        case Call("and" | "or" as operator, args):
+            return (any if operator == "and" else all)(map(_needs_mark, args))
+        case Loop("any", _, Number(), Name("inputs" | "outputs"), body):  # its range is known
+            return _needs_mark(body)
+    return isinstance(test, Call) and test.function in _MARKS
 
 
 def _overrides(rules: Standing) -> list[str]:

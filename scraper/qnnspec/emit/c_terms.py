@@ -5,7 +5,8 @@ import zlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from qnnspec.emit.tidying import choice
+from qnnspec.emit.tidying import Choice, choice
+from qnnspec.model.datatypes import UNDEFINED
 from qnnspec.model.expression import (
     OPPOSITES,
     Call,
@@ -13,13 +14,16 @@ from qnnspec.model.expression import (
     Loop,
     Name,
     Number,
-    call,
+    all_of,
+    any_of,
+    equal,
     negate,
     walk,
 )
 from qnnspec.model.ops import OpDefinition
 from qnnspec.rules.functions import BUILTINS, Type, defined
-from qnnspec.rules.lowering import Lowering, is_list, normal
+from qnnspec.rules.kinds import places
+from qnnspec.rules.lowering import Lowering, is_list
 from qnnspec.rules.notation import ARITHMETIC, ATOM, SIGN, Printed, infix
 
 TYPES = {Type.NUMBER: "double ", Type.TENSOR: "qops_tensor ", Type.LIST: "qops_list "}
@@ -45,6 +49,7 @@ _WORDS = {
     "inputs": "(double)c->inputs",
     "outputs": "(double)c->outputs",
 }
+_BITS = 62  # of the 64, one is for an undefined encoding and one for all other numbers
 _WIDTH = 110
 _LINE = re.compile(rf".{{1,{_WIDTH}}}$|.{{50,{_WIDTH}}}(?:&&|\|\|) |.{{1,{_WIDTH}}}[,|&] |\S+ ?")
 
@@ -52,7 +57,7 @@ _LINE = re.compile(rf".{{1,{_WIDTH}}}$|.{{50,{_WIDTH}}}(?:&&|\|\|) |.{{1,{_WIDTH
 class LoopFunction(NamedTuple):
     name: str
     function: str
-    variable: str
+    variable: str  # empty where the body does not read it
     outer: list[tuple[str, str]]  # the types and names of the other variables that it reads
     body: str
 
@@ -78,7 +83,6 @@ class CPrinter:
         self.variables = dict(variables)
         self.loops: dict[str, tuple[int, LoopFunction]] = {}  # by name, with how deep they nest
         self.defaults: dict[str, str] = {}
-        self.tensors: set[tuple[str, float]] = set()  # that it reads by name, such as `in0`
 
     def truth(self, expr: Expr) -> str:
         return self._truth(expr)[0]
@@ -93,8 +97,15 @@ class CPrinter:
             case Call("and" | "or" as operator, args):
                 texts = (f"({text})" if loose else text for text, loose in map(self._truth, args))
                 return (" && " if operator == "and" else " || ").join(texts), True
-            case Call("in") | Call("not", (Call("in"),)):
-                return self.membership(expr)
+            case _ if (found := choice(expr)) and (test := self.among(found)):
+                return test, False
+            case Call("in", (term, *members)):
+                return self._truth(any_of(*(equal(term, member) for member in members)))
+            case Call("not", (Call("in", (term, *members)),)):
+                return self._truth(all_of(*(negate(equal(term, member)) for member in members)))
+            case Call("==" | "!=" as operator, (Call("shape", (one,)), Call("shape", (other,)))):
+                differ = f"qops_shapes_differ({self.term(one)}, {self.term(other)})"
+                return f"qops_{_NAMES[operator]}(c, {differ}, 0)", False
             case Call(operator, (left, right)) if operator in OPPOSITES:
                 a, b = self.term(left), self.term(right)
                 if is_list(left) or self.variables.get(getattr(left, "id", "")) == Type.LIST:
@@ -106,33 +117,45 @@ class CPrinter:
                 return self.term(expr), False
         return f"qops_ne(c, {self.term(expr)}, 0)", False
 
-    def membership(self, expr: Call) -> tuple[str, bool]:
-        negated = expr.function == "not"
-        inner = negate(expr) if negated else expr
-        assert isinstance(inner, Call)
-        term, *members = inner.args
-        names = [node.id for member in members for node in walk(member) if isinstance(node, Name)]
-        if (
-            isinstance(term, Call)
-            and term.function.endswith("dtype")
-            and set(names) <= self.op.vocabulary.datatypes.keys()
-        ):
-            bits = " | ".join(f"QOPS_BIT_{name}" for name in names)
-            return f"qops_among(c, {self.term(term)}, {f'~({bits})' if negated else bits})", False
-        found = choice(inner)
-        near = _near(found.members if found else {})
-        tests = [
-            self.truth(normal(call("==", term, member), negated))
-            for member in members
-            if member not in near.values()
-        ]
-        if near:
-            bits = " | ".join(
-                f"QOPS_AT({self.term(each).removesuffix('.0')})" for each in near.values()
-            )
-            function = "qops_none_of" if negated else "qops_one_of"
-            tests.insert(0, f"{function}(c, {self.term(term)}, {min(near)}, {bits})")
-        return (" && " if negated else " || ").join(tests), len(tests) > 1
+    def among(self, test: Choice) -> str | None:
+        """A choice as a test of bits, where each of its values has a bit of its own."""
+        term, values = test.term, test.members
+        fact = self.ready_bit(term)
+        if not fact and len(values) == 1:
+            return None
+        numbers = [self.term(each).removesuffix(".0") for each in values.values()]
+        least = min(values)
+        if isinstance(term, Call) and term.function.endswith("dtype"):
+            nodes = (node for each in values.values() for node in walk(each))
+            bits = [f"QOPS_BIT_{node.id}" for node in nodes if isinstance(node, Name)]
+            fact = fact or f"qops_dtype_bit(c, {self.term(term)})"
+        elif all(value in range(_BITS) or value == UNDEFINED for value in values):
+            bits = [f"QOPS_AT({number})" for number in numbers]
+            fact = fact or f"qops_number_bit(c, {self.term(term)})"
+        elif all(isinstance(n, int) and n < least + _BITS and abs(n) < 2**30 for n in values):
+            bits = [f"QOPS_AT({number} - {least})" for number in numbers]
+            fact = f"qops_bit_above(c, {self.term(term)}, {least})"
+        else:
+            return None
+        mask = " | ".join(bits)
+        return f"qops_among({fact}, {mask if test.among else f'~({mask})'})"
+
+    def ready_bit(self, term: Expr) -> str | None:
+        """The bit of a fact, where the driver has worked it out."""
+        match term:
+            case Call("dtype" | "encoding" as fact, (tensor,)) if place := self.place(tensor):
+                return f"{place}.{fact}"
+            case Call("scalar", (Name(name),)):
+                return self.parameter("scalar_bit", name)
+        return None
+
+    def place(self, tensor: Expr) -> str | None:
+        """Where the driver keeps a tensor that the op's definition names by number."""
+        match tensor:
+            case Call("in[]" | "out[]" as side, (Number(int(index)),)):
+                named = places(self.op.inputs if side == "in[]" else self.op.outputs)
+                return f"c->{side[:-2]}[{index}]" if 0 <= index < named else None
+        return None
 
     def term(self, expr: Expr) -> str:
         return self._term(expr)[0]
@@ -149,18 +172,15 @@ class CPrinter:
                 return f"{value} /* {name} */", SIGN
             case Call("+" | "-" | "*" as operator, args):
                 return infix(operator, args, ARITHMETIC[operator], self._term)
-            case Call("in[]" | "out[]" as side, (Number(place),)) if not self.variables:
-                self.tensors.add((side[:-2], place))
-                return f"{side[:-2]}{place}", ATOM
+            case Call("in[]" | "out[]") if place := self.place(expr):
+                return f"{place}.tensor", ATOM
             case Call("[]", (Call("shape", (tensor,)), index)):
                 return f"qops_dimension({self.term(tensor)}, {self.term(index)})", ATOM
             case Call("in[]" | "out[]" as side, (index,)):
                 return f"qops_{side[:-2]}(c, {self.term(index)})", ATOM
-            case Call("if", (Call(operator, compared), *choices)):
-                return (
-                    f"qops_if_{_NAMES[operator]}({', '.join(map(self.term, (*compared, *choices)))})",
-                    ATOM,
-                )
+            case Call("if", (Call(operator, (left, right)), *choices)):
+                texts = self.term(left), operator, *map(self.term, (right, *choices))
+                return f"QOPS_IF({', '.join(texts)})", ATOM
             case Call(function, args) if function.removeprefix("not_") in defined():
                 return f"qops_{function}({', '.join(['c', *map(self.term, args)])})", ATOM
             case Call(function, (Name(name),)) if function not in BUILTINS:
@@ -175,13 +195,13 @@ class CPrinter:
             pair for pair in enumerate(self.op.parameters) if pair[1].name == name
         )
         start = f"c, {place} /* {name} */"
-        if function not in ("scalar", "list"):
+        if function not in ("scalar", "scalar_bit", "list"):
             return f"qops_{function}({start})"
         default = [self.term(term) for term in Lowering(self.op).default(parameter)]
-        if function == "scalar":
-            return f"qops_scalar({start}, {default[0] if default else 'QOPS_UNKNOWN'})"
+        if function != "list":
+            return f"qops_{function}({start}, {default[0] if default else 'QOPS_UNKNOWN'})"
         if not default:
-            return f"qops_values({start}, NULL, QOPS_UNKNOWN)"
+            return f"qops_values({start}, NULL, -1)"
         array = f"{self.prefix}_default_{_digest(default)}"
         self.defaults[array] = ", ".join(default)
         return f"qops_values({start}, {array}, {len(default)})"
@@ -194,20 +214,14 @@ class CPrinter:
         self.variables[expr.variable] = Type.NUMBER
         body = self.term(expr.body) if expr.function == "sum" else self.truth(expr.body)
         del self.variables[expr.variable]
-        parts = (expr.function, variable(expr.variable), outer, wrapped(body))
+        own = variable(expr.variable) if expr.variable in read else ""
+        parts = (expr.function, own, outer, wrapped(body))
         name = f"{self.prefix}_{expr.function}_{_digest(parts)}"
         self.loops[name] = sum(isinstance(node, Loop) for node in walk(expr)), LoopFunction(
             name, *parts
         )
         arguments = ["c", self.term(expr.start), self.term(expr.stop), *(name for _, name in outer)]
         return f"{name}({', '.join(arguments)})"
-
-
-def _near(members: Mapping[float, Expr]) -> dict[float, Expr]:
-    """Those of a set that one mask of bits can hold, where that is worth it."""
-    small = sorted(value for value in members if isinstance(value, int) and 0 <= value < 2**31)
-    near: dict[float, Expr] = {value: members[value] for value in small if value < small[0] + 64}
-    return near if len(near) > 2 else {}
 
 
 def _digest(content: object) -> str:

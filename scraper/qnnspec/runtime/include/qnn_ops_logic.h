@@ -1,8 +1,8 @@
 /* Internal: what rules are made of. Names that start with qops_ or QOPS_ may change.
  *
  * Numbers are doubles, and NaN is a number that is not known. Each rule is a test for a violation.
- * A test that meets an unknown number is `assumed` false in one run, which finds the rules that
- * are surely broken, and true in another, which finds those that may be.
+ * A test that meets an unknown number is `assumed` true in one run, which finds the rules that
+ * may be broken. If there are any, it is false in another, which finds those that surely are.
  */
 #ifndef QNN_OPS_LOGIC_H
 #define QNN_OPS_LOGIC_H
@@ -16,12 +16,18 @@
 #endif
 
 #if defined(__GNUC__) || defined(__clang__)
-#define QOPS_COLD static __attribute__((unused, cold, noinline))
+#define QOPS_APART static __attribute__((unused, noinline))
+#define QOPS_COLD QOPS_APART __attribute__((cold))
 /* In a header this large, the compiler stops inlining before it reaches the accessors. */
 #define QOPS_TINY QOPS_INLINE __attribute__((always_inline))
+#define QOPS_PREFETCH(address) __builtin_prefetch(address)
+#define QOPS_SELDOM(test) __builtin_expect(!!(test), 0)
 #else
+#define QOPS_APART QOPS_INLINE
 #define QOPS_COLD QOPS_INLINE
 #define QOPS_TINY QOPS_INLINE
+#define QOPS_PREFETCH(address) (void)(address)
+#define QOPS_SELDOM(test) (test)
 #endif
 
 #define QOPS_UNKNOWN ((double)NAN)
@@ -33,14 +39,26 @@ typedef enum { QOPS_INTEGER, QOPS_BOOLEAN, QOPS_FLOAT, QOPS_NUMBER, QOPS_TEXT } 
 
 typedef struct {
   const void *data; /* NULL where the elements are not known */
-  double count;
+  int64_t count;    /* -1 where it is not known */
   uint32_t type, stride;
   qops_kind kind;
 } qops_list;
 
+typedef const qnn_ops_tensor *qops_tensor;
+
+/* Most tests ask whether a fact is among some values, which is one `&` where the fact is a bit.
+ * An unknown fact has all bits or none, as is assumed. */
+typedef uint64_t qops_bit_of;
+
+/* A tensor that rules may name by its number. */
 typedef struct {
-  const qnn_ops_param *given; /* or NULL */
+  qops_tensor tensor;
+  qops_bit_of dtype, encoding;
+} qops_place;
+
+typedef struct {
   double value;
+  qops_bit_of bit; /* of that value */
   qops_list list;
 } qops_bound;
 
@@ -53,16 +71,16 @@ typedef struct {
 typedef struct {
   const qnn_ops_config *config;
   const qops_override *overrides; /* up to one whose key is 0 */
-  int any_dynamic;
-  uint32_t inputs, outputs; /* without those that are left out at the end */
+  int any_dynamic, any_marked; /* a mark: sparse, updateable, or quantized as the backend chooses */
+  uint32_t inputs, outputs;    /* without those that are left out at the end */
   int configuration;
-  int assumed, met_unknown;
+  qops_bit_of assumed; /* all bits or none */
   uint32_t failed;
   qnn_ops_result *result; /* where failures go, or NULL */
-  qops_bound params[QOPS_MAX_PARAMS];
+  qops_place in[QOPS_MAX_PLACES], out[QOPS_MAX_PLACES];
+  const qnn_ops_param *given[QOPS_MAX_PARAMS]; /* by the definition's order; NULL if left out */
+  qops_bound params[QOPS_MAX_PARAMS];          /* of those given */
 } qops_check;
-
-typedef const qnn_ops_tensor *qops_tensor;
 
 QOPS_COLD void qops_fail(qops_check *c, const char *rule, const char *operand, const char *evidence,
                          const char *refused_at, const char *text) {
@@ -84,63 +102,42 @@ QOPS_COLD void qops_fail_master(qops_check *c, uint32_t key, const char *rule, c
 
 /* Truth. */
 
-QOPS_INLINE int qops_unknown(qops_check *c) {
-  c->met_unknown = 1;
-  return c->assumed;
-}
+QOPS_TINY int qops_unknown(const qops_check *c) { return c->assumed != 0; }
 
-QOPS_INLINE int qops_eq(qops_check *c, double a, double b) {
-  return a != a || b != b ? qops_unknown(c) : a == b;
-}
-QOPS_INLINE double qops_if_eq(double a, double b, double then, double otherwise) {
-  return a != a || b != b ? QOPS_UNKNOWN : a == b ? then : otherwise;
-}
-QOPS_INLINE int qops_ne(qops_check *c, double a, double b) {
-  return a != a || b != b ? qops_unknown(c) : a != b;
-}
-QOPS_INLINE double qops_if_ne(double a, double b, double then, double otherwise) {
-  return a != a || b != b ? QOPS_UNKNOWN : a != b ? then : otherwise;
-}
-QOPS_INLINE int qops_lt(qops_check *c, double a, double b) {
-  return a != a || b != b ? qops_unknown(c) : a < b;
-}
-QOPS_INLINE double qops_if_lt(double a, double b, double then, double otherwise) {
-  return a != a || b != b ? QOPS_UNKNOWN : a < b ? then : otherwise;
-}
-QOPS_INLINE int qops_le(qops_check *c, double a, double b) {
-  return a != a || b != b ? qops_unknown(c) : a <= b;
-}
-QOPS_INLINE double qops_if_le(double a, double b, double then, double otherwise) {
-  return a != a || b != b ? QOPS_UNKNOWN : a <= b ? then : otherwise;
-}
-QOPS_INLINE int qops_gt(qops_check *c, double a, double b) {
-  return a != a || b != b ? qops_unknown(c) : a > b;
-}
-QOPS_INLINE double qops_if_gt(double a, double b, double then, double otherwise) {
-  return a != a || b != b ? QOPS_UNKNOWN : a > b ? then : otherwise;
-}
-QOPS_INLINE int qops_ge(qops_check *c, double a, double b) {
-  return a != a || b != b ? qops_unknown(c) : a >= b;
-}
-QOPS_INLINE double qops_if_ge(double a, double b, double then, double otherwise) {
-  return a != a || b != b ? QOPS_UNKNOWN : a >= b ? then : otherwise;
-}
+QOPS_TINY int qops_either_unknown(double a, double b) { return QOPS_SELDOM(a != a || b != b); }
 
-QOPS_INLINE int qops_among(qops_check *c, double dtype, uint64_t bits) {
-  return dtype != dtype ? qops_unknown(c) : (qnn_ops_datatype_bit((uint32_t)dtype) & bits) != 0;
-}
+/* A macro, so that only the chosen number is worked out. */
+#define QOPS_IF(a, relation, b, then, otherwise) \
+  (qops_either_unknown(a, b) ? QOPS_UNKNOWN : (a) relation (b) ? (then) : (otherwise))
 
-/* A set of whole numbers below `least` + 64 is a mask, with QOPS_AT of each. */
-#define QOPS_AT(member) (UINT64_C(1) << (member) % 64)
+/* A comparison starts with a test that NaN passes, so one that is false costs a single branch. */
+QOPS_TINY int qops_counts(const qops_check *c, double a, double b) {
+  return !qops_either_unknown(a, b) || qops_unknown(c);
+}
+QOPS_TINY int qops_eq(const qops_check *c, double a, double b) { return !(a < b || a > b) && qops_counts(c, a, b); }
+QOPS_TINY int qops_ne(const qops_check *c, double a, double b) { return a != b && qops_counts(c, a, b); }
+QOPS_TINY int qops_lt(const qops_check *c, double a, double b) { return !(a >= b) && qops_counts(c, a, b); }
+QOPS_TINY int qops_le(const qops_check *c, double a, double b) { return !(a > b) && qops_counts(c, a, b); }
+QOPS_TINY int qops_gt(const qops_check *c, double a, double b) { return !(a <= b) && qops_counts(c, a, b); }
+QOPS_TINY int qops_ge(const qops_check *c, double a, double b) { return !(a < b) && qops_counts(c, a, b); }
 
-QOPS_TINY int qops_has(double x, double least, uint64_t set) {
-  return x >= least && x < least + 64 && (double)(uint32_t)x == x && (QOPS_AT((uint32_t)x) & set);
+QOPS_TINY int qops_among(qops_bit_of fact, uint64_t bits) { return (fact & bits) != 0; }
+
+/* The bit of a whole number from 0 to 61, or of an undefined encoding. Other numbers share one. */
+#define QOPS_AT(number) (UINT64_C(1) << ((number) < 62 ? (number) % 64 : (number) == 0x7FFFFFFF ? 62 : 63))
+
+QOPS_TINY qops_bit_of qops_number_bit(const qops_check *c, double x) {
+  if (QOPS_SELDOM(x != x)) return c->assumed;
+  if (!(x >= 0 && x <= INT32_MAX) || (double)(int32_t)x != x) return QOPS_OTHER;
+  return QOPS_AT((uint32_t)(int32_t)x);
 }
-QOPS_INLINE int qops_one_of(qops_check *c, double x, double least, uint64_t set) {
-  return x != x ? qops_unknown(c) : qops_has(x, least, set);
+/* For a set of larger numbers: the bit of how far `x` is above the least of them. */
+QOPS_TINY qops_bit_of qops_bit_above(const qops_check *c, double x, int32_t least) {
+  if (QOPS_SELDOM(x != x)) return c->assumed;
+  return x >= least && x < least + 62 && (double)(int32_t)x == x ? UINT64_C(1) << ((int32_t)x - least) : QOPS_OTHER;
 }
-QOPS_INLINE int qops_none_of(qops_check *c, double x, double least, uint64_t set) {
-  return x != x ? qops_unknown(c) : !qops_has(x, least, set);
+QOPS_TINY qops_bit_of qops_dtype_bit(const qops_check *c, double dtype) {
+  return QOPS_SELDOM(dtype != dtype) ? c->assumed : qnn_ops_datatype_bit((uint32_t)dtype);
 }
 
 /* Numbers. */
@@ -149,8 +146,8 @@ QOPS_INLINE int qops_is_whole(double x) {
   return x > -QOPS_MAX_WHOLE && x < QOPS_MAX_WHOLE && (double)(int64_t)x == x;
 }
 QOPS_TINY int qops_is_span(double start, double stop) {
-  return start > -1e15 && start < 1e15 && stop - start <= QOPS_MAX_LOOP && stop > -QOPS_MAX_WHOLE &&
-         (double)(int64_t)start == start && (double)(int64_t)stop == stop;
+  return start >= -1e9 && start <= 1e9 && stop >= INT32_MIN && stop - start <= QOPS_MAX_LOOP &&
+         (double)(int32_t)start == start && (double)(int32_t)stop == stop;
 }
 QOPS_INLINE double qops_floor(double x) {
   const double cut = x > -QOPS_MAX_WHOLE && x < QOPS_MAX_WHOLE ? (double)(int64_t)x : x;
@@ -175,7 +172,7 @@ QOPS_INLINE double qops_ones(double mask, double places) {
 
 /* Lists. */
 
-QOPS_INLINE qops_list qops_list_of(const void *data, double count, uint32_t type, uint32_t stride) {
+QOPS_TINY qops_list qops_list_of(const void *data, int64_t count, uint32_t type, uint32_t stride) {
   const qops_list list = {data, count, type, stride, QOPS_NUMBER};
   return list;
 }
@@ -219,7 +216,7 @@ QOPS_INLINE double qops_as_kind(double value, qops_kind kind) {
 }
 
 QOPS_TINY double qops_element(qops_list list, size_t index) {
-  if (!list.data) return QOPS_UNKNOWN;
+  if (QOPS_SELDOM(!list.data)) return QOPS_UNKNOWN;
   if (list.type == QOPS_DIMENSION) {
     const uint32_t size = ((const uint32_t *)list.data)[index];
     return size == QNN_OPS_UNKNOWN_DIMENSION ? QOPS_UNKNOWN : size;
@@ -229,35 +226,28 @@ QOPS_TINY double qops_element(qops_list list, size_t index) {
   return qops_as_kind(qops_read(list.data, list.type, list.stride, index), list.kind);
 }
 
-/* A negative index counts from the end. */
-QOPS_INLINE double qops_at(qops_list list, double index) {
-  if (index < 0) index += list.count;
-  if (!(index >= 0 && index < list.count) || (double)(int64_t)index != index) return QOPS_UNKNOWN;
-  return qops_element(list, (size_t)(int64_t)index);
+/* The place of an index among `count`, or -1. A negative index counts from the end. */
+QOPS_TINY int64_t qops_index(double index, int64_t count) {
+  int64_t place;
+  if (QOPS_SELDOM(!(index >= INT32_MIN && index <= INT32_MAX) || (double)(int32_t)index != index)) return -1;
+  place = (int32_t)index + ((int32_t)index < 0 ? count : 0);
+  return QOPS_SELDOM(place < 0 || place >= count) ? -1 : place;
 }
 
-QOPS_INLINE double qops_len(qops_list list) { return list.count; }
-
-/* What qops_differ gives of two shapes, which most of its callers have. */
-QOPS_INLINE double qops_sizes_differ(const uint32_t *a, const uint32_t *b, int64_t count) {
-  int differ = 0, unknown = 0;
-  while (count--) {
-    const int known = (a[count] != QNN_OPS_UNKNOWN_DIMENSION) & (b[count] != QNN_OPS_UNKNOWN_DIMENSION);
-    differ |= known & (a[count] != b[count]);
-    unknown |= !known;
-  }
-  return differ ? 1 : unknown ? QOPS_UNKNOWN : 0;
+QOPS_TINY double qops_at(qops_list list, double index) {
+  const int64_t place = qops_index(index, list.count);
+  return QOPS_SELDOM(place < 0) ? QOPS_UNKNOWN : qops_element(list, (size_t)place);
 }
+
+QOPS_TINY double qops_len(qops_list list) { return QOPS_SELDOM(list.count < 0) ? QOPS_UNKNOWN : (double)list.count; }
 
 /* 1 where two lists differ, 0 where they are equal. */
 QOPS_INLINE double qops_differ(qops_list a, qops_list b) {
   double differ = 0;
   int64_t i;
-  if (a.count != a.count || b.count != b.count) return QOPS_UNKNOWN;
+  if (a.count < 0 || b.count < 0) return QOPS_UNKNOWN;
   if (a.count != b.count) return 1;
-  if (a.type == QOPS_DIMENSION && b.type == QOPS_DIMENSION && a.data && b.data)
-    return qops_sizes_differ((const uint32_t *)a.data, (const uint32_t *)b.data, (int64_t)a.count);
-  for (i = 0; i < (int64_t)a.count; i++) {
+  for (i = 0; i < a.count; i++) {
     const double x = qops_element(a, (size_t)i), y = qops_element(b, (size_t)i);
     if (x != x || y != y) differ = QOPS_UNKNOWN;
     else if (x != y) return 1;
@@ -268,8 +258,8 @@ QOPS_INLINE double qops_differ(qops_list a, qops_list b) {
 QOPS_INLINE double qops_product(qops_list list) {
   double result = 1;
   int64_t i;
-  if (list.count != list.count) return QOPS_UNKNOWN;
-  for (i = 0; i < (int64_t)list.count; i++) {
+  if (list.count < 0) return QOPS_UNKNOWN;
+  for (i = 0; i < list.count; i++) {
     const double x = qops_element(list, (size_t)i);
     if (x != x) return QOPS_UNKNOWN;
     result *= x;
@@ -280,8 +270,8 @@ QOPS_INLINE double qops_product(qops_list list) {
 QOPS_INLINE double qops_occurrences(qops_list list, double other) {
   double result = 0;
   int64_t i;
-  if (list.count != list.count || other != other) return QOPS_UNKNOWN;
-  for (i = 0; i < (int64_t)list.count; i++) {
+  if (list.count < 0 || other != other) return QOPS_UNKNOWN;
+  for (i = 0; i < list.count; i++) {
     const double x = qops_element(list, (size_t)i);
     if (x != x) return QOPS_UNKNOWN;
     result += x == other;
@@ -292,8 +282,8 @@ QOPS_INLINE double qops_occurrences(qops_list list, double other) {
 QOPS_INLINE double qops_below(qops_list list, double other) {
   double result = 0;
   int64_t i;
-  if (list.count != list.count || other != other) return QOPS_UNKNOWN;
-  for (i = 0; i < (int64_t)list.count; i++) {
+  if (list.count < 0 || other != other) return QOPS_UNKNOWN;
+  for (i = 0; i < list.count; i++) {
     const double x = qops_element(list, (size_t)i);
     if (x != x) return QOPS_UNKNOWN;
     result += x < other;
@@ -303,10 +293,16 @@ QOPS_INLINE double qops_below(qops_list list, double other) {
 
 /* Tensors. One that is left out has no facts. */
 
+static const qnn_ops_tensor qops_absent = {0, -1, NULL, QNN_OPS_STATIC_UNKNOWN, NULL, NULL, 0};
+
+QOPS_TINY qops_place qops_empty_place(const qops_check *c) {
+  const qops_place place = {&qops_absent, c->assumed, c->assumed};
+  return place;
+}
+
 QOPS_TINY qops_tensor qops_operand(qops_tensor tensors, uint32_t count, double index) {
-  static const qnn_ops_tensor absent = {0, -1, NULL, QNN_OPS_STATIC_UNKNOWN, NULL, NULL, 0};
   const int there = index >= 0 && index < count && (double)(uint32_t)index == index;
-  return there && tensors[(uint32_t)index].dtype ? &tensors[(uint32_t)index] : &absent;
+  return there && tensors[(uint32_t)index].dtype ? &tensors[(uint32_t)index] : &qops_absent;
 }
 QOPS_TINY qops_tensor qops_in(const qops_check *c, double index) {
   return qops_operand(c->config->inputs, c->inputs, index);
@@ -315,24 +311,36 @@ QOPS_TINY qops_tensor qops_out(const qops_check *c, double index) {
   return qops_operand(c->config->outputs, c->outputs, index);
 }
 
-QOPS_INLINE double qops_given(qops_tensor t) { return t->dtype != 0; }
-QOPS_INLINE double qops_dtype(qops_tensor t) { return t->dtype ? t->dtype : QOPS_UNKNOWN; }
-QOPS_INLINE double qops_rank(qops_tensor t) { return t->rank < 0 ? QOPS_UNKNOWN : t->rank; }
-QOPS_INLINE double qops_sparse(qops_tensor t) { return t->sparse != 0; }
-QOPS_INLINE qops_list qops_shape(qops_tensor t) {
-  return qops_list_of(t->dims, qops_rank(t), QOPS_DIMENSION, 0);
+QOPS_TINY double qops_given(qops_tensor t) { return t->dtype != 0; }
+QOPS_TINY double qops_dtype(qops_tensor t) { return QOPS_SELDOM(!t->dtype) ? QOPS_UNKNOWN : t->dtype; }
+QOPS_TINY double qops_rank(qops_tensor t) { return QOPS_SELDOM(t->rank < 0) ? QOPS_UNKNOWN : t->rank; }
+QOPS_TINY double qops_sparse(qops_tensor t) { return t->sparse != 0; }
+QOPS_TINY qops_list qops_shape(qops_tensor t) {
+  return qops_list_of(t->dims, t->rank, QOPS_DIMENSION, 0);
 }
 /* What qops_at gives of a shape. Most rules ask this, and it compiles to much less. */
 QOPS_TINY double qops_dimension(qops_tensor t, double axis) {
-  if (axis < 0) axis += t->rank;
-  if (!(axis >= 0 && axis < t->rank) || (double)(int32_t)axis != axis || !t->dims) return QOPS_UNKNOWN;
-  return t->dims[(int32_t)axis] == QNN_OPS_UNKNOWN_DIMENSION ? QOPS_UNKNOWN : t->dims[(int32_t)axis];
+  const int64_t place = qops_index(axis, t->rank);
+  if (QOPS_SELDOM(place < 0 || !t->dims || t->dims[place] == QNN_OPS_UNKNOWN_DIMENSION)) return QOPS_UNKNOWN;
+  return t->dims[place];
 }
-QOPS_INLINE double qops_static(qops_tensor t) {
+/* What qops_differ gives of two shapes, likewise. */
+QOPS_APART double qops_shapes_differ(qops_tensor a, qops_tensor b) {
+  int32_t i;
+  if (a->rank != b->rank && a->rank >= 0 && b->rank >= 0) return 1;
+  if (QOPS_SELDOM(a->rank < 0 || b->rank < 0 || !a->dims || !b->dims)) return qops_differ(qops_shape(a), qops_shape(b));
+  for (i = 0; i < a->rank; i++) {
+    if (QOPS_SELDOM(a->dims[i] == QNN_OPS_UNKNOWN_DIMENSION || b->dims[i] == QNN_OPS_UNKNOWN_DIMENSION))
+      return qops_differ(qops_shape(a), qops_shape(b));
+    if (a->dims[i] != b->dims[i]) return 1;
+  }
+  return 0;
+}
+QOPS_TINY double qops_static(qops_tensor t) {
   if (t->staticness == QNN_OPS_STATIC_UNKNOWN) return QOPS_UNKNOWN;
   return t->staticness == QNN_OPS_STATIC_YES || t->staticness == QNN_OPS_UPDATEABLE_STATIC;
 }
-QOPS_INLINE double qops_updateable(qops_tensor t) { return t->staticness >= QNN_OPS_UPDATEABLE_STATIC; }
+QOPS_TINY double qops_updateable(qops_tensor t) { return t->staticness >= QNN_OPS_UPDATEABLE_STATIC; }
 
 QOPS_INLINE double qops_has_dynamic(qops_tensor t) {
   int32_t i;
@@ -360,7 +368,7 @@ QOPS_INLINE const qnn_ops_detailed_quantization *qops_details(qops_tensor t) {
 }
 QOPS_INLINE qops_list qops_block_size(qops_tensor t) {
   const uint32_t *sizes = qops_details(t)->block_size;
-  return qops_list_of(sizes, sizes ? qops_rank(t) : QOPS_UNKNOWN, QOPS_DIMENSION, 0);
+  return qops_list_of(sizes, sizes ? t->rank : -1, QOPS_DIMENSION, 0);
 }
 QOPS_INLINE double qops_blocks(qops_tensor t) {
   return qops_details(t)->blocks ? qops_details(t)->blocks : QOPS_UNKNOWN;
@@ -368,11 +376,11 @@ QOPS_INLINE double qops_blocks(qops_tensor t) {
 QOPS_INLINE double qops_block_scale_bitwidth(qops_tensor t) {
   return qops_details(t)->block_scale_bitwidth ? qops_details(t)->block_scale_bitwidth : QOPS_UNKNOWN;
 }
-QOPS_INLINE double qops_impl_generated(qops_tensor t) { return qops_details(t)->impl_generated != 0; }
+QOPS_TINY double qops_impl_generated(qops_tensor t) { return qops_details(t)->impl_generated != 0; }
 
 QOPS_INLINE qops_list qops_channels(qops_tensor t, const qnn_ops_channels *given, uint32_t type) {
   if (qops_encoding(t) == QNN_OPS_ENCODING_UNDEFINED) return qops_list_of(NULL, 0, 0, 0);
-  if (!given || !given->data) return qops_list_of(NULL, QOPS_UNKNOWN, 0, 0);
+  if (!given || !given->data) return qops_list_of(NULL, -1, 0, 0);
   return qops_list_of(given->data, given->count, type, given->stride);
 }
 QOPS_INLINE qops_list qops_scales(qops_tensor t) {
@@ -403,33 +411,35 @@ QOPS_INLINE double qops_centre(qops_tensor t) {
 
 /* Parameters, by their place in the op's definition. */
 
-QOPS_INLINE double qops_parameter_given(const qops_check *c, int p) {
-  return c->params[p].given != NULL;
+QOPS_TINY double qops_parameter_given(const qops_check *c, int p) {
+  return c->given[p] != NULL;
 }
-QOPS_INLINE double qops_parameter_typed(const qops_check *c, int p) {
-  return c->params[p].given && c->params[p].given->dtype;
+QOPS_TINY double qops_parameter_typed(const qops_check *c, int p) {
+  return c->given[p] && c->given[p]->dtype;
 }
-QOPS_INLINE double qops_parameter_dtype(const qops_check *c, int p) {
-  return qops_parameter_typed(c, p) != 0 ? c->params[p].given->dtype : QOPS_UNKNOWN;
+QOPS_TINY double qops_parameter_dtype(const qops_check *c, int p) {
+  return qops_parameter_typed(c, p) != 0 ? c->given[p]->dtype : QOPS_UNKNOWN;
 }
-QOPS_INLINE double qops_scalar(const qops_check *c, int p, double otherwise) {
-  return c->params[p].given ? c->params[p].value : otherwise;
+QOPS_TINY double qops_scalar(const qops_check *c, int p, double otherwise) {
+  return c->given[p] ? c->params[p].value : otherwise;
 }
-QOPS_INLINE qops_list qops_values(const qops_check *c, int p, const double *otherwise, double count) {
-  return c->params[p].given ? c->params[p].list : qops_list_of(otherwise, count, 0, 0);
+QOPS_TINY qops_bit_of qops_scalar_bit(const qops_check *c, int p, double otherwise) {
+  return c->given[p] ? c->params[p].bit : qops_number_bit(c, otherwise);
 }
-QOPS_INLINE qops_list qops_list_shape(const qops_check *c, int p) {
-  const qnn_ops_param *given = c->params[p].given;
-  if (!given || c->params[p].list.count != c->params[p].list.count)
-    return qops_list_of(NULL, QOPS_UNKNOWN, QOPS_DIMENSION, 0);
+QOPS_TINY qops_list qops_values(const qops_check *c, int p, const double *otherwise, int64_t count) {
+  return c->given[p] ? c->params[p].list : qops_list_of(otherwise, count, 0, 0);
+}
+QOPS_TINY qops_list qops_list_shape(const qops_check *c, int p) {
+  const qnn_ops_param *given = c->given[p];
+  if (!given || c->params[p].list.count < 0) return qops_list_of(NULL, -1, QOPS_DIMENSION, 0);
   return qops_list_of(given->dims, given->rank, QOPS_DIMENSION, 0);
 }
 
 /* The chip. */
 
-QOPS_INLINE double qops_arch(const qops_check *c) {
+QOPS_TINY double qops_arch(const qops_check *c) {
   return QOPS_ARCH_OF(c->config->arch) ? QOPS_ARCH_OF(c->config->arch) : QOPS_UNKNOWN;
 }
-QOPS_INLINE double qops_soc(const qops_check *c) { return QOPS_SOC_OF(c->config->arch); }
+QOPS_TINY double qops_soc(const qops_check *c) { return QOPS_SOC_OF(c->config->arch); }
 
 #endif /* QNN_OPS_LOGIC_H */
