@@ -112,7 +112,7 @@ QOPS_APART void qops_sdk_rarer_encoding(qnn_ops_detailed_quantization *details, 
   }
 }
 
-QOPS_INLINE void qops_sdk_quantization(qnn_ops_detailed_quantization *details, const Qnn_TensorV1_t *tensor) {
+QOPS_TINY void qops_sdk_quantization(qnn_ops_detailed_quantization *details, const Qnn_TensorV1_t *tensor) {
   const Qnn_QuantizeParams_t *from = &tensor->quantizeParams;
   const uint32_t family = (uint32_t)tensor->dataType >> 8;
   qnn_ops_quantization *to = &details->base;
@@ -130,13 +130,13 @@ QOPS_INLINE void qops_sdk_quantization(qnn_ops_detailed_quantization *details, c
 
 /* Of the SDK's tensor types, 4 and 6 are static, and 6 to 10 are updateable. */
 QOPS_INLINE qnn_ops_staticness qops_sdk_staticness(int type) {
-  if (type == 0x7FFFFFFF) return QNN_OPS_STATIC_UNKNOWN;
-  if (type >= 6 && type <= 10) return type == 6 ? QNN_OPS_UPDATEABLE_STATIC : QNN_OPS_UPDATEABLE_NOT_STATIC;
+  if (QOPS_SELDOM(type == 0x7FFFFFFF)) return QNN_OPS_STATIC_UNKNOWN;
+  if (QOPS_SELDOM(type >= 6 && type <= 10)) return type == 6 ? QNN_OPS_UPDATEABLE_STATIC : QNN_OPS_UPDATEABLE_NOT_STATIC;
   return type == 4 ? QNN_OPS_STATIC_YES : QNN_OPS_STATIC_NO;
 }
 
 /* Version 2 of a tensor starts with the fields of version 1. Returns 0 for any other version. */
-QOPS_INLINE int qops_sdk_tensor(qnn_ops_tensor *to, qnn_ops_detailed_quantization *quantization,
+QOPS_TINY int qops_sdk_tensor(qnn_ops_tensor *to, qnn_ops_detailed_quantization *quantization,
                                 const Qnn_Tensor_t *from) {
   const Qnn_TensorV1_t *tensor = &from->v1;
   const int type = (int)tensor->type; /* 5 is left out */
@@ -149,6 +149,14 @@ QOPS_INLINE int qops_sdk_tensor(qnn_ops_tensor *to, qnn_ops_detailed_quantizatio
 #ifdef QNN_TENSOR_V2_INIT
   if ((int)from->version == 2) to->dynamic = from->v2.isDynamicDimensions;
 #endif
+  return 1;
+}
+
+QOPS_TINY int qops_sdk_tensors(qnn_ops_tensor *to, qnn_ops_detailed_quantization *quantizations,
+                               const Qnn_Tensor_t *from, uint32_t count) {
+  uint32_t i;
+  for (i = 0; i < count; i++)
+    if (!qops_sdk_tensor(&to[i], &quantizations[i], &from[i])) return 0;
   return 1;
 }
 
@@ -199,18 +207,17 @@ QOPS_INLINE qnn_ops_verdict qnn_ops_explain(qnn_ops_validator validator, const Q
   QOPS_PREFETCH(op->params);
   if (op->packageName && strcmp(op->packageName, "qti.aisw"))
     return qops_undecided(result, "master/custom-op", "the op is of a custom package");
+  config.op = qnn_ops_op_named(op->typeName);
   config.input_count = op->inputTensors ? op->numOfInputs : 0;
   config.output_count = op->outputTensors ? op->numOfOutputs : 0;
   config.param_count = op->params ? op->numOfParams : 0;
   if ((uint64_t)config.input_count + config.output_count > QNN_OPS_MAX_TENSORS || config.param_count > QOPS_MAX_GIVEN_PARAMS)
     return qops_undecided(result, "adapter/size", "the config has more than QNN_OPS_MAX_TENSORS tensors, or 64 parameters");
-  for (i = 0; i < config.input_count + config.output_count; i++) {
-    const Qnn_Tensor_t *tensor = i < config.input_count ? &op->inputTensors[i] : &op->outputTensors[i - config.input_count];
-    if (!qops_sdk_tensor(&tensors[i], &quantizations[i], tensor))
-      return qops_undecided(result, "adapter/version", "a tensor is not of version 1 or 2");
-  }
+  if (!qops_sdk_tensors(tensors, quantizations, op->inputTensors, config.input_count) ||
+      !qops_sdk_tensors(&tensors[config.input_count], &quantizations[config.input_count], op->outputTensors,
+                        config.output_count))
+    return qops_undecided(result, "adapter/version", "a tensor is not of version 1 or 2");
   for (i = 0; i < config.param_count; i++) params[i] = qops_sdk_param(&op->params[i]);
-  config.op = qnn_ops_op_named(op->typeName);
   config.inputs = tensors;
   config.outputs = tensors + config.input_count;
   config.params = params;

@@ -83,7 +83,7 @@ QOPS_TINY void qops_bind_all(qops_check *c, const qops_definition *definition) {
     const char *name = given->name ? given->name : "";
     for (p = 0; p < definition->parameter_count; p++)
       if (known[p].name[0] == name[0] && !strcmp(known[p].name, name)) break;
-    if (p == definition->parameter_count) {
+    if (QOPS_SELDOM(p == definition->parameter_count)) {
       if (definition->unknown_parameter)
         qops_fail(c, definition->unknown_parameter, name, "documented", NULL, "the op has no such parameter");
       continue;
@@ -108,7 +108,7 @@ QOPS_TINY uint32_t qops_survey(qops_check *c, qops_place *places, uint32_t named
     given = i + 1;
     if (QOPS_SELDOM(t->dynamic)) c->any_dynamic |= qops_has_dynamic(t) != 0;
     if (QOPS_SELDOM(qops_sparse(t) != 0 || qops_updateable(t) != 0 || qops_impl_generated(t) != 0)) c->any_marked = 1;
-    if (i >= named) continue;
+    if (QOPS_SELDOM(i >= named)) continue;
     places[i].tensor = t;
     places[i].dtype = qnn_ops_datatype_bit(t->dtype);
     places[i].encoding = t->quantization ? QOPS_AT(t->quantization->encoding & ~QOPS_DETAILED)

@@ -7,7 +7,7 @@
 #ifndef QNN_OPS_LOGIC_H
 #define QNN_OPS_LOGIC_H
 
-#include <math.h> /* for NAN alone */
+#include <math.h> /* for its macros alone */
 
 #include "qnn_ops_core.h"
 
@@ -104,7 +104,7 @@ QOPS_COLD void qops_fail_master(qops_check *c, uint32_t key, const char *rule, c
 
 QOPS_TINY int qops_unknown(const qops_check *c) { return c->assumed != 0; }
 
-QOPS_TINY int qops_either_unknown(double a, double b) { return QOPS_SELDOM(a != a || b != b); }
+QOPS_TINY int qops_either_unknown(double a, double b) { return QOPS_SELDOM(isunordered(a, b)); }
 
 /* A macro, so that only the chosen number is worked out. */
 #define QOPS_IF(a, relation, b, then, otherwise) \
@@ -114,7 +114,7 @@ QOPS_TINY int qops_either_unknown(double a, double b) { return QOPS_SELDOM(a != 
 QOPS_TINY int qops_counts(const qops_check *c, double a, double b) {
   return !qops_either_unknown(a, b) || qops_unknown(c);
 }
-QOPS_TINY int qops_eq(const qops_check *c, double a, double b) { return !(a < b || a > b) && qops_counts(c, a, b); }
+QOPS_TINY int qops_eq(const qops_check *c, double a, double b) { return !islessgreater(a, b) && qops_counts(c, a, b); }
 QOPS_TINY int qops_ne(const qops_check *c, double a, double b) { return a != b && qops_counts(c, a, b); }
 QOPS_TINY int qops_lt(const qops_check *c, double a, double b) { return !(a >= b) && qops_counts(c, a, b); }
 QOPS_TINY int qops_le(const qops_check *c, double a, double b) { return !(a > b) && qops_counts(c, a, b); }
