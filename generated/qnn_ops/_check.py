@@ -9,6 +9,8 @@ from ._logic import careful, whole
 from ._parameters import Kind
 
 Failures = dict[str, bool]  # by a rule's key: whether it is broken, or only undecided
+Side = list[Facts]  # with ABSENT in the places that rules may name
+Rules = Callable[["Check", Side, Side], None]  # on the inputs and the outputs
 
 
 class Definition:
@@ -30,7 +32,7 @@ class Definition:
         self.inputs, self.outputs = inputs, outputs  # how many its rules may name
         self.scalars, self.tensors, self.closed = scalars, tensors, closed
 
-    def __call__(self, rules: Callable[["Check"], None]) -> "Definition":
+    def __call__(self, rules: Rules) -> "Definition":
         self.rules = rules
         return self
 
@@ -57,8 +59,8 @@ class Check:
         "soc",
     )
 
-    inputs: list[Facts]  # with ABSENT in the places that rules may name
-    outputs: list[Facts]
+    inputs: Side
+    outputs: Side
     input_count: int  # up to the last that is given
     output_count: int
     any_dynamic: bool
@@ -68,18 +70,9 @@ class Check:
     params: dict[str, Any]  # a tensor's elements stand row by row
     shapes: dict[str, Any]
     dtypes: dict[str, int]
-    proven: bool  # the rules that read no list of a tensor have held for a config of this form
+    # No dimension is dynamic, and the rules that read no list of a tensor have held for this form.
+    proven: bool
     failures: Failures
-
-    def input(self, index: Any) -> Facts:
-        if type(index) is int and 0 <= index < self.input_count:
-            return self.inputs[index]
-        return _at(self.inputs, index)
-
-    def output(self, index: Any) -> Facts:
-        if type(index) is int and 0 <= index < self.output_count:
-            return self.outputs[index]
-        return _at(self.outputs, index)
 
     def defaulted(self, name: str, default: tuple[Any, ...]) -> Any:
         """The elements of a tensor parameter that has a default."""
@@ -93,9 +86,50 @@ class Check:
         self.failures.setdefault(key, False)
 
 
-def _at(tensors: list[Facts], index: Any) -> Facts:
-    place = whole(index)
-    return tensors[place] if place is not None and 0 <= place < len(tensors) else ABSENT
+def tensor_at(side: Side, index: Any) -> Facts:
+    place = index if type(index) is int else whole(index)
+    return side[place] if place is not None and 0 <= place < len(side) else ABSENT
+
+
+class Unproven(LookupError):
+    """The config must take the long way."""
+
+
+class Proof(Check):
+    """Stands for the Check of every config of a form, once one has passed. It never changes, so
+    threads may share it, and it holds no tensors."""
+
+    __slots__ = ("functions", "padding", "without")
+
+    def __init__(
+        self,
+        passed: Check,
+        functions: tuple[Rules, ...],
+        without: frozenset[str],
+        padding: tuple[Side, Side] | None,
+    ) -> None:
+        self.arch, self.soc, self.configuration = passed.arch, passed.soc, passed.configuration
+        self.params, self.shapes, self.dtypes = passed.params, passed.shapes, passed.dtypes
+        self.input_count, self.output_count = passed.input_count, passed.output_count
+        self.any_dynamic, self.proven = False, True
+        self.without, self.padding = without, padding
+        bare = [[facts.bare() for facts in side] for side in (passed.inputs, passed.outputs)]
+        self.functions = tuple([rules for rules in functions if self._reaches_lists(rules, *bare)])
+
+    def _reaches_lists(self, rules: Rules, inputs: Side, outputs: Side) -> bool:
+        """A function that reaches no tensor's list for this form cannot fail for it."""
+        try:
+            rules(self, inputs, outputs)
+        except (AttributeError, LookupError, TypeError):
+            return True
+        return False
+
+    def fail(self, key: str) -> None:
+        if key not in self.without:
+            raise Unproven
+
+    def doubt(self, key: str) -> None:
+        self.fail(key)
 
 
 class CarefulCheck(Check):

@@ -23,6 +23,7 @@ _FORM = (
     *("impl_generated", "encoding", "quant_axis", "blocks", "block_scale_bitwidth", "bitwidth"),
     "centre",
 )
+_MOST_BARE = 1024
 _FLOAT = struct.Struct("f")
 
 
@@ -123,6 +124,17 @@ class Facts:
         lists = (self.shape, self.scales, self.offsets, self.block_size)
         return tuple([each if type(each) is tuple else _plain(each) for each in lists])
 
+    def bare(self) -> "Facts":
+        """A copy that has no lists, so that reading one raises AttributeError."""
+        if (other := _BARE.get(self.form)) is None:
+            if len(_BARE) >= _MOST_BARE:
+                _BARE.clear()
+            other = Facts.__new__(Facts)
+            for name in _FORM:
+                setattr(other, name, getattr(self, name))
+            _BARE[self.form] = other
+        return other
+
     def careful(self) -> "Facts":
         """A copy whose lists take any index."""
         other = Facts.__new__(Facts)
@@ -132,6 +144,7 @@ class Facts:
 
 
 ABSENT = Facts()
+_BARE: dict[str, Facts] = {}  # by form
 
 
 # End of generated code.

@@ -106,11 +106,10 @@ def span(start: Any, stop: Any) -> range | None:
 
 
 def some(start: Any, stop: Any, test: Callable[[int], Any]) -> Any:
-    indices = (
-        range(start, stop)
-        if type(start) is type(stop) is int and stop - start <= MAX_LOOP
-        else span(start, stop)
-    )
+    if type(start) is int and type(stop) is int and stop - start <= MAX_LOOP:
+        indices: range | None = range(start, stop)
+    else:
+        indices = span(start, stop)
     if indices is None:
         return UNKNOWN
     for index in indices:  # noqa: SIM110 (`any` takes twice as long)
@@ -138,9 +137,9 @@ def product(values: Any) -> Any:
 
 
 def occurrences(values: Any, value: Any) -> Any:
-    if value is UNKNOWN or (type(values) is not tuple and _has_unknown(values)):
-        return UNKNOWN
-    return tuple(values).count(value)
+    if type(values) is tuple and value is not UNKNOWN:
+        return values.count(value)
+    return UNKNOWN if value is UNKNOWN or _has_unknown(values) else tuple(values).count(value)
 
 
 def below(values: Any, limit: Any) -> Any:

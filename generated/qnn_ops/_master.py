@@ -4,6 +4,8 @@
 from ._check import (
     Check,
     Definition,
+    Side,
+    tensor_at,
 )
 from ._functions import (
     bit,
@@ -305,9 +307,9 @@ UINT_32_VALUES = Kind("integer", 0, 4294967295)
 
 
 @Definition("ArgbToRgb", 1, 1, {"input_order": UINT_32_VALUES, "reverse_output": BOOL_8_VALUES}, {})
-def op_argb_to_rgb(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.shape[3] != 4:
         c.fail("in0/shape 98524134")
     if out0.shape[0] != in0.shape[0]:
@@ -320,8 +322,8 @@ def op_argb_to_rgb(c: Check) -> None:
         c.fail("out0/shape b9c234b9")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     input_order = c.params.get("input_order", 0)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -350,9 +352,9 @@ def op_argb_to_rgb(c: Check) -> None:
 
 
 @Definition("Argmax", 1, 1, {"axis": UINT_32_VALUES, "keep_dims": BOOL_8_VALUES}, {})
-def op_argmax(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_argmax(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if bool(
@@ -364,8 +366,8 @@ def op_argmax(c: Check) -> None:
         c.fail("out0/shape dadb1aa7")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -395,9 +397,9 @@ def op_argmax(c: Check) -> None:
 
 
 @Definition("Argmin", 1, 1, {"axis": UINT_32_VALUES, "keep_dims": BOOL_8_VALUES}, {})
-def op_argmin(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_argmin(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if bool(
@@ -409,8 +411,8 @@ def op_argmin(c: Check) -> None:
         c.fail("out0/shape dadb1aa7")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -440,13 +442,13 @@ def op_argmin(c: Check) -> None:
 
 
 @Definition("AxisAlignedBboxTransform", 4, 2, {}, {"weights": FLOAT_32_VALUES})
-def op_axis_aligned_bbox_transform(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in3 = c.inputs[3]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in3 = inputs[3]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if in0.shape[1] != 4:
         c.fail("in0/shape 529c37b8")
     if in1.shape[0] != in0.shape[0]:
@@ -465,12 +467,12 @@ def op_axis_aligned_bbox_transform(c: Check) -> None:
         c.fail("out1/shape 891a0373")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in3 = c.inputs[3]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in3 = inputs[3]
+    out0 = outputs[0]
+    out1 = outputs[1]
     weights = c.defaulted("weights", (1, 1, 1, 1))
     if c.input_count > 4:
         c.fail("inputs/count bf651b6c")
@@ -511,11 +513,11 @@ def op_axis_aligned_bbox_transform(c: Check) -> None:
 
 
 @Definition("Batchnorm", 3, 1, {}, {})
-def op_batchnorm(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in1.shape[0] != in0.shape[-1]:
         c.fail("in1/shape 914c8624")
     if in2.given and in2.shape[0] != in0.shape[-1]:
@@ -524,10 +526,10 @@ def op_batchnorm(c: Check) -> None:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
     if c.output_count > 1:
@@ -555,10 +557,10 @@ def op_batchnorm(c: Check) -> None:
 
 
 @Definition("BatchPermutation", 2, 1, {}, {})
-def op_batch_permutation(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.shape[0] > in0.shape[0]:
         c.fail("in1/shape bb9b06db")
     if some(0, in0.rank, lambda i: i != 0 and out0.shape[i] != in0.shape[i]):
@@ -567,9 +569,9 @@ def op_batch_permutation(c: Check) -> None:
         c.fail("out0/shape 52254b70")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -591,9 +593,9 @@ def op_batch_permutation(c: Check) -> None:
 
 
 @Definition("BatchToSpace", 1, 1, {}, {"block_size": UINT_32_VALUES, "crops": UINT_32_VALUES})
-def op_batch_to_space(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     crops = c.defaulted("crops", (0, 0, 0, 0))
     if remainder(in0.shape[0], block_size_[0] * block_size_[1]) != 0:
@@ -608,8 +610,8 @@ def op_batch_to_space(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -654,13 +656,13 @@ def op_batch_to_space(c: Check) -> None:
     {"apply_scale": BOOL_8_VALUES, "angle_clip_threshold": FLOAT_32_VALUES},
     {"weights": FLOAT_32_VALUES, "angle_bounds": INT_32_VALUES},
 )
-def op_bbox_transform(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in3 = c.inputs[3]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in3 = inputs[3]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if in0.shape[1] != 5:
         c.fail("in0/shape cf93d6ce")
     if in1.shape[0] != in0.shape[0]:
@@ -681,12 +683,12 @@ def op_bbox_transform(c: Check) -> None:
         c.fail("out1/shape 5ef8832b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in3 = c.inputs[3]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in3 = inputs[3]
+    out0 = outputs[0]
+    out1 = outputs[1]
     angle_bounds = c.params.get("angle_bounds", UNKNOWN)
     weights = c.params.get("weights", UNKNOWN)
     if c.input_count > 4:
@@ -760,154 +762,154 @@ def op_bbox_transform(c: Check) -> None:
     },
     {},
 )
-def op_box_with_nms_limit(c: Check) -> None:
-    _box_with_nms_limit__in0_lists(c)
-    _box_with_nms_limit__in1_lists(c)
-    _box_with_nms_limit__in2_lists(c)
-    _box_with_nms_limit__out0_lists(c)
-    _box_with_nms_limit__out1_lists(c)
-    _box_with_nms_limit__out2_lists(c)
-    _box_with_nms_limit__out3_lists(c)
-    _box_with_nms_limit__out4_lists(c)
-    _box_with_nms_limit__out5_lists(c)
-    _box_with_nms_limit__out6_lists(c)
+def op_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
+    _box_with_nms_limit__in0_lists(c, inputs, outputs)
+    _box_with_nms_limit__in1_lists(c, inputs, outputs)
+    _box_with_nms_limit__in2_lists(c, inputs, outputs)
+    _box_with_nms_limit__out0_lists(c, inputs, outputs)
+    _box_with_nms_limit__out1_lists(c, inputs, outputs)
+    _box_with_nms_limit__out2_lists(c, inputs, outputs)
+    _box_with_nms_limit__out3_lists(c, inputs, outputs)
+    _box_with_nms_limit__out4_lists(c, inputs, outputs)
+    _box_with_nms_limit__out5_lists(c, inputs, outputs)
+    _box_with_nms_limit__out6_lists(c, inputs, outputs)
     if c.proven:
         return
     if c.any_dynamic:
         c.doubt("dynamic 077a8056")
-    _box_with_nms_limit__in0(c)
-    _box_with_nms_limit__in1(c)
-    _box_with_nms_limit__in2(c)
-    _box_with_nms_limit__in3(c)
-    _box_with_nms_limit__inputs(c)
-    _box_with_nms_limit__iou_threshold(c)
-    _box_with_nms_limit__nms_kernel_method(c)
-    _box_with_nms_limit__nms_score_threshold(c)
-    _box_with_nms_limit__out0(c)
-    _box_with_nms_limit__out1(c)
-    _box_with_nms_limit__out2(c)
-    _box_with_nms_limit__out3(c)
-    _box_with_nms_limit__out4(c)
-    _box_with_nms_limit__out5(c)
-    _box_with_nms_limit__out6(c)
-    _box_with_nms_limit__outputs(c)
-    _box_with_nms_limit__pre_nms_limit(c)
-    _box_with_nms_limit__score_threshold(c)
-    _box_with_nms_limit__sigma(c)
+    _box_with_nms_limit__in0(c, inputs, outputs)
+    _box_with_nms_limit__in1(c, inputs, outputs)
+    _box_with_nms_limit__in2(c, inputs, outputs)
+    _box_with_nms_limit__in3(c, inputs, outputs)
+    _box_with_nms_limit__inputs(c, inputs, outputs)
+    _box_with_nms_limit__iou_threshold(c, inputs, outputs)
+    _box_with_nms_limit__nms_kernel_method(c, inputs, outputs)
+    _box_with_nms_limit__nms_score_threshold(c, inputs, outputs)
+    _box_with_nms_limit__out0(c, inputs, outputs)
+    _box_with_nms_limit__out1(c, inputs, outputs)
+    _box_with_nms_limit__out2(c, inputs, outputs)
+    _box_with_nms_limit__out3(c, inputs, outputs)
+    _box_with_nms_limit__out4(c, inputs, outputs)
+    _box_with_nms_limit__out5(c, inputs, outputs)
+    _box_with_nms_limit__out6(c, inputs, outputs)
+    _box_with_nms_limit__outputs(c, inputs, outputs)
+    _box_with_nms_limit__pre_nms_limit(c, inputs, outputs)
+    _box_with_nms_limit__score_threshold(c, inputs, outputs)
+    _box_with_nms_limit__sigma(c, inputs, outputs)
 
 
-def _box_with_nms_limit__in0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _box_with_nms_limit__in0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.shape[1] != in1.shape[1] * 4:
         c.fail("in0/shape 8dd165cc")
 
 
-def _box_with_nms_limit__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _box_with_nms_limit__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
 
 
-def _box_with_nms_limit__in2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
+def _box_with_nms_limit__in2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in2 = inputs[2]
     if in2.shape[0] != in0.shape[0]:
         c.fail("in2/shape fa7a14b7")
 
 
-def _box_with_nms_limit__out0_lists(c: Check) -> None:
-    out0 = c.outputs[0]
+def _box_with_nms_limit__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.shape[1] != 4:
         c.fail("out0/shape 16c1e8f5")
 
 
-def _box_with_nms_limit__out1_lists(c: Check) -> None:
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def _box_with_nms_limit__out1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
+    out1 = outputs[1]
     if out1.shape[0] != out0.shape[0]:
         c.fail("out1/shape 0e4e009f")
 
 
-def _box_with_nms_limit__out2_lists(c: Check) -> None:
-    out0 = c.outputs[0]
-    out2 = c.outputs[2]
+def _box_with_nms_limit__out2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
+    out2 = outputs[2]
     if out2.shape[0] != out0.shape[0]:
         c.fail("out2/shape fb6a281d")
 
 
-def _box_with_nms_limit__out3_lists(c: Check) -> None:
-    out0 = c.outputs[0]
-    out3 = c.outputs[3]
+def _box_with_nms_limit__out3_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
+    out3 = outputs[3]
     if out3.shape[0] != out0.shape[0]:
         c.fail("out3/shape a8763063")
 
 
-def _box_with_nms_limit__out4_lists(c: Check) -> None:
-    in3 = c.inputs[3]
-    out4 = c.outputs[4]
+def _box_with_nms_limit__out4_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
+    out4 = outputs[4]
     if out4.given and in3.given and out4.shape[0] != in3.shape[0]:
         c.fail("out4/shape f52f7c8a")
 
 
-def _box_with_nms_limit__out5_lists(c: Check) -> None:
-    out0 = c.outputs[0]
-    out5 = c.outputs[5]
+def _box_with_nms_limit__out5_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
+    out5 = outputs[5]
     if out5.given and out5.shape[0] != out0.shape[0]:
         c.fail("out5/shape 994f6726")
 
 
-def _box_with_nms_limit__out6_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    out6 = c.outputs[6]
+def _box_with_nms_limit__out6_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out6 = outputs[6]
     if out6.given and out6.shape[0] != in1.shape[1]:
         c.fail("out6/shape bc073a36")
 
 
-def _box_with_nms_limit__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _box_with_nms_limit__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
     if in0.rank != 2:
         c.fail("in0/rank 734d5869")
 
 
-def _box_with_nms_limit__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _box_with_nms_limit__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.rank != 2:
         c.fail("in1/rank 79e70f62")
 
 
-def _box_with_nms_limit__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _box_with_nms_limit__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if not in2.given:
         c.fail("in2/missing 590a0783")
     if in2.rank != 1:
         c.fail("in2/rank 1a78d3a4")
 
 
-def _box_with_nms_limit__in3(c: Check) -> None:
-    in3 = c.inputs[3]
+def _box_with_nms_limit__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
     if in3.given and in3.rank != 1:
         c.fail("in3/rank 10d284af")
 
 
-def _box_with_nms_limit__inputs(c: Check) -> None:
+def _box_with_nms_limit__inputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.input_count > 4:
         c.fail("inputs/count bf651b6c")
 
 
-def _box_with_nms_limit__iou_threshold(c: Check) -> None:
+def _box_with_nms_limit__iou_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if "iou_threshold" in c.dtypes and c.dtypes.get("iou_threshold", UNKNOWN) != FLOAT_32:
         c.fail("iou_threshold/datatype ba699d6f")
     if "iou_threshold" not in c.params:
         c.fail("iou_threshold/missing d8221130")
 
 
-def _box_with_nms_limit__nms_kernel_method(c: Check) -> None:
+def _box_with_nms_limit__nms_kernel_method(c: Check, inputs: Side, outputs: Side) -> None:
     nms_kernel_method = c.params.get("nms_kernel_method", UNKNOWN)
     if "nms_kernel_method" in c.dtypes and c.dtypes.get("nms_kernel_method", UNKNOWN) != INT_32:
         c.fail("nms_kernel_method/datatype 767be530")
@@ -917,7 +919,7 @@ def _box_with_nms_limit__nms_kernel_method(c: Check) -> None:
         c.fail("nms_kernel_method/value 5c426cac")
 
 
-def _box_with_nms_limit__nms_score_threshold(c: Check) -> None:
+def _box_with_nms_limit__nms_score_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "nms_score_threshold" in c.dtypes
         and c.dtypes.get("nms_score_threshold", UNKNOWN) != FLOAT_32
@@ -927,9 +929,9 @@ def _box_with_nms_limit__nms_score_threshold(c: Check) -> None:
         c.fail("nms_score_threshold/missing ec471065")
 
 
-def _box_with_nms_limit__out0(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _box_with_nms_limit__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
@@ -938,9 +940,9 @@ def _box_with_nms_limit__out0(c: Check) -> None:
         c.fail("out0/rank 5a11913c")
 
 
-def _box_with_nms_limit__out1(c: Check) -> None:
-    in1 = c.inputs[1]
-    out1 = c.outputs[1]
+def _box_with_nms_limit__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out1 = outputs[1]
     if not out1.given:
         c.fail("out1/missing c0432477")
     if out1.dtype != in1.dtype:
@@ -949,56 +951,56 @@ def _box_with_nms_limit__out1(c: Check) -> None:
         c.fail("out1/rank 395a2066")
 
 
-def _box_with_nms_limit__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _box_with_nms_limit__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if not out2.given:
         c.fail("out2/missing b29c2190")
     if out2.rank != 1:
         c.fail("out2/rank 18259de5")
 
 
-def _box_with_nms_limit__out3(c: Check) -> None:
-    out3 = c.outputs[3]
+def _box_with_nms_limit__out3(c: Check, inputs: Side, outputs: Side) -> None:
+    out3 = outputs[3]
     if not out3.given:
         c.fail("out3/missing 2a0620f2")
     if out3.rank != 1:
         c.fail("out3/rank 070f0964")
 
 
-def _box_with_nms_limit__out4(c: Check) -> None:
-    out4 = c.outputs[4]
+def _box_with_nms_limit__out4(c: Check, inputs: Side, outputs: Side) -> None:
+    out4 = outputs[4]
     if out4.given and out4.rank != 1:
         c.fail("out4/rank 5adae6e3")
 
 
-def _box_with_nms_limit__out5(c: Check) -> None:
-    out5 = c.outputs[5]
+def _box_with_nms_limit__out5(c: Check, inputs: Side, outputs: Side) -> None:
+    out5 = outputs[5]
     if out5.given and out5.rank != 1:
         c.fail("out5/rank 45f07262")
 
 
-def _box_with_nms_limit__out6(c: Check) -> None:
-    out6 = c.outputs[6]
+def _box_with_nms_limit__out6(c: Check, inputs: Side, outputs: Side) -> None:
+    out6 = outputs[6]
     if out6.given and out6.rank != 1:
         c.fail("out6/rank 648fcfe1")
 
 
-def _box_with_nms_limit__outputs(c: Check) -> None:
+def _box_with_nms_limit__outputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.output_count > 7:
         c.fail("outputs/count 52eab3e1")
 
 
-def _box_with_nms_limit__pre_nms_limit(c: Check) -> None:
+def _box_with_nms_limit__pre_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     if "pre_nms_limit" in c.dtypes and c.dtypes.get("pre_nms_limit", UNKNOWN) != INT_32:
         c.fail("pre_nms_limit/datatype 8a9ccccb")
 
 
-def _box_with_nms_limit__score_threshold(c: Check) -> None:
+def _box_with_nms_limit__score_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if "score_threshold" in c.dtypes and c.dtypes.get("score_threshold", UNKNOWN) != FLOAT_32:
         c.fail("score_threshold/datatype 553780a8")
 
 
-def _box_with_nms_limit__sigma(c: Check) -> None:
+def _box_with_nms_limit__sigma(c: Check, inputs: Side, outputs: Side) -> None:
     if "sigma" in c.dtypes and c.dtypes.get("sigma", UNKNOWN) != FLOAT_32:
         c.fail("sigma/datatype f8e5d987")
     if "sigma" not in c.params:
@@ -1018,9 +1020,9 @@ def _box_with_nms_limit__sigma(c: Check) -> None:
     },
     {},
 )
-def op_buffer(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_buffer(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     buffer_dim = c.params.get("buffer_dim", UNKNOWN)
     buffer_size = c.params.get("buffer_size", UNKNOWN)
     stride = c.params.get("stride", 1)
@@ -1036,9 +1038,9 @@ def op_buffer(c: Check) -> None:
         c.fail("out0/shape 4c11692d")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     buffer_dim = c.params.get("buffer_dim", UNKNOWN)
     mode = c.params.get("mode", 0)
     if c.input_count > 2:
@@ -1078,15 +1080,15 @@ def op_buffer(c: Check) -> None:
 
 
 @Definition("Cast", 1, 1, {}, {})
-def op_cast(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_cast(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -1102,9 +1104,9 @@ def op_cast(c: Check) -> None:
 
 
 @Definition("ChannelShuffle", 1, 1, {"num_groups": UINT_32_VALUES, "axis": UINT_32_VALUES}, {})
-def op_channel_shuffle(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     num_groups = c.params.get("num_groups", UNKNOWN)
     axis = c.params.get("axis", in0.rank - 1)
     if remainder(in0.shape[axis], num_groups) != 0:
@@ -1115,8 +1117,8 @@ def op_channel_shuffle(c: Check) -> None:
         c.fail("out0/shape f48a8271")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -1156,9 +1158,9 @@ def op_channel_shuffle(c: Check) -> None:
         "dilation": UINT_32_VALUES,
     },
 )
-def op_col2_im(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     kernel_size = c.params.get("kernel_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -1179,8 +1181,8 @@ def op_col2_im(c: Check) -> None:
         c.fail("out0/shape 85c7cb28")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     kernel_size = c.params.get("kernel_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
@@ -1249,25 +1251,25 @@ def op_col2_im(c: Check) -> None:
     },
     {},
 )
-def op_collect_rpn_proposals(c: Check) -> None:
-    in0 = c.inputs[0]
-    in5 = c.inputs[5]
-    out0 = c.outputs[0]
+def op_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in5 = inputs[5]
+    out0 = outputs[0]
     post_nms_top = c.params.get("post_nms_top", 2000)
     rpn_max_level = c.params.get("rpn_max_level", 6)
     rpn_min_level = c.params.get("rpn_min_level", 2)
     if in0.shape[1] != 5:
         c.fail("in0/shape cf93d6ce")
-    if some(1, 5, lambda i: c.input(i).given and c.input(i).shape[1] != 5):
+    if some(1, 5, lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).shape[1] != 5):
         c.fail("in1/shape 30843219")
     if in5.shape[0] != in0.shape[0]:
         c.fail("in5/shape e85ab599")
     if some(
         1,
         5,
-        lambda i: c.input(i).given
-        and c.input(i + 5).given
-        and c.input(i + 5).shape[0] != c.input(i).shape[0],
+        lambda i: tensor_at(inputs, i).given
+        and tensor_at(inputs, i + 5).given
+        and tensor_at(inputs, i + 5).shape[0] != tensor_at(inputs, i).shape[0],
     ):
         c.fail("in6/shape f6c1be33")
     if out0.shape[1] != 5:
@@ -1275,23 +1277,24 @@ def op_collect_rpn_proposals(c: Check) -> None:
     if bool(
         out0.shape[0]
         != least(
-            total(0, rpn_max_level - rpn_min_level + 1, lambda i: c.input(i).shape[0]), post_nms_top
+            total(0, rpn_max_level - rpn_min_level + 1, lambda i: tensor_at(inputs, i).shape[0]),
+            post_nms_top,
         )
     ):
         c.fail("out0/shape c32395d0")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in3 = c.inputs[3]
-    in4 = c.inputs[4]
-    in5 = c.inputs[5]
-    in6 = c.inputs[6]
-    in7 = c.inputs[7]
-    in8 = c.inputs[8]
-    in9 = c.inputs[9]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in3 = inputs[3]
+    in4 = inputs[4]
+    in5 = inputs[5]
+    in6 = inputs[6]
+    in7 = inputs[7]
+    in8 = inputs[8]
+    in9 = inputs[9]
+    out0 = outputs[0]
     rpn_max_level = c.params.get("rpn_max_level", 6)
     rpn_min_level = c.params.get("rpn_min_level", 2)
     if c.input_count > 10:
@@ -1304,7 +1307,7 @@ def op_collect_rpn_proposals(c: Check) -> None:
         c.fail("in0/missing e66f2ff5")
     if in0.rank != 2:
         c.fail("in0/rank 734d5869")
-    if some(1, 5, lambda i: c.input(i).given and c.input(i).dtype != in0.dtype):
+    if some(1, 5, lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).dtype != in0.dtype):
         c.fail("in1/datatype 9719279e")
     if not in1.given and rpn_max_level - rpn_min_level > 0:
         c.fail("in1/presence 4b8ffdd4")
@@ -1314,7 +1317,7 @@ def op_collect_rpn_proposals(c: Check) -> None:
         c.fail("in1/presence b4ee1ea7")
     if not in4.given and rpn_max_level - rpn_min_level > 3:
         c.fail("in1/presence 757705da")
-    if some(1, 5, lambda i: c.input(i).given and c.input(i).rank != 2):
+    if some(1, 5, lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).rank != 2):
         c.fail("in1/rank fe1c90b7")
     if in1.given and rpn_max_level - rpn_min_level <= 0:
         c.fail("in1/value c4d7b518")
@@ -1328,7 +1331,9 @@ def op_collect_rpn_proposals(c: Check) -> None:
         c.fail("in5/missing 1c66ed63")
     if in5.rank != 1:
         c.fail("in5/rank 2f2f7695")
-    if some(6, 10, lambda i: c.input(i).given and c.input(i).dtype != in5.dtype):
+    if some(
+        6, 10, lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).dtype != in5.dtype
+    ):
         c.fail("in6/datatype c4bbff14")
     if not in6.given and rpn_max_level - rpn_min_level > 0:
         c.fail("in6/presence 63c8ce64")
@@ -1338,7 +1343,7 @@ def op_collect_rpn_proposals(c: Check) -> None:
         c.fail("in6/presence 3b8bfedf")
     if not in9.given and rpn_max_level - rpn_min_level > 3:
         c.fail("in6/presence a9838c46")
-    if some(6, 10, lambda i: c.input(i).given and c.input(i).rank != 1):
+    if some(6, 10, lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).rank != 1):
         c.fail("in6/rank 901bb853")
     if in6.given and rpn_max_level - rpn_min_level <= 0:
         c.fail("in6/value b213695b")
@@ -1380,13 +1385,13 @@ def op_collect_rpn_proposals(c: Check) -> None:
     },
     {},
 )
-def op_combined_nms(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
-    out2 = c.outputs[2]
-    out3 = c.outputs[3]
+def op_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
+    out2 = outputs[2]
+    out3 = outputs[3]
     max_boxes_per_class = c.params.get("max_boxes_per_class", UNKNOWN)
     max_total_boxes = c.params.get("max_total_boxes", UNKNOWN)
     pad_per_class = c.params.get("pad_per_class", 0)
@@ -1435,12 +1440,12 @@ def op_combined_nms(c: Check) -> None:
         c.fail("out3/shape ae2b1e7f")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
-    out2 = c.outputs[2]
-    out3 = c.outputs[3]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
+    out2 = outputs[2]
+    out3 = outputs[3]
     iou_threshold = c.params.get("iou_threshold", UNKNOWN)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -1502,30 +1507,32 @@ def op_combined_nms(c: Check) -> None:
 
 
 @Definition("Concat", 1, 1, {"axis": UINT_32_VALUES}, {})
-def op_concat(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_concat(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if some(
         0,
         c.input_count,
-        lambda i: some(0, in0.rank, lambda j: j != axis and c.input(i).shape[j] != in0.shape[j]),
+        lambda i: some(
+            0, in0.rank, lambda j: j != axis and tensor_at(inputs, i).shape[j] != in0.shape[j]
+        ),
     ):
         c.fail("in0/shape 86f0aacd")
     if some(0, in0.rank, lambda i: i != axis and out0.shape[i] != in0.shape[i]):
         c.fail("out0/shape 4098f253")
-    if out0.shape[axis] != total(0, c.input_count, lambda i: c.input(i).shape[axis]):
+    if out0.shape[axis] != total(0, c.input_count, lambda i: tensor_at(inputs, i).shape[axis]):
         c.fail("out0/shape 2d9434b7")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
     if not in0.given:
         c.fail("in0/missing f82cfd5e")
-    if some(0, c.input_count, lambda i: not c.input(i).given):
+    if some(0, c.input_count, lambda i: not tensor_at(inputs, i).given):
         c.fail("in0/missing c462dfe7")
     if c.input_count < 1:
         c.fail("in0/count 593d87d9")
@@ -1538,15 +1545,15 @@ def op_concat(c: Check) -> None:
                 0,
                 in0.rank,
                 lambda j: j != axis
-                and (c.input(i).dynamic(j) or in0.dynamic(j))
-                and (negated(c.input(i).dynamic(j)) or negated(in0.dynamic(j))),
+                and (tensor_at(inputs, i).dynamic(j) or in0.dynamic(j))
+                and (negated(tensor_at(inputs, i).dynamic(j)) or negated(in0.dynamic(j))),
             ),
         )
     ):
         c.fail("in0/dynamic 56452fde")
-    if some(0, c.input_count, lambda i: c.input(i).rank != in0.rank):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank != in0.rank):
         c.fail("in0/rank 2e1b8576")
-    if some(0, c.input_count, lambda i: c.input(i).rank <= 0):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank <= 0):
         c.fail("in0/rank a4adf6be")
     if "axis" in c.dtypes and c.dtypes.get("axis", UNKNOWN) != UINT_32:
         c.fail("axis/datatype 29e411dc")
@@ -1556,7 +1563,7 @@ def op_concat(c: Check) -> None:
         c.fail("out0/missing 58d92515")
     if (
         c.any_dynamic
-        and some(0, c.input_count, lambda i: c.input(i).dynamic(axis))
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).dynamic(axis))
         and negated(out0.dynamic(axis))
     ):
         c.fail("out0/dynamic 896f98e2")
@@ -1566,7 +1573,7 @@ def op_concat(c: Check) -> None:
             0,
             in0.rank,
             lambda i: in0.dynamic(i)
-            and every(0, c.input_count, lambda j: c.input(j).dynamic(i))
+            and every(0, c.input_count, lambda j: tensor_at(inputs, j).dynamic(i))
             and negated(out0.dynamic(i)),
         )
     ):
@@ -1576,15 +1583,15 @@ def op_concat(c: Check) -> None:
 
 
 @Definition("ConstantOfShape", 1, 1, {"value": NUMBER_VALUES}, {})
-def op_constant_of_shape(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.rank != in0.shape[0]:
         c.fail("out0/rank 75eabbab")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -1610,11 +1617,11 @@ def op_constant_of_shape(c: Check) -> None:
     {"stride": UINT_32_VALUES, "group": UINT_32_VALUES, "dilation": UINT_32_VALUES},
     {"pad_amount": UINT_32_VALUES},
 )
-def op_conv_1d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.params.get("dilation", 1)
@@ -1644,10 +1651,10 @@ def op_conv_1d(c: Check) -> None:
         c.fail("out0/shape db695942")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.params.get("dilation", 1)
@@ -1700,11 +1707,11 @@ def op_conv_1d(c: Check) -> None:
     {"group": UINT_32_VALUES, "reuse_sparse_indices": BOOL_8_VALUES},
     {"stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES, "dilation": UINT_32_VALUES},
 )
-def op_conv_2d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
@@ -1751,10 +1758,10 @@ def op_conv_2d(c: Check) -> None:
         c.fail("out0/shape 11957c71")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
     if c.input_count > 3:
@@ -1846,11 +1853,11 @@ def op_conv_2d(c: Check) -> None:
     {"group": UINT_32_VALUES, "reuse_sparse_indicies": BOOL_8_VALUES},
     {"stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES, "dilation": UINT_32_VALUES},
 )
-def op_conv_3d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1, 1))
@@ -1911,10 +1918,10 @@ def op_conv_3d(c: Check) -> None:
         c.fail("out0/shape 4a506acb")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1, 1))
     if c.input_count > 3:
@@ -1981,15 +1988,15 @@ def op_conv_3d(c: Check) -> None:
 @Definition(
     "Convert", 1, 1, {"dynamic_input_data": BOOL_8_VALUES, "dynamic_output_data": BOOL_8_VALUES}, {}
 )
-def op_convert(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_convert(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     dynamic_input_data = c.params.get("dynamic_input_data", 0)
     dynamic_output_data = c.params.get("dynamic_output_data", 0)
     if c.input_count > 1:
@@ -2019,10 +2026,10 @@ def op_convert(c: Check) -> None:
 
 
 @Definition("Correlation1D", 2, 1, {"displacement": UINT_32_VALUES, "shift": INT_32_VALUES}, {})
-def op_correlation_1d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     displacement = c.params.get("displacement", UNKNOWN)
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
@@ -2042,9 +2049,9 @@ def op_correlation_1d(c: Check) -> None:
         c.fail("out0/shape 5a8b38eb")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -2078,10 +2085,10 @@ def op_correlation_1d(c: Check) -> None:
 
 
 @Definition("CreateSparse", 2, 1, {}, {})
-def op_create_sparse(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 0 >= in0.shape[1] or in0.shape[1] > out0.rank:
         c.fail("in0/shape ba40fe04")
     if in1.rank != out0.rank - in0.shape[1] + 1:
@@ -2092,9 +2099,9 @@ def op_create_sparse(c: Check) -> None:
         c.fail("in1/shape 6866416b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -2120,11 +2127,11 @@ def op_create_sparse(c: Check) -> None:
     {"interpolation_mode": UINT_32_VALUES, "extrapolation_value": FLOAT_32_VALUES},
     {"resize_dims": UINT_32_VALUES},
 )
-def op_crop_and_resize(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in1.shape[1] != 4:
         c.fail("in1/shape 7cfdc0d8")
     if in2.shape[0] != in1.shape[0]:
@@ -2135,10 +2142,10 @@ def op_crop_and_resize(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     resize_dims = c.params.get("resize_dims", UNKNOWN)
     interpolation_mode = c.params.get("interpolation_mode", 0)
     if c.input_count > 3:
@@ -2191,15 +2198,15 @@ def op_crop_and_resize(c: Check) -> None:
     {"axis": UINT_32_VALUES, "exclusive": BOOL_8_VALUES, "reverse": BOOL_8_VALUES},
     {},
 )
-def op_cumulative_sum(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -2228,9 +2235,9 @@ def op_cumulative_sum(c: Check) -> None:
 
 
 @Definition("DepthToSpace", 1, 1, {"mode": UINT_32_VALUES}, {"block_size": UINT_32_VALUES})
-def op_depth_to_space(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if remainder(in0.shape[3], block_size_[0] * block_size_[1]) != 0:
         c.fail("in0/shape 501afcd0")
@@ -2244,8 +2251,8 @@ def op_depth_to_space(c: Check) -> None:
         c.fail("out0/shape f9a7f38b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     mode = c.params.get("mode", 0)
     if c.input_count > 1:
@@ -2287,11 +2294,11 @@ def op_depth_to_space(c: Check) -> None:
     {"stride": UINT_32_VALUES, "dilation": UINT_32_VALUES},
     {"pad_amount": UINT_32_VALUES},
 )
-def op_depth_wise_conv_1d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.params.get("dilation", 1)
@@ -2318,10 +2325,10 @@ def op_depth_wise_conv_1d(c: Check) -> None:
         c.fail("out0/shape db695942")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.params.get("dilation", 1)
@@ -2374,11 +2381,11 @@ def op_depth_wise_conv_1d(c: Check) -> None:
     {},
     {"stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES, "dilation": UINT_32_VALUES},
 )
-def op_depth_wise_conv_2d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
@@ -2420,10 +2427,10 @@ def op_depth_wise_conv_2d(c: Check) -> None:
         c.fail("out0/shape 11957c71")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
     if c.input_count > 3:
@@ -2500,15 +2507,15 @@ def op_depth_wise_conv_2d(c: Check) -> None:
 
 
 @Definition("Dequantize", 1, 1, {}, {})
-def op_dequantize(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -2540,41 +2547,41 @@ def op_dequantize(c: Check) -> None:
     },
     {"delta_scaling_factors": FLOAT_32_VALUES},
 )
-def op_detection_output(c: Check) -> None:
-    _detection_output__in1_lists(c)
-    _detection_output__in2_lists(c)
-    _detection_output__out0_lists(c)
-    _detection_output__out1_lists(c)
-    _detection_output__out2_lists(c)
-    _detection_output__out3_lists(c)
+def op_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
+    _detection_output__in1_lists(c, inputs, outputs)
+    _detection_output__in2_lists(c, inputs, outputs)
+    _detection_output__out0_lists(c, inputs, outputs)
+    _detection_output__out1_lists(c, inputs, outputs)
+    _detection_output__out2_lists(c, inputs, outputs)
+    _detection_output__out3_lists(c, inputs, outputs)
     if c.proven:
         return
     if c.any_dynamic:
         c.doubt("dynamic 077a8056")
-    _detection_output__background_class_idx(c)
-    _detection_output__confidence_threshold(c)
-    _detection_output__delta_scaling_factors(c)
-    _detection_output__detection_limit(c)
-    _detection_output__in0(c)
-    _detection_output__in1(c)
-    _detection_output__in2(c)
-    _detection_output__inputs(c)
-    _detection_output__iou_threshold(c)
-    _detection_output__nms_eta(c)
-    _detection_output__nms_type(c)
-    _detection_output__out0(c)
-    _detection_output__out1(c)
-    _detection_output__out2(c)
-    _detection_output__out3(c)
-    _detection_output__output_background(c)
-    _detection_output__outputs(c)
-    _detection_output__share_location(c)
-    _detection_output__use_bg_in_nms(c)
+    _detection_output__background_class_idx(c, inputs, outputs)
+    _detection_output__confidence_threshold(c, inputs, outputs)
+    _detection_output__delta_scaling_factors(c, inputs, outputs)
+    _detection_output__detection_limit(c, inputs, outputs)
+    _detection_output__in0(c, inputs, outputs)
+    _detection_output__in1(c, inputs, outputs)
+    _detection_output__in2(c, inputs, outputs)
+    _detection_output__inputs(c, inputs, outputs)
+    _detection_output__iou_threshold(c, inputs, outputs)
+    _detection_output__nms_eta(c, inputs, outputs)
+    _detection_output__nms_type(c, inputs, outputs)
+    _detection_output__out0(c, inputs, outputs)
+    _detection_output__out1(c, inputs, outputs)
+    _detection_output__out2(c, inputs, outputs)
+    _detection_output__out3(c, inputs, outputs)
+    _detection_output__output_background(c, inputs, outputs)
+    _detection_output__outputs(c, inputs, outputs)
+    _detection_output__share_location(c, inputs, outputs)
+    _detection_output__use_bg_in_nms(c, inputs, outputs)
 
 
-def _detection_output__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _detection_output__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     share_location = c.params.get("share_location", 1)
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
@@ -2586,26 +2593,26 @@ def _detection_output__in1_lists(c: Check) -> None:
         c.fail("in1/shape 483d8f25")
 
 
-def _detection_output__in2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
+def _detection_output__in2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in2 = inputs[2]
     if in2.shape[0] != in0.shape[1] * in0.shape[0]:
         c.fail("in2/shape e0dc92ba")
     if in2.shape[1] != 4:
         c.fail("in2/shape 0e5fd978")
 
 
-def _detection_output__out0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _detection_output__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape[0] != in0.shape[0]:
         c.fail("out0/shape 85c7cb28")
 
 
-def _detection_output__out1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def _detection_output__out1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if out1.shape[0] != in0.shape[0]:
         c.fail("out1/shape 2a4c85da")
     if out1.shape[1] != out0.shape[1]:
@@ -2614,24 +2621,24 @@ def _detection_output__out1_lists(c: Check) -> None:
         c.fail("out1/shape d05a50b9")
 
 
-def _detection_output__out2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out2 = c.outputs[2]
+def _detection_output__out2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out2 = outputs[2]
     if out2.shape[0] != in0.shape[0]:
         c.fail("out2/shape 01a0508d")
     if out2.shape[1] != out0.shape[1]:
         c.fail("out2/shape 8d0fe43d")
 
 
-def _detection_output__out3_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out3 = c.outputs[3]
+def _detection_output__out3_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out3 = outputs[3]
     if out3.shape[0] != in0.shape[0]:
         c.fail("out3/shape ae2b1e7f")
 
 
-def _detection_output__background_class_idx(c: Check) -> None:
+def _detection_output__background_class_idx(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "background_class_idx" in c.dtypes
         and c.dtypes.get("background_class_idx", UNKNOWN) != UINT_32
@@ -2639,7 +2646,7 @@ def _detection_output__background_class_idx(c: Check) -> None:
         c.fail("background_class_idx/datatype 7032bbd4")
 
 
-def _detection_output__confidence_threshold(c: Check) -> None:
+def _detection_output__confidence_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "confidence_threshold" in c.dtypes
         and c.dtypes.get("confidence_threshold", UNKNOWN) != FLOAT_32
@@ -2649,7 +2656,7 @@ def _detection_output__confidence_threshold(c: Check) -> None:
         c.fail("confidence_threshold/missing ccc9d45d")
 
 
-def _detection_output__delta_scaling_factors(c: Check) -> None:
+def _detection_output__delta_scaling_factors(c: Check, inputs: Side, outputs: Side) -> None:
     delta_scaling_factors = c.params.get("delta_scaling_factors", UNKNOWN)
     if (
         "delta_scaling_factors" in c.dtypes
@@ -2664,53 +2671,53 @@ def _detection_output__delta_scaling_factors(c: Check) -> None:
         c.fail("delta_scaling_factors/shape 7147f572")
 
 
-def _detection_output__detection_limit(c: Check) -> None:
+def _detection_output__detection_limit(c: Check, inputs: Side, outputs: Side) -> None:
     if "detection_limit" in c.dtypes and c.dtypes.get("detection_limit", UNKNOWN) != INT_32:
         c.fail("detection_limit/datatype 4b4a401b")
 
 
-def _detection_output__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _detection_output__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
     if in0.rank != 3:
         c.fail("in0/rank ee42b91f")
 
 
-def _detection_output__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _detection_output__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.rank != 3:
         c.fail("in1/rank e4e8ee14")
 
 
-def _detection_output__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _detection_output__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if not in2.given:
         c.fail("in2/missing 590a0783")
     if in2.rank != 2:
         c.fail("in2/rank 6619f67f")
 
 
-def _detection_output__inputs(c: Check) -> None:
+def _detection_output__inputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
 
 
-def _detection_output__iou_threshold(c: Check) -> None:
+def _detection_output__iou_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if "iou_threshold" in c.dtypes and c.dtypes.get("iou_threshold", UNKNOWN) != FLOAT_32:
         c.fail("iou_threshold/datatype ba699d6f")
     if "iou_threshold" not in c.params:
         c.fail("iou_threshold/missing d8221130")
 
 
-def _detection_output__nms_eta(c: Check) -> None:
+def _detection_output__nms_eta(c: Check, inputs: Side, outputs: Side) -> None:
     if "nms_eta" in c.dtypes and c.dtypes.get("nms_eta", UNKNOWN) != FLOAT_32:
         c.fail("nms_eta/datatype a5a00db0")
 
 
-def _detection_output__nms_type(c: Check) -> None:
+def _detection_output__nms_type(c: Check, inputs: Side, outputs: Side) -> None:
     nms_type = c.params.get("nms_type", 0)
     if "nms_type" in c.dtypes and c.dtypes.get("nms_type", UNKNOWN) != UINT_32:
         c.fail("nms_type/datatype c0c75767")
@@ -2718,9 +2725,9 @@ def _detection_output__nms_type(c: Check) -> None:
         c.fail("nms_type/value e5f10e27")
 
 
-def _detection_output__out0(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _detection_output__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
@@ -2729,46 +2736,46 @@ def _detection_output__out0(c: Check) -> None:
         c.fail("out0/rank 5a11913c")
 
 
-def _detection_output__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _detection_output__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if not out1.given:
         c.fail("out1/missing c0432477")
     if out1.rank != 3:
         c.fail("out1/rank d834e4cb")
 
 
-def _detection_output__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _detection_output__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if not out2.given:
         c.fail("out2/missing b29c2190")
     if out2.rank != 2:
         c.fail("out2/rank 6444b83e")
 
 
-def _detection_output__out3(c: Check) -> None:
-    out3 = c.outputs[3]
+def _detection_output__out3(c: Check, inputs: Side, outputs: Side) -> None:
+    out3 = outputs[3]
     if not out3.given:
         c.fail("out3/missing 2a0620f2")
     if out3.rank != 1:
         c.fail("out3/rank 070f0964")
 
 
-def _detection_output__output_background(c: Check) -> None:
+def _detection_output__output_background(c: Check, inputs: Side, outputs: Side) -> None:
     if "output_background" in c.dtypes and c.dtypes.get("output_background", UNKNOWN) != BOOL_8:
         c.fail("output_background/datatype 498872e6")
 
 
-def _detection_output__outputs(c: Check) -> None:
+def _detection_output__outputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.output_count > 4:
         c.fail("outputs/count 2e8b963a")
 
 
-def _detection_output__share_location(c: Check) -> None:
+def _detection_output__share_location(c: Check, inputs: Side, outputs: Side) -> None:
     if "share_location" in c.dtypes and c.dtypes.get("share_location", UNKNOWN) != BOOL_8:
         c.fail("share_location/datatype 5828287d")
 
 
-def _detection_output__use_bg_in_nms(c: Check) -> None:
+def _detection_output__use_bg_in_nms(c: Check, inputs: Side, outputs: Side) -> None:
     if "use_bg_in_nms" in c.dtypes and c.dtypes.get("use_bg_in_nms", UNKNOWN) != BOOL_8:
         c.fail("use_bg_in_nms/datatype 5c4a9f4a")
 
@@ -2785,10 +2792,10 @@ def _detection_output__use_bg_in_nms(c: Check) -> None:
     },
     {},
 )
-def op_distribute_fpn_proposals(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if (in0.rank != 2 or in0.shape[1] != 5) and (in0.rank != 2 or in0.shape[1] != 4):
         c.fail("in0/rank f826dff2")
     if out0.shape[0] != in0.shape[0]:
@@ -2799,25 +2806,33 @@ def op_distribute_fpn_proposals(c: Check) -> None:
         c.fail("out1/shape f600e7dd")
     if out1.shape[1] != in0.shape[1]:
         c.fail("out1/shape b7350f04")
-    if total(1, c.output_count, lambda i: c.output(i).shape[0]) < in0.shape[0]:
+    if total(1, c.output_count, lambda i: tensor_at(outputs, i).shape[0]) < in0.shape[0]:
         c.fail("out2/count f5932d86")
     if some(
         2,
         5,
-        lambda i: c.output(i).given
-        and (c.output(i).rank != 2 or c.output(i).shape[1] != 5)
-        and (c.output(i).rank != 2 or c.output(i).shape[1] != 4),
+        lambda i: tensor_at(outputs, i).given
+        and (tensor_at(outputs, i).rank != 2 or tensor_at(outputs, i).shape[1] != 5)
+        and (tensor_at(outputs, i).rank != 2 or tensor_at(outputs, i).shape[1] != 4),
     ):
         c.fail("out2/rank e2dc6bb4")
-    if some(2, 5, lambda i: c.output(i).given and c.output(i).shape[0] > in0.shape[0]):
+    if some(
+        2,
+        5,
+        lambda i: tensor_at(outputs, i).given and tensor_at(outputs, i).shape[0] > in0.shape[0],
+    ):
         c.fail("out2/shape dcb99999")
-    if some(2, 5, lambda i: c.output(i).given and c.output(i).shape[1] != in0.shape[1]):
+    if some(
+        2,
+        5,
+        lambda i: tensor_at(outputs, i).given and tensor_at(outputs, i).shape[1] != in0.shape[1],
+    ):
         c.fail("out2/shape 25ff649e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     roi_max_level = c.params.get("roi_max_level", 5)
     roi_min_level = c.params.get("roi_min_level", 2)
     if c.input_count > 1:
@@ -2854,24 +2869,28 @@ def op_distribute_fpn_proposals(c: Check) -> None:
         c.fail("out0/rank 2670b4e7")
     if not out1.given:
         c.fail("out1/missing c0432477")
-    if some(2, 5, lambda i: c.output(i).given and c.output(i).dtype != out1.dtype):
+    if some(
+        2, 5, lambda i: tensor_at(outputs, i).given and tensor_at(outputs, i).dtype != out1.dtype
+    ):
         c.fail("out2/datatype bc1872d4")
-    if some(0, 3, lambda i: not c.output(i + 2).given and roi_max_level - roi_min_level > i):
+    if some(
+        0, 3, lambda i: not tensor_at(outputs, i + 2).given and roi_max_level - roi_min_level > i
+    ):
         c.fail("out2/presence ecf6b3c3")
-    if some(0, 3, lambda i: c.output(i + 2).given and roi_max_level - roi_min_level <= i):
+    if some(0, 3, lambda i: tensor_at(outputs, i + 2).given and roi_max_level - roi_min_level <= i):
         c.fail("out2/value 259b5605")
 
 
 @Definition("ElementWiseAbs", 1, 1, {}, {})
-def op_element_wise_abs(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -2889,35 +2908,33 @@ def op_element_wise_abs(c: Check) -> None:
 
 
 @Definition("ElementWiseAdd", 2, 1, {}, {})
-def op_element_wise_add(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
-        c.fail("in0/dynamic cd93bf37")
-    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
-        c.fail("in1/dynamic 32b637e1")
+def op_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
-        c.fail("out0/dynamic 204f8d7c")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
+        c.fail("in0/dynamic cd93bf37")
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype e6102a67")
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
+        c.fail("in1/dynamic 32b637e1")
     if (not in1.sparse or not in0.sparse) and (in1.sparse or in0.sparse):
         c.fail("in1/format 172fa04b")
     if in1.rank <= 0:
@@ -2926,6 +2943,8 @@ def op_element_wise_add(c: Check) -> None:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+        c.fail("out0/dynamic 204f8d7c")
     if (not out0.sparse or not in0.sparse) and (out0.sparse or in0.sparse):
         c.fail("out0/format aca9f542")
     if out0.rank != most(in0.rank, in1.rank):
@@ -2933,19 +2952,19 @@ def op_element_wise_add(c: Check) -> None:
 
 
 @Definition("ElementWiseAnd", 2, 1, {}, {})
-def op_element_wise_and(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -2965,15 +2984,15 @@ def op_element_wise_and(c: Check) -> None:
 
 
 @Definition("ElementWiseAsin", 1, 1, {}, {})
-def op_element_wise_asin(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -2991,15 +3010,15 @@ def op_element_wise_asin(c: Check) -> None:
 
 
 @Definition("ElementWiseAtan", 1, 1, {}, {})
-def op_element_wise_atan(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3019,25 +3038,19 @@ def op_element_wise_atan(c: Check) -> None:
 
 
 @Definition("ElementWiseBinary", 2, 1, {"operation": UINT_32_VALUES}, {})
-def op_element_wise_binary(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
-        c.fail("in0/dynamic cd93bf37")
-    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
-        c.fail("in1/dynamic 32b637e1")
+def op_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
-        c.fail("out0/dynamic 204f8d7c")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -3047,6 +3060,8 @@ def op_element_wise_binary(c: Check) -> None:
         c.fail("in0/missing e66f2ff5")
     if operation == MOD and in0.dtype in FLOAT_16_OR_BFLOAT_16_OR_FLOAT_32_64:
         c.fail("in0/datatype cbd8523e")
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
+        c.fail("in0/dynamic cd93bf37")
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if (
@@ -3054,6 +3069,8 @@ def op_element_wise_binary(c: Check) -> None:
         and in1.dtype != in0.dtype
     ):
         c.fail("in1/datatype d9662364")
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
+        c.fail("in1/dynamic 32b637e1")
     if "operation" in c.dtypes and c.dtypes.get("operation", UNKNOWN) != UINT_32:
         c.fail("operation/datatype 4ced8355")
     if "operation" not in c.params:
@@ -3067,20 +3084,22 @@ def op_element_wise_binary(c: Check) -> None:
         and out0.dtype != in0.dtype
     ):
         c.fail("out0/datatype a2bc3555")
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+        c.fail("out0/dynamic 204f8d7c")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank 8c7c3cb9")
 
 
 @Definition("ElementWiseCeil", 1, 1, {}, {})
-def op_element_wise_ceil(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3098,15 +3117,15 @@ def op_element_wise_ceil(c: Check) -> None:
 
 
 @Definition("ElementWiseCos", 1, 1, {}, {})
-def op_element_wise_cos(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3124,57 +3143,57 @@ def op_element_wise_cos(c: Check) -> None:
 
 
 @Definition("ElementWiseDivide", 2, 1, {}, {})
-def op_element_wise_divide(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
-        c.fail("in0/dynamic cd93bf37")
-    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
-        c.fail("in1/dynamic 32b637e1")
+def op_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
-        c.fail("out0/dynamic 204f8d7c")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
+        c.fail("in0/dynamic cd93bf37")
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype e6102a67")
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
+        c.fail("in1/dynamic 32b637e1")
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+        c.fail("out0/dynamic 204f8d7c")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank 8c7c3cb9")
 
 
 @Definition("ElementWiseEqual", 2, 1, {}, {})
-def op_element_wise_equal(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3194,15 +3213,15 @@ def op_element_wise_equal(c: Check) -> None:
 
 
 @Definition("ElementWiseExp", 1, 1, {}, {})
-def op_element_wise_exp(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3220,15 +3239,15 @@ def op_element_wise_exp(c: Check) -> None:
 
 
 @Definition("ElementWiseFloor", 1, 1, {}, {})
-def op_element_wise_floor(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3246,19 +3265,19 @@ def op_element_wise_floor(c: Check) -> None:
 
 
 @Definition("ElementWiseFloorDiv", 2, 1, {}, {})
-def op_element_wise_floor_div(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3280,19 +3299,19 @@ def op_element_wise_floor_div(c: Check) -> None:
 
 
 @Definition("ElementWiseFmod", 2, 1, {}, {})
-def op_element_wise_fmod(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3314,19 +3333,19 @@ def op_element_wise_fmod(c: Check) -> None:
 
 
 @Definition("ElementWiseGreater", 2, 1, {}, {})
-def op_element_wise_greater(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3346,19 +3365,19 @@ def op_element_wise_greater(c: Check) -> None:
 
 
 @Definition("ElementWiseGreaterEqual", 2, 1, {}, {})
-def op_element_wise_greater_equal(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3378,19 +3397,19 @@ def op_element_wise_greater_equal(c: Check) -> None:
 
 
 @Definition("ElementWiseLess", 2, 1, {}, {})
-def op_element_wise_less(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3410,10 +3429,10 @@ def op_element_wise_less(c: Check) -> None:
 
 
 @Definition("ElementWiseLessEqual", 2, 1, {}, {})
-def op_element_wise_less_equal(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("in0/broadcast f2d27e0d")
     if not_compatible(in0, in1, 0):
@@ -3422,9 +3441,9 @@ def op_element_wise_less_equal(c: Check) -> None:
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3444,15 +3463,15 @@ def op_element_wise_less_equal(c: Check) -> None:
 
 
 @Definition("ElementWiseLog", 1, 1, {}, {})
-def op_element_wise_log(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3470,19 +3489,19 @@ def op_element_wise_log(c: Check) -> None:
 
 
 @Definition("ElementWiseMaximum", 2, 1, {}, {})
-def op_element_wise_maximum(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3504,19 +3523,19 @@ def op_element_wise_maximum(c: Check) -> None:
 
 
 @Definition("ElementWiseMinimum", 2, 1, {}, {})
-def op_element_wise_minimum(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3538,19 +3557,19 @@ def op_element_wise_minimum(c: Check) -> None:
 
 
 @Definition("ElementWiseMod", 2, 1, {}, {})
-def op_element_wise_mod(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3574,60 +3593,60 @@ def op_element_wise_mod(c: Check) -> None:
 
 
 @Definition("ElementWiseMultiply", 2, 1, {}, {})
-def op_element_wise_multiply(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
-        c.fail("in0/dynamic cd93bf37")
-    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
-        c.fail("in1/dynamic 32b637e1")
+def op_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
-        c.fail("out0/dynamic 204f8d7c")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
+        c.fail("in0/dynamic cd93bf37")
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype e6102a67")
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
+        c.fail("in1/dynamic 32b637e1")
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+        c.fail("out0/dynamic 204f8d7c")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank 8c7c3cb9")
 
 
 @Definition("ElementWiseMux", 0, 0, {}, {}, closed=False)
-def op_element_wise_mux(c: Check) -> None:
+def op_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
 
 
 @Definition("ElementWiseNeg", 1, 1, {}, {})
-def op_element_wise_neg(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3658,15 +3677,15 @@ def op_element_wise_neg(c: Check) -> None:
     },
     {},
 )
-def op_element_wise_neuron(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     max_value = c.params.get("max_value", UNKNOWN)
     min_value = c.params.get("min_value", UNKNOWN)
     operation = c.params.get("operation", UNKNOWN)
@@ -3732,15 +3751,15 @@ def op_element_wise_neuron(c: Check) -> None:
 
 
 @Definition("ElementWiseNot", 1, 1, {}, {})
-def op_element_wise_not(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3758,19 +3777,19 @@ def op_element_wise_not(c: Check) -> None:
 
 
 @Definition("ElementWiseNotEqual", 2, 1, {}, {})
-def op_element_wise_not_equal(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3790,19 +3809,19 @@ def op_element_wise_not_equal(c: Check) -> None:
 
 
 @Definition("ElementWiseOr", 2, 1, {}, {})
-def op_element_wise_or(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -3820,51 +3839,51 @@ def op_element_wise_or(c: Check) -> None:
 
 
 @Definition("ElementWisePower", 2, 1, {}, {})
-def op_element_wise_power(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
-        c.fail("in0/dynamic cd93bf37")
-    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
-        c.fail("in1/dynamic 32b637e1")
+def op_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
-        c.fail("out0/dynamic 204f8d7c")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
+        c.fail("in0/dynamic cd93bf37")
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
+        c.fail("in1/dynamic 32b637e1")
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+        c.fail("out0/dynamic 204f8d7c")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank 8c7c3cb9")
 
 
 @Definition("ElementWiseRound", 1, 1, {}, {})
-def op_element_wise_round(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3882,15 +3901,15 @@ def op_element_wise_round(c: Check) -> None:
 
 
 @Definition("ElementWiseRsqrt", 1, 1, {}, {})
-def op_element_wise_rsqrt(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3908,11 +3927,11 @@ def op_element_wise_rsqrt(c: Check) -> None:
 
 
 @Definition("ElementWiseSelect", 3, 1, {}, {})
-def op_element_wise_select(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("in0/broadcast f2d27e0d")
     if not_compatible(in0, in1, 0):
@@ -3925,10 +3944,10 @@ def op_element_wise_select(c: Check) -> None:
         c.fail("out0/shape 73bea75d")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
     if c.output_count > 1:
@@ -3954,15 +3973,15 @@ def op_element_wise_select(c: Check) -> None:
 
 
 @Definition("ElementWiseSign", 1, 1, {}, {})
-def op_element_wise_sign(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -3980,15 +3999,15 @@ def op_element_wise_sign(c: Check) -> None:
 
 
 @Definition("ElementWiseSin", 1, 1, {}, {})
-def op_element_wise_sin(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -4008,15 +4027,15 @@ def op_element_wise_sin(c: Check) -> None:
 @Definition(
     "ElementWiseSoftplus", 1, 1, {"beta": FLOAT_32_VALUES, "threshold": FLOAT_32_VALUES}, {}
 )
-def op_element_wise_softplus(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     beta = c.params.get("beta", 1)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -4043,19 +4062,19 @@ def op_element_wise_softplus(c: Check) -> None:
 
 
 @Definition("ElementWiseSquaredDifference", 2, 1, {}, {})
-def op_element_wise_squared_difference(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -4077,15 +4096,15 @@ def op_element_wise_squared_difference(c: Check) -> None:
 
 
 @Definition("ElementWiseSquareRoot", 1, 1, {}, {})
-def op_element_wise_square_root(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -4105,53 +4124,53 @@ def op_element_wise_square_root(c: Check) -> None:
 
 
 @Definition("ElementWiseSubtract", 2, 1, {}, {})
-def op_element_wise_subtract(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
-        c.fail("in0/dynamic cd93bf37")
-    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
-        c.fail("in1/dynamic 32b637e1")
+def op_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
-        c.fail("out0/dynamic 204f8d7c")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
+    if c.any_dynamic and not_dynamic_broadcast(in0, in1):
+        c.fail("in0/dynamic cd93bf37")
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.dtype != in0.dtype:
         c.fail("in1/datatype e6102a67")
+    if c.any_dynamic and not_dynamic_broadcast(in1, in0):
+        c.fail("in1/dynamic 32b637e1")
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
+    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+        c.fail("out0/dynamic 204f8d7c")
     if out0.rank != most(in0.rank, in1.rank):
         c.fail("out0/rank 8c7c3cb9")
 
 
 @Definition("ElementWiseUnary", 1, 1, {"operation": UINT_32_VALUES}, {})
-def op_element_wise_unary(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -4178,19 +4197,19 @@ def op_element_wise_unary(c: Check) -> None:
 
 
 @Definition("ElementWiseXor", 2, 1, {}, {})
-def op_element_wise_xor(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_compatible(in0, in1, 0):
         c.fail("out0/broadcast 61228078")
     if not_broadcast_of(out0, in0, in1, 0):
         c.fail("out0/shape 2a0a8791")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -4208,15 +4227,15 @@ def op_element_wise_xor(c: Check) -> None:
 
 
 @Definition("Elu", 1, 1, {"alpha": FLOAT_32_VALUES}, {})
-def op_elu(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_elu(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -4236,9 +4255,9 @@ def op_elu(c: Check) -> None:
 
 
 @Definition("ExpandDims", 1, 1, {"axis": UINT_32_VALUES}, {"axes": UINT_32_VALUES})
-def op_expand_dims(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     axis = c.params.get("axis", 0)
     if product(out0.shape) != product(in0.shape):
@@ -4255,8 +4274,8 @@ def op_expand_dims(c: Check) -> None:
         c.fail("out0/shape c124a557")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     axis = c.params.get("axis", 0)
     if c.input_count > 1:
@@ -4330,10 +4349,10 @@ def op_expand_dims(c: Check) -> None:
     {"centered": BOOL_8_VALUES, "normalized": BOOL_8_VALUES, "noise": INT_32_VALUES},
     {"size": INT_32_VALUES},
 )
-def op_extract_glimpse(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     size = c.params.get("size", UNKNOWN)
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
@@ -4349,9 +4368,9 @@ def op_extract_glimpse(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     size = c.params.get("size", UNKNOWN)
     noise = c.params.get("noise", 0)
     if c.input_count > 2:
@@ -4399,9 +4418,9 @@ def op_extract_glimpse(c: Check) -> None:
     {"padding": UINT_32_VALUES},
     {"size": UINT_32_VALUES, "stride": UINT_32_VALUES, "rate": UINT_32_VALUES},
 )
-def op_extract_patches(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     padding = c.params.get("padding", UNKNOWN)
     rate = c.params.get("rate", UNKNOWN)
     size = c.params.get("size", UNKNOWN)
@@ -4428,8 +4447,8 @@ def op_extract_patches(c: Check) -> None:
         c.fail("out0/shape c2af2ad8")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     padding = c.params.get("padding", UNKNOWN)
     rate = c.params.get("rate", UNKNOWN)
     size = c.params.get("size", UNKNOWN)
@@ -4489,11 +4508,11 @@ def op_extract_patches(c: Check) -> None:
 
 
 @Definition("FullyConnected", 3, 1, {"keep_dims": BOOL_8_VALUES}, {})
-def op_fully_connected(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if remainder(product(in0.shape), in1.shape[1]) != 0:
         c.fail("in0/shape 995fa377")
@@ -4517,10 +4536,10 @@ def op_fully_connected(c: Check) -> None:
         c.fail("out0/shape 617b7fba")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
@@ -4581,10 +4600,10 @@ def op_fully_connected(c: Check) -> None:
 
 
 @Definition("Gather", 2, 1, {"axis": INT_32_VALUES}, {})
-def op_gather(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_gather(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if some(0, axis, lambda i: out0.shape[i] != in0.shape[i]):
         c.fail("out0/shape 8357c722")
@@ -4594,9 +4613,9 @@ def op_gather(c: Check) -> None:
         c.fail("out0/shape 951f0fed")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -4639,16 +4658,16 @@ def op_gather(c: Check) -> None:
 
 
 @Definition("GatherElements", 2, 1, {"axis": UINT_32_VALUES}, {})
-def op_gather_elements(c: Check) -> None:
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out0 = outputs[0]
     if out0.shape != in1.shape:
         c.fail("out0/shape fef3283f")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -4677,10 +4696,10 @@ def op_gather_elements(c: Check) -> None:
 
 
 @Definition("GatherNd", 2, 1, {"batch_dims": UINT_32_VALUES}, {})
-def op_gather_nd(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     batch_dims = c.params.get("batch_dims", 0)
     if in1.shape[in1.rank - 1] <= 0:
         c.fail("in1/shape e8a96391")
@@ -4700,9 +4719,9 @@ def op_gather_nd(c: Check) -> None:
         c.fail("out0/shape 7e6f3656")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     batch_dims = c.params.get("batch_dims", 0)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -4729,15 +4748,15 @@ def op_gather_nd(c: Check) -> None:
 
 
 @Definition("Gelu", 1, 1, {}, {})
-def op_gelu(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_gelu(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -4767,36 +4786,36 @@ def op_gelu(c: Check) -> None:
     },
     {"img_size_ratio": FLOAT_32_VALUES},
 )
-def op_generate_proposals(c: Check) -> None:
-    _generate_proposals__in1_lists(c)
-    _generate_proposals__in2_lists(c)
-    _generate_proposals__in3_lists(c)
-    _generate_proposals__out1_lists(c)
-    _generate_proposals__out2_lists(c)
+def op_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
+    _generate_proposals__in1_lists(c, inputs, outputs)
+    _generate_proposals__in2_lists(c, inputs, outputs)
+    _generate_proposals__in3_lists(c, inputs, outputs)
+    _generate_proposals__out1_lists(c, inputs, outputs)
+    _generate_proposals__out2_lists(c, inputs, outputs)
     if c.proven:
         return
     if c.any_dynamic:
         c.doubt("dynamic 077a8056")
-    _generate_proposals__bbox_xform_clip(c)
-    _generate_proposals__img_size_ratio(c)
-    _generate_proposals__in0(c)
-    _generate_proposals__in1(c)
-    _generate_proposals__in2(c)
-    _generate_proposals__in3(c)
-    _generate_proposals__inputs(c)
-    _generate_proposals__iou_threshold(c)
-    _generate_proposals__min_size(c)
-    _generate_proposals__out0(c)
-    _generate_proposals__out1(c)
-    _generate_proposals__out2(c)
-    _generate_proposals__outputs(c)
-    _generate_proposals__post_nms_limit(c)
-    _generate_proposals__pre_nms_limit(c)
+    _generate_proposals__bbox_xform_clip(c, inputs, outputs)
+    _generate_proposals__img_size_ratio(c, inputs, outputs)
+    _generate_proposals__in0(c, inputs, outputs)
+    _generate_proposals__in1(c, inputs, outputs)
+    _generate_proposals__in2(c, inputs, outputs)
+    _generate_proposals__in3(c, inputs, outputs)
+    _generate_proposals__inputs(c, inputs, outputs)
+    _generate_proposals__iou_threshold(c, inputs, outputs)
+    _generate_proposals__min_size(c, inputs, outputs)
+    _generate_proposals__out0(c, inputs, outputs)
+    _generate_proposals__out1(c, inputs, outputs)
+    _generate_proposals__out2(c, inputs, outputs)
+    _generate_proposals__outputs(c, inputs, outputs)
+    _generate_proposals__post_nms_limit(c, inputs, outputs)
+    _generate_proposals__pre_nms_limit(c, inputs, outputs)
 
 
-def _generate_proposals__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _generate_proposals__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
     if in1.shape[1] != in0.shape[1]:
@@ -4807,46 +4826,46 @@ def _generate_proposals__in1_lists(c: Check) -> None:
         c.fail("in1/shape 4988ff11")
 
 
-def _generate_proposals__in2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
+def _generate_proposals__in2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in2 = inputs[2]
     if in2.shape[0] != in0.shape[3]:
         c.fail("in2/shape eb077ece")
     if in2.shape[1] != 4:
         c.fail("in2/shape 0e5fd978")
 
 
-def _generate_proposals__in3_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in3 = c.inputs[3]
+def _generate_proposals__in3_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in3 = inputs[3]
     if in3.shape[0] != in0.shape[0]:
         c.fail("in3/shape 765740e3")
     if in3.shape[1] != 2:
         c.fail("in3/shape d8fc65ae")
 
 
-def _generate_proposals__out1_lists(c: Check) -> None:
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def _generate_proposals__out1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
+    out1 = outputs[1]
     if out1.shape[0] != out0.shape[0]:
         c.fail("out1/shape 0e4e009f")
     if out1.shape[1] != 4:
         c.fail("out1/shape 7ff31d73")
 
 
-def _generate_proposals__out2_lists(c: Check) -> None:
-    out0 = c.outputs[0]
-    out2 = c.outputs[2]
+def _generate_proposals__out2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
+    out2 = outputs[2]
     if out2.shape[0] != out0.shape[0]:
         c.fail("out2/shape fb6a281d")
 
 
-def _generate_proposals__bbox_xform_clip(c: Check) -> None:
+def _generate_proposals__bbox_xform_clip(c: Check, inputs: Side, outputs: Side) -> None:
     if "bbox_xform_clip" in c.dtypes and c.dtypes.get("bbox_xform_clip", UNKNOWN) != BOOL_8:
         c.fail("bbox_xform_clip/datatype 2b15fe31")
 
 
-def _generate_proposals__img_size_ratio(c: Check) -> None:
+def _generate_proposals__img_size_ratio(c: Check, inputs: Side, outputs: Side) -> None:
     img_size_ratio = c.params.get("img_size_ratio", UNKNOWN)
     if "img_size_ratio" in c.dtypes and c.dtypes.get("img_size_ratio", UNKNOWN) != FLOAT_32:
         c.fail("img_size_ratio/datatype f3521999")
@@ -4858,25 +4877,25 @@ def _generate_proposals__img_size_ratio(c: Check) -> None:
         c.fail("img_size_ratio/shape 9e80feb2")
 
 
-def _generate_proposals__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _generate_proposals__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
     if in0.rank != 4:
         c.fail("in0/rank 8b8f13df")
 
 
-def _generate_proposals__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _generate_proposals__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.rank != 4:
         c.fail("in1/rank 812544d4")
 
 
-def _generate_proposals__in2(c: Check) -> None:
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
+def _generate_proposals__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in2 = inputs[2]
     if not in2.given:
         c.fail("in2/missing 590a0783")
     if in2.dtype != in0.dtype:
@@ -4885,9 +4904,9 @@ def _generate_proposals__in2(c: Check) -> None:
         c.fail("in2/rank 6619f67f")
 
 
-def _generate_proposals__in3(c: Check) -> None:
-    in2 = c.inputs[2]
-    in3 = c.inputs[3]
+def _generate_proposals__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
+    in3 = inputs[3]
     if not in3.given:
         c.fail("in3/missing 06b893b8")
     if in3.dtype != in2.dtype:
@@ -4896,26 +4915,26 @@ def _generate_proposals__in3(c: Check) -> None:
         c.fail("in3/rank 6cb3a174")
 
 
-def _generate_proposals__inputs(c: Check) -> None:
+def _generate_proposals__inputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.input_count > 4:
         c.fail("inputs/count bf651b6c")
 
 
-def _generate_proposals__iou_threshold(c: Check) -> None:
+def _generate_proposals__iou_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if "iou_threshold" in c.dtypes and c.dtypes.get("iou_threshold", UNKNOWN) != FLOAT_32:
         c.fail("iou_threshold/datatype ba699d6f")
     if "iou_threshold" not in c.params:
         c.fail("iou_threshold/missing d8221130")
 
 
-def _generate_proposals__min_size(c: Check) -> None:
+def _generate_proposals__min_size(c: Check, inputs: Side, outputs: Side) -> None:
     if "min_size" in c.dtypes and c.dtypes.get("min_size", UNKNOWN) != FLOAT_32:
         c.fail("min_size/datatype f087f03d")
 
 
-def _generate_proposals__out0(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _generate_proposals__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
@@ -4924,9 +4943,9 @@ def _generate_proposals__out0(c: Check) -> None:
         c.fail("out0/rank 2670b4e7")
 
 
-def _generate_proposals__out1(c: Check) -> None:
-    in3 = c.inputs[3]
-    out1 = c.outputs[1]
+def _generate_proposals__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
+    out1 = outputs[1]
     if not out1.given:
         c.fail("out1/missing c0432477")
     if out1.dtype != in3.dtype:
@@ -4935,20 +4954,20 @@ def _generate_proposals__out1(c: Check) -> None:
         c.fail("out1/rank 453b05bd")
 
 
-def _generate_proposals__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _generate_proposals__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if not out2.given:
         c.fail("out2/missing b29c2190")
     if out2.rank != 1:
         c.fail("out2/rank 18259de5")
 
 
-def _generate_proposals__outputs(c: Check) -> None:
+def _generate_proposals__outputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.output_count > 3:
         c.fail("outputs/count 4b463cfa")
 
 
-def _generate_proposals__post_nms_limit(c: Check) -> None:
+def _generate_proposals__post_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "post_nms_limit" in c.params
         and "post_nms_limit" in c.dtypes
@@ -4957,7 +4976,7 @@ def _generate_proposals__post_nms_limit(c: Check) -> None:
         c.fail("post_nms_limit/datatype 238da644")
 
 
-def _generate_proposals__pre_nms_limit(c: Check) -> None:
+def _generate_proposals__pre_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "pre_nms_limit" in c.params
         and "pre_nms_limit" in c.dtypes
@@ -4967,15 +4986,15 @@ def _generate_proposals__pre_nms_limit(c: Check) -> None:
 
 
 @Definition("GetSparseIndices", 1, 1, {}, {})
-def op_get_sparse_indices(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if 0 >= out0.shape[1] or out0.shape[1] > in0.rank:
         c.fail("out0/shape f4c325b7")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -4991,15 +5010,15 @@ def op_get_sparse_indices(c: Check) -> None:
 
 
 @Definition("GetSparseValues", 1, 1, {}, {})
-def op_get_sparse_values(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if some(1, out0.rank, lambda i: out0.shape[0 - i] != in0.shape[0 - i]):
         c.fail("out0/shape 62d19746")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -5025,10 +5044,10 @@ def op_get_sparse_values(c: Check) -> None:
     {"align_corners": BOOL_8_VALUES, "mode": UINT_32_VALUES, "padding_mode": UINT_32_VALUES},
     {},
 )
-def op_grid_sample(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if bool(
         (in1.rank != 4 or in1.shape[0] != in0.shape[0] or in1.shape[3] != 2)
         and (in1.rank != 5 or in1.shape[0] != in0.shape[0] or in1.shape[4] != 3)
@@ -5054,9 +5073,9 @@ def op_grid_sample(c: Check) -> None:
         c.fail("out0/rank 21774187")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     padding_mode = c.params.get("padding_mode", 0)
     if c.input_count > 2:
@@ -5092,11 +5111,11 @@ def op_grid_sample(c: Check) -> None:
 
 
 @Definition("GroupNorm", 3, 1, {"epsilon": FLOAT_32_VALUES, "group": UINT_32_VALUES}, {})
-def op_group_norm(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     group = c.params.get("group", UNKNOWN)
     if remainder(in0.shape[-1], group) != 0:
         c.fail("in0/shape 49739938")
@@ -5108,10 +5127,10 @@ def op_group_norm(c: Check) -> None:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
     if c.output_count > 1:
@@ -5155,7 +5174,7 @@ def op_group_norm(c: Check) -> None:
     },
     closed=False,
 )
-def op_group_query_attention(c: Check) -> None:
+def op_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
@@ -5172,82 +5191,82 @@ def op_group_query_attention(c: Check) -> None:
     },
     {},
 )
-def op_gru(c: Check) -> None:
-    _gru__in1_lists(c)
-    _gru__in10_lists(c)
-    _gru__in11_lists(c)
-    _gru__in12_lists(c)
-    _gru__in13_lists(c)
-    _gru__in2_lists(c)
-    _gru__in3_lists(c)
-    _gru__in4_lists(c)
-    _gru__in5_lists(c)
-    _gru__in6_lists(c)
-    _gru__in7_lists(c)
-    _gru__in8_lists(c)
-    _gru__in9_lists(c)
-    _gru__out0_lists(c)
-    _gru__out1_lists(c)
+def op_gru(c: Check, inputs: Side, outputs: Side) -> None:
+    _gru__in1_lists(c, inputs, outputs)
+    _gru__in10_lists(c, inputs, outputs)
+    _gru__in11_lists(c, inputs, outputs)
+    _gru__in12_lists(c, inputs, outputs)
+    _gru__in13_lists(c, inputs, outputs)
+    _gru__in2_lists(c, inputs, outputs)
+    _gru__in3_lists(c, inputs, outputs)
+    _gru__in4_lists(c, inputs, outputs)
+    _gru__in5_lists(c, inputs, outputs)
+    _gru__in6_lists(c, inputs, outputs)
+    _gru__in7_lists(c, inputs, outputs)
+    _gru__in8_lists(c, inputs, outputs)
+    _gru__in9_lists(c, inputs, outputs)
+    _gru__out0_lists(c, inputs, outputs)
+    _gru__out1_lists(c, inputs, outputs)
     if c.proven:
         return
     if c.any_dynamic:
         c.doubt("dynamic 077a8056")
-    _gru__direction(c)
-    _gru__in0(c)
-    _gru__in1(c)
-    _gru__in10(c)
-    _gru__in11(c)
-    _gru__in12(c)
-    _gru__in13(c)
-    _gru__in14(c)
-    _gru__in2(c)
-    _gru__in3(c)
-    _gru__in4(c)
-    _gru__in5(c)
-    _gru__in6(c)
-    _gru__in7(c)
-    _gru__in8(c)
-    _gru__in9(c)
-    _gru__inputs(c)
-    _gru__linear_before_reset(c)
-    _gru__out0(c)
-    _gru__out1(c)
-    _gru__outputs(c)
-    _gru__time_major(c)
+    _gru__direction(c, inputs, outputs)
+    _gru__in0(c, inputs, outputs)
+    _gru__in1(c, inputs, outputs)
+    _gru__in10(c, inputs, outputs)
+    _gru__in11(c, inputs, outputs)
+    _gru__in12(c, inputs, outputs)
+    _gru__in13(c, inputs, outputs)
+    _gru__in14(c, inputs, outputs)
+    _gru__in2(c, inputs, outputs)
+    _gru__in3(c, inputs, outputs)
+    _gru__in4(c, inputs, outputs)
+    _gru__in5(c, inputs, outputs)
+    _gru__in6(c, inputs, outputs)
+    _gru__in7(c, inputs, outputs)
+    _gru__in8(c, inputs, outputs)
+    _gru__in9(c, inputs, outputs)
+    _gru__inputs(c, inputs, outputs)
+    _gru__linear_before_reset(c, inputs, outputs)
+    _gru__out0(c, inputs, outputs)
+    _gru__out1(c, inputs, outputs)
+    _gru__outputs(c, inputs, outputs)
+    _gru__time_major(c, inputs, outputs)
 
 
-def _gru__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _gru__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.shape[1] != in0.shape[2]:
         c.fail("in1/shape 39780ead")
 
 
-def _gru__in10_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in10 = c.inputs[10]
+def _gru__in10_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in10 = inputs[10]
     if in10.given and in10.shape[0] != in1.shape[0]:
         c.fail("in10/shape e088c009")
 
 
-def _gru__in11_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in11 = c.inputs[11]
+def _gru__in11_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in11 = inputs[11]
     if in11.given and in11.shape[0] != in1.shape[0]:
         c.fail("in11/shape 4f038efb")
 
 
-def _gru__in12_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in12 = c.inputs[12]
+def _gru__in12_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in12 = inputs[12]
     if in12.given and in12.shape[0] != in1.shape[0]:
         c.fail("in12/shape 64ef5bac")
 
 
-def _gru__in13_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in13 = c.inputs[13]
+def _gru__in13_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in13 = inputs[13]
     time_major = c.params.get("time_major", 1)
     if in13.given and in13.shape[0] != 1:
         c.fail("in13/shape b97a4204")
@@ -5257,78 +5276,78 @@ def _gru__in13_lists(c: Check) -> None:
         c.fail("in13/shape 8260b732")
 
 
-def _gru__in2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _gru__in2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in2.shape[0] != in1.shape[0]:
         c.fail("in2/shape 2d9894ef")
     if in2.shape[1] != in0.shape[2]:
         c.fail("in2/shape 767ef410")
 
 
-def _gru__in3_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in3 = c.inputs[3]
+def _gru__in3_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in3 = inputs[3]
     if in3.shape[0] != in1.shape[0]:
         c.fail("in3/shape a1b5c0bb")
     if in3.shape[1] != in0.shape[2]:
         c.fail("in3/shape fa53a044")
 
 
-def _gru__in4_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in4 = c.inputs[4]
+def _gru__in4_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in4 = inputs[4]
     if in4.shape[0] != in1.shape[0]:
         c.fail("in4/shape b3956195")
     if in4.shape[1] != in1.shape[0]:
         c.fail("in4/shape 971730a3")
 
 
-def _gru__in5_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in5 = c.inputs[5]
+def _gru__in5_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in5 = inputs[5]
     if in5.shape[0] != in1.shape[0]:
         c.fail("in5/shape 3fb835c1")
     if in5.shape[1] != in1.shape[0]:
         c.fail("in5/shape 1b3a64f7")
 
 
-def _gru__in6_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in6 = c.inputs[6]
+def _gru__in6_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in6 = inputs[6]
     if in6.shape[0] != in1.shape[0]:
         c.fail("in6/shape 70becf7c")
     if in6.shape[1] != in1.shape[0]:
         c.fail("in6/shape 543c9e4a")
 
 
-def _gru__in7_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in7 = c.inputs[7]
+def _gru__in7_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in7 = inputs[7]
     if in7.given and in7.shape[0] != in1.shape[0]:
         c.fail("in7/shape fc939b28")
 
 
-def _gru__in8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in8 = c.inputs[8]
+def _gru__in8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in8 = inputs[8]
     if in8.given and in8.shape[0] != in1.shape[0]:
         c.fail("in8/shape 54ff8d20")
 
 
-def _gru__in9_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in9 = c.inputs[9]
+def _gru__in9_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in9 = inputs[9]
     if in9.given and in9.shape[0] != in1.shape[0]:
         c.fail("in9/shape d8d2d974")
 
 
-def _gru__out0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _gru__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     time_major = c.params.get("time_major", 1)
     if bool(
         (
@@ -5349,10 +5368,10 @@ def _gru__out0_lists(c: Check) -> None:
         c.fail("out0/value 605ffc40")
 
 
-def _gru__out1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out1 = c.outputs[1]
+def _gru__out1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out1 = outputs[1]
     time_major = c.params.get("time_major", 1)
     if out1.shape[0] != 1:
         c.fail("out1/shape 9e374858")
@@ -5362,7 +5381,7 @@ def _gru__out1_lists(c: Check) -> None:
         c.fail("out1/shape b4aaa7ee")
 
 
-def _gru__direction(c: Check) -> None:
+def _gru__direction(c: Check, inputs: Side, outputs: Side) -> None:
     direction = c.params.get("direction", 0)
     if "direction" in c.dtypes and c.dtypes.get("direction", UNKNOWN) != UINT_32:
         c.fail("direction/datatype c6c21d0d")
@@ -5370,8 +5389,8 @@ def _gru__direction(c: Check) -> None:
         c.fail("direction/value 8b485ae3")
 
 
-def _gru__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _gru__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     time_major = c.params.get("time_major", 1)
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
@@ -5379,108 +5398,108 @@ def _gru__in0(c: Check) -> None:
         c.fail("in0/value d11e4eb7")
 
 
-def _gru__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _gru__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.rank != 2:
         c.fail("in1/rank 79e70f62")
 
 
-def _gru__in10(c: Check) -> None:
-    in10 = c.inputs[10]
+def _gru__in10(c: Check, inputs: Side, outputs: Side) -> None:
+    in10 = inputs[10]
     if in10.given and in10.rank != 1:
         c.fail("in10/rank 900bfdb4")
 
 
-def _gru__in11(c: Check) -> None:
-    in11 = c.inputs[11]
+def _gru__in11(c: Check, inputs: Side, outputs: Side) -> None:
+    in11 = inputs[11]
     if in11.given and in11.rank != 1:
         c.fail("in11/rank 8f216935")
 
 
-def _gru__in12(c: Check) -> None:
-    in12 = c.inputs[12]
+def _gru__in12(c: Check, inputs: Side, outputs: Side) -> None:
+    in12 = inputs[12]
     if in12.given and in12.rank != 1:
         c.fail("in12/rank ae5ed4b6")
 
 
-def _gru__in13(c: Check) -> None:
-    in13 = c.inputs[13]
+def _gru__in13(c: Check, inputs: Side, outputs: Side) -> None:
+    in13 = inputs[13]
     if in13.given and in13.rank != 3:
         c.fail("in13/rank 501a849a")
 
 
-def _gru__in14(c: Check) -> None:
-    in14 = c.inputs[14]
+def _gru__in14(c: Check, inputs: Side, outputs: Side) -> None:
+    in14 = inputs[14]
     if in14.given and in14.rank != 0:
         c.fail("in14/rank 71ae4ec6")
 
 
-def _gru__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _gru__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if not in2.given:
         c.fail("in2/missing 590a0783")
     if in2.rank != 2:
         c.fail("in2/rank 6619f67f")
 
 
-def _gru__in3(c: Check) -> None:
-    in3 = c.inputs[3]
+def _gru__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
     if not in3.given:
         c.fail("in3/missing 06b893b8")
     if in3.rank != 2:
         c.fail("in3/rank 6cb3a174")
 
 
-def _gru__in4(c: Check) -> None:
-    in4 = c.inputs[4]
+def _gru__in4(c: Check, inputs: Side, outputs: Side) -> None:
+    in4 = inputs[4]
     if not in4.given:
         c.fail("in4/missing 43d47958")
     if in4.rank != 2:
         c.fail("in4/rank 59e40445")
 
 
-def _gru__in5(c: Check) -> None:
-    in5 = c.inputs[5]
+def _gru__in5(c: Check, inputs: Side, outputs: Side) -> None:
+    in5 = inputs[5]
     if not in5.given:
         c.fail("in5/missing 1c66ed63")
     if in5.rank != 2:
         c.fail("in5/rank 534e534e")
 
 
-def _gru__in6(c: Check) -> None:
-    in6 = c.inputs[6]
+def _gru__in6(c: Check, inputs: Side, outputs: Side) -> None:
+    in6 = inputs[6]
     if not in6.given:
         c.fail("in6/missing fcb1512e")
     if in6.rank != 2:
         c.fail("in6/rank 4cb0aa53")
 
 
-def _gru__in7(c: Check) -> None:
-    in7 = c.inputs[7]
+def _gru__in7(c: Check, inputs: Side, outputs: Side) -> None:
+    in7 = inputs[7]
     if in7.given and in7.rank != 1:
         c.fail("in7/rank 3a7bd883")
 
 
-def _gru__in8(c: Check) -> None:
-    in8 = c.inputs[8]
+def _gru__in8(c: Check, inputs: Side, outputs: Side) -> None:
+    in8 = inputs[8]
     if in8.given and in8.rank != 1:
         c.fail("in8/rank 5a7ec5ea")
 
 
-def _gru__in9(c: Check) -> None:
-    in9 = c.inputs[9]
+def _gru__in9(c: Check, inputs: Side, outputs: Side) -> None:
+    in9 = inputs[9]
     if in9.given and in9.rank != 1:
         c.fail("in9/rank 50d492e1")
 
 
-def _gru__inputs(c: Check) -> None:
+def _gru__inputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.input_count > 15:
         c.fail("inputs/count 5132e4e8")
 
 
-def _gru__linear_before_reset(c: Check) -> None:
+def _gru__linear_before_reset(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "linear_before_reset" in c.dtypes
         and c.dtypes.get("linear_before_reset", UNKNOWN) != UINT_32
@@ -5488,47 +5507,47 @@ def _gru__linear_before_reset(c: Check) -> None:
         c.fail("linear_before_reset/datatype 4903b186")
 
 
-def _gru__out0(c: Check) -> None:
-    out0 = c.outputs[0]
+def _gru__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if not out0.given:
         c.fail("out0/missing 58d92515")
 
 
-def _gru__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _gru__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if not out1.given:
         c.fail("out1/missing c0432477")
     if out1.rank != 3:
         c.fail("out1/rank d834e4cb")
 
 
-def _gru__outputs(c: Check) -> None:
+def _gru__outputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.output_count > 2:
         c.fail("outputs/count d649dd8c")
 
 
-def _gru__time_major(c: Check) -> None:
+def _gru__time_major(c: Check, inputs: Side, outputs: Side) -> None:
     if "time_major" in c.dtypes and c.dtypes.get("time_major", UNKNOWN) != BOOL_8:
         c.fail("time_major/datatype 2678f063")
 
 
 @Definition("HadamardTransform", 1, 1, {}, {"scale": NUMBER_VALUES}, closed=False)
-def op_hadamard_transform(c: Check) -> None:
+def op_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
 
 
 @Definition("HardSwish", 1, 1, {}, {})
-def op_hard_swish(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -5546,11 +5565,11 @@ def op_hard_swish(c: Check) -> None:
 
 
 @Definition("HeatMapMaxKeyPoint", 2, 2, {}, {})
-def op_heat_map_max_key_point(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
     if in1.shape[1] != 4:
@@ -5567,10 +5586,10 @@ def op_heat_map_max_key_point(c: Check) -> None:
         c.fail("out1/shape 28981b0f")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 2:
@@ -5600,10 +5619,10 @@ def op_heat_map_max_key_point(c: Check) -> None:
 
 
 @Definition("If", 1, 0, {"then_graph": STRING_VALUES, "else_graph": STRING_VALUES}, {})
-def op_if(c: Check) -> None:
+def op_if(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 0:
@@ -5636,9 +5655,9 @@ def op_if(c: Check) -> None:
         "dilation": UINT_32_VALUES,
     },
 )
-def op_im2_col(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     kernel_size = c.params.get("kernel_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -5659,8 +5678,8 @@ def op_im2_col(c: Check) -> None:
         c.fail("out0/shape 81cdb53d")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     kernel_size = c.params.get("kernel_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
@@ -5719,10 +5738,10 @@ def op_im2_col(c: Check) -> None:
 
 
 @Definition("ImageProjectionTransform", 2, 1, {"interpolation_mode": UINT_32_VALUES}, {})
-def op_image_projection_transform(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.shape[-1] != 8:
         c.fail("in1/shape c65a34fa")
     if out0.shape[0] != in0.shape[0]:
@@ -5735,9 +5754,9 @@ def op_image_projection_transform(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     interpolation_mode = c.params.get("interpolation_mode", 0)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -5773,11 +5792,11 @@ def op_image_projection_transform(c: Check) -> None:
     },
     {},
 )
-def op_instance_norm(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if not_broadcasts_to(in1, in0, 0):
         c.fail("in1/broadcast 7791124b")
     if in1.shape[0] != in0.shape[-1]:
@@ -5790,10 +5809,10 @@ def op_instance_norm(c: Check) -> None:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     region = c.params.get("region", 0)
     if c.input_count > 3:
@@ -5833,15 +5852,15 @@ def op_instance_norm(c: Check) -> None:
 
 
 @Definition("IsInf", 1, 1, {"detect_negative": BOOL_8_VALUES, "detect_positive": BOOL_8_VALUES}, {})
-def op_is_inf(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -5861,7 +5880,7 @@ def op_is_inf(c: Check) -> None:
 
 
 @Definition("IsNan", 1, 1, {}, {}, closed=False)
-def op_is_nan(c: Check) -> None:
+def op_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
@@ -5870,15 +5889,15 @@ def op_is_nan(c: Check) -> None:
 @Definition(
     "L2Norm", 1, 1, {"axis": UINT_32_VALUES, "epsilon": FLOAT_32_VALUES}, {"axes": UINT_32_VALUES}
 )
-def op_l2_norm(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     axis = c.params.get("axis", 0)
     if c.input_count > 1:
@@ -5931,9 +5950,9 @@ def op_l2_norm(c: Check) -> None:
     {},
     {"filter_size": UINT_32_VALUES, "stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES},
 )
-def op_l2_pool_2d(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -5957,8 +5976,8 @@ def op_l2_pool_2d(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     if c.input_count > 1:
@@ -6008,11 +6027,11 @@ def op_l2_pool_2d(c: Check) -> None:
 
 
 @Definition("LayerNorm", 3, 1, {"epsilon": FLOAT_32_VALUES}, {"axes": UINT_32_VALUES})
-def op_layer_norm(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if bool(
         in1.given
@@ -6036,10 +6055,10 @@ def op_layer_norm(c: Check) -> None:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
@@ -6080,22 +6099,22 @@ def op_layer_norm(c: Check) -> None:
 
 
 @Definition("Logit", 1, 1, {}, {}, closed=False)
-def op_logit(c: Check) -> None:
+def op_logit(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
 
 
 @Definition("LogSoftmax", 1, 1, {"axis": UINT_32_VALUES, "beta": FLOAT_32_VALUES}, {})
-def op_log_softmax(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -6134,15 +6153,15 @@ def op_log_softmax(c: Check) -> None:
     },
     {},
 )
-def op_lrn(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_lrn(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     region = c.params.get("region", 0)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -6194,99 +6213,99 @@ def op_lrn(c: Check) -> None:
     },
     {},
 )
-def op_lstm(c: Check) -> None:
-    _lstm__in1_lists(c)
-    _lstm__in10_lists(c)
-    _lstm__in11_lists(c)
-    _lstm__in12_lists(c)
-    _lstm__in13_lists(c)
-    _lstm__in14_lists(c)
-    _lstm__in15_lists(c)
-    _lstm__in16_lists(c)
-    _lstm__in17_lists(c)
-    _lstm__in18_lists(c)
-    _lstm__in19_lists(c)
-    _lstm__in2_lists(c)
-    _lstm__in20_lists(c)
-    _lstm__in21_lists(c)
-    _lstm__in22_lists(c)
-    _lstm__in23_lists(c)
-    _lstm__in3_lists(c)
-    _lstm__in4_lists(c)
-    _lstm__in5_lists(c)
-    _lstm__in6_lists(c)
-    _lstm__in7_lists(c)
-    _lstm__in8_lists(c)
-    _lstm__in9_lists(c)
-    _lstm__out0_lists(c)
-    _lstm__out1_lists(c)
-    _lstm__out2_lists(c)
-    _lstm__out3_lists(c)
-    _lstm__out4_lists(c)
-    _lstm__out5_lists(c)
-    _lstm__out6_lists(c)
-    _lstm__out7_lists(c)
+def op_lstm(c: Check, inputs: Side, outputs: Side) -> None:
+    _lstm__in1_lists(c, inputs, outputs)
+    _lstm__in10_lists(c, inputs, outputs)
+    _lstm__in11_lists(c, inputs, outputs)
+    _lstm__in12_lists(c, inputs, outputs)
+    _lstm__in13_lists(c, inputs, outputs)
+    _lstm__in14_lists(c, inputs, outputs)
+    _lstm__in15_lists(c, inputs, outputs)
+    _lstm__in16_lists(c, inputs, outputs)
+    _lstm__in17_lists(c, inputs, outputs)
+    _lstm__in18_lists(c, inputs, outputs)
+    _lstm__in19_lists(c, inputs, outputs)
+    _lstm__in2_lists(c, inputs, outputs)
+    _lstm__in20_lists(c, inputs, outputs)
+    _lstm__in21_lists(c, inputs, outputs)
+    _lstm__in22_lists(c, inputs, outputs)
+    _lstm__in23_lists(c, inputs, outputs)
+    _lstm__in3_lists(c, inputs, outputs)
+    _lstm__in4_lists(c, inputs, outputs)
+    _lstm__in5_lists(c, inputs, outputs)
+    _lstm__in6_lists(c, inputs, outputs)
+    _lstm__in7_lists(c, inputs, outputs)
+    _lstm__in8_lists(c, inputs, outputs)
+    _lstm__in9_lists(c, inputs, outputs)
+    _lstm__out0_lists(c, inputs, outputs)
+    _lstm__out1_lists(c, inputs, outputs)
+    _lstm__out2_lists(c, inputs, outputs)
+    _lstm__out3_lists(c, inputs, outputs)
+    _lstm__out4_lists(c, inputs, outputs)
+    _lstm__out5_lists(c, inputs, outputs)
+    _lstm__out6_lists(c, inputs, outputs)
+    _lstm__out7_lists(c, inputs, outputs)
     if c.proven:
         return
     if c.any_dynamic:
         c.doubt("dynamic 077a8056")
-    _lstm__cell_clip_threshold(c)
-    _lstm__cell_gate_qscale(c)
-    _lstm__direction(c)
-    _lstm__forget_gate_qscale(c)
-    _lstm__hidden_state_qscale(c)
-    _lstm__in0(c)
-    _lstm__in1(c)
-    _lstm__in10(c)
-    _lstm__in11(c)
-    _lstm__in12(c)
-    _lstm__in13(c)
-    _lstm__in14(c)
-    _lstm__in15(c)
-    _lstm__in16(c)
-    _lstm__in17(c)
-    _lstm__in18(c)
-    _lstm__in19(c)
-    _lstm__in2(c)
-    _lstm__in20(c)
-    _lstm__in21(c)
-    _lstm__in22(c)
-    _lstm__in23(c)
-    _lstm__in24(c)
-    _lstm__in3(c)
-    _lstm__in4(c)
-    _lstm__in5(c)
-    _lstm__in6(c)
-    _lstm__in7(c)
-    _lstm__in8(c)
-    _lstm__in9(c)
-    _lstm__input_gate_qscale(c)
-    _lstm__inputs(c)
-    _lstm__out0(c)
-    _lstm__out1(c)
-    _lstm__out2(c)
-    _lstm__out3(c)
-    _lstm__out4(c)
-    _lstm__out5(c)
-    _lstm__out6(c)
-    _lstm__out7(c)
-    _lstm__output_clip_threshold(c)
-    _lstm__output_gate_qscale(c)
-    _lstm__outputs(c)
-    _lstm__time_major(c)
+    _lstm__cell_clip_threshold(c, inputs, outputs)
+    _lstm__cell_gate_qscale(c, inputs, outputs)
+    _lstm__direction(c, inputs, outputs)
+    _lstm__forget_gate_qscale(c, inputs, outputs)
+    _lstm__hidden_state_qscale(c, inputs, outputs)
+    _lstm__in0(c, inputs, outputs)
+    _lstm__in1(c, inputs, outputs)
+    _lstm__in10(c, inputs, outputs)
+    _lstm__in11(c, inputs, outputs)
+    _lstm__in12(c, inputs, outputs)
+    _lstm__in13(c, inputs, outputs)
+    _lstm__in14(c, inputs, outputs)
+    _lstm__in15(c, inputs, outputs)
+    _lstm__in16(c, inputs, outputs)
+    _lstm__in17(c, inputs, outputs)
+    _lstm__in18(c, inputs, outputs)
+    _lstm__in19(c, inputs, outputs)
+    _lstm__in2(c, inputs, outputs)
+    _lstm__in20(c, inputs, outputs)
+    _lstm__in21(c, inputs, outputs)
+    _lstm__in22(c, inputs, outputs)
+    _lstm__in23(c, inputs, outputs)
+    _lstm__in24(c, inputs, outputs)
+    _lstm__in3(c, inputs, outputs)
+    _lstm__in4(c, inputs, outputs)
+    _lstm__in5(c, inputs, outputs)
+    _lstm__in6(c, inputs, outputs)
+    _lstm__in7(c, inputs, outputs)
+    _lstm__in8(c, inputs, outputs)
+    _lstm__in9(c, inputs, outputs)
+    _lstm__input_gate_qscale(c, inputs, outputs)
+    _lstm__inputs(c, inputs, outputs)
+    _lstm__out0(c, inputs, outputs)
+    _lstm__out1(c, inputs, outputs)
+    _lstm__out2(c, inputs, outputs)
+    _lstm__out3(c, inputs, outputs)
+    _lstm__out4(c, inputs, outputs)
+    _lstm__out5(c, inputs, outputs)
+    _lstm__out6(c, inputs, outputs)
+    _lstm__out7(c, inputs, outputs)
+    _lstm__output_clip_threshold(c, inputs, outputs)
+    _lstm__output_gate_qscale(c, inputs, outputs)
+    _lstm__outputs(c, inputs, outputs)
+    _lstm__time_major(c, inputs, outputs)
 
 
-def _lstm__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _lstm__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.shape[1] != pick(in0.rank == 2, in0.shape[1], in0.shape[2]):
         c.fail("in1/shape 72a7acbb")
 
 
-def _lstm__in10_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in4 = c.inputs[4]
-    in10 = c.inputs[10]
+def _lstm__in10_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in4 = inputs[4]
+    in10 = inputs[10]
     time_major = c.params.get("time_major", 1)
     if bool(
         in10.given
@@ -6298,10 +6317,10 @@ def _lstm__in10_lists(c: Check) -> None:
         c.fail("in10/shape 437bc76d")
 
 
-def _lstm__in11_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in11 = c.inputs[11]
+def _lstm__in11_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in11 = inputs[11]
     time_major = c.params.get("time_major", 1)
     if bool(
         in11.given
@@ -6313,171 +6332,171 @@ def _lstm__in11_lists(c: Check) -> None:
         c.fail("in11/shape 6b81dfcd")
 
 
-def _lstm__in12_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in12 = c.inputs[12]
+def _lstm__in12_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in12 = inputs[12]
     if in12.given and in12.shape[0] != in1.shape[0]:
         c.fail("in12/shape 64ef5bac")
 
 
-def _lstm__in13_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in13 = c.inputs[13]
+def _lstm__in13_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in13 = inputs[13]
     if in13.given and in13.shape[0] != in1.shape[0]:
         c.fail("in13/shape cb64155e")
 
 
-def _lstm__in14_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in14 = c.inputs[14]
+def _lstm__in14_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in14 = inputs[14]
     if in14.given and in14.shape[0] != in1.shape[0]:
         c.fail("in14/shape 3336f102")
 
 
-def _lstm__in15_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in15 = c.inputs[15]
+def _lstm__in15_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in15 = inputs[15]
     if in15.given and in15.shape[0] != in1.shape[0]:
         c.fail("in15/shape 9cbdbff0")
 
 
-def _lstm__in16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in16 = c.inputs[16]
+def _lstm__in16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in16 = inputs[16]
     if in16.given and in16.shape[0] != in1.shape[0]:
         c.fail("in16/shape b7516aa7")
     if in16.given and in16.shape[1] != pick(in0.rank == 2, in0.shape[1], in0.shape[2]):
         c.fail("in16/shape 5d4da883")
 
 
-def _lstm__in17_lists(c: Check) -> None:
-    in4 = c.inputs[4]
-    in17 = c.inputs[17]
-    in22 = c.inputs[22]
+def _lstm__in17_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in4 = inputs[4]
+    in17 = inputs[17]
+    in22 = inputs[22]
     if in17.given and in17.shape != in4.shape:
         c.fail("in17/shape 589058f1")
     if in17.given and not in22.given and in17.shape[1] != in17.shape[0]:
         c.fail("in17/shape d8d3dd66")
 
 
-def _lstm__in18_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in18 = c.inputs[18]
+def _lstm__in18_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in18 = inputs[18]
     if in18.given and in18.shape[0] != in1.shape[0]:
         c.fail("in18/shape 9c85a45e")
 
 
-def _lstm__in19_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in19 = c.inputs[19]
+def _lstm__in19_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in19 = inputs[19]
     if in19.given and in19.shape[0] != in1.shape[0]:
         c.fail("in19/shape 330eeaac")
 
 
-def _lstm__in2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _lstm__in2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in2.shape[0] != in1.shape[0]:
         c.fail("in2/shape 2d9894ef")
     if in2.shape[1] != pick(in0.rank == 2, in0.shape[1], in0.shape[2]):
         c.fail("in2/shape 5a3b061d")
 
 
-def _lstm__in20_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in20 = c.inputs[20]
+def _lstm__in20_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in20 = inputs[20]
     if in20.given and in20.shape[0] != in1.shape[0]:
         c.fail("in20/shape 15ace88b")
 
 
-def _lstm__in21_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in21 = c.inputs[21]
+def _lstm__in21_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in21 = inputs[21]
     if in21.given and in21.shape[0] != in1.shape[0]:
         c.fail("in21/shape ba27a679")
 
 
-def _lstm__in22_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in4 = c.inputs[4]
-    in22 = c.inputs[22]
+def _lstm__in22_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in4 = inputs[4]
+    in22 = inputs[22]
     if in22.given and in22.shape[0] != in4.shape[1]:
         c.fail("in22/shape 16ba257c")
     if in22.given and in22.shape[1] != in1.shape[0]:
         c.fail("in22/shape b5492218")
 
 
-def _lstm__in23_lists(c: Check) -> None:
-    in4 = c.inputs[4]
-    in23 = c.inputs[23]
+def _lstm__in23_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in4 = inputs[4]
+    in23 = inputs[23]
     if in23.given and in23.shape[0] != in4.shape[1]:
         c.fail("in23/shape b9316b8e")
 
 
-def _lstm__in3_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in3 = c.inputs[3]
+def _lstm__in3_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in3 = inputs[3]
     if in3.shape[0] != in1.shape[0]:
         c.fail("in3/shape a1b5c0bb")
     if in3.shape[1] != pick(in0.rank == 2, in0.shape[1], in0.shape[2]):
         c.fail("in3/shape 424f607f")
 
 
-def _lstm__in4_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in4 = c.inputs[4]
+def _lstm__in4_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in4 = inputs[4]
     if in4.shape[0] != in1.shape[0]:
         c.fail("in4/shape b3956195")
 
 
-def _lstm__in5_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in4 = c.inputs[4]
-    in5 = c.inputs[5]
+def _lstm__in5_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in4 = inputs[4]
+    in5 = inputs[5]
     if in5.shape[0] != in1.shape[0]:
         c.fail("in5/shape 3fb835c1")
     if in5.shape[1] != in4.shape[1]:
         c.fail("in5/shape 9c4b32a5")
 
 
-def _lstm__in6_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in4 = c.inputs[4]
-    in6 = c.inputs[6]
+def _lstm__in6_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in4 = inputs[4]
+    in6 = inputs[6]
     if in6.shape[0] != in1.shape[0]:
         c.fail("in6/shape 70becf7c")
     if in6.shape[1] != in4.shape[1]:
         c.fail("in6/shape d34dc818")
 
 
-def _lstm__in7_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in7 = c.inputs[7]
+def _lstm__in7_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in7 = inputs[7]
     if in7.shape[0] != in1.shape[0]:
         c.fail("in7/shape fc939b28")
 
 
-def _lstm__in8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in8 = c.inputs[8]
+def _lstm__in8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in8 = inputs[8]
     if in8.shape[0] != in1.shape[0]:
         c.fail("in8/shape 54ff8d20")
 
 
-def _lstm__in9_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in9 = c.inputs[9]
+def _lstm__in9_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in9 = inputs[9]
     if in9.shape[0] != in1.shape[0]:
         c.fail("in9/shape d8d2d974")
 
 
-def _lstm__out0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in4 = c.inputs[4]
-    out0 = c.outputs[0]
+def _lstm__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in4 = inputs[4]
+    out0 = outputs[0]
     time_major = c.params.get("time_major", 1)
     if (
         (
@@ -6506,10 +6525,10 @@ def _lstm__out0_lists(c: Check) -> None:
         c.fail("out0/rank 4b2b28a4")
 
 
-def _lstm__out1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out1 = c.outputs[1]
+def _lstm__out1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out1 = outputs[1]
     time_major = c.params.get("time_major", 1)
     if bool(
         out1.shape[0]
@@ -6520,10 +6539,10 @@ def _lstm__out1_lists(c: Check) -> None:
         c.fail("out1/shape d92c54b4")
 
 
-def _lstm__out2_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in4 = c.inputs[4]
-    out2 = c.outputs[2]
+def _lstm__out2_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in4 = inputs[4]
+    out2 = outputs[2]
     time_major = c.params.get("time_major", 1)
     if bool(
         out2.shape[0]
@@ -6534,10 +6553,10 @@ def _lstm__out2_lists(c: Check) -> None:
         c.fail("out2/shape 75b1d7b1")
 
 
-def _lstm__out3_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out3 = c.outputs[3]
+def _lstm__out3_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out3 = outputs[3]
     time_major = c.params.get("time_major", 1)
     if bool(
         out3.given
@@ -6549,10 +6568,10 @@ def _lstm__out3_lists(c: Check) -> None:
         c.fail("out3/shape 5d4bcf11")
 
 
-def _lstm__out4_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out4 = c.outputs[4]
+def _lstm__out4_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out4 = outputs[4]
     time_major = c.params.get("time_major", 1)
     if bool(
         out4.given
@@ -6564,10 +6583,10 @@ def _lstm__out4_lists(c: Check) -> None:
         c.fail("out4/shape a5192b4d")
 
 
-def _lstm__out5_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out5 = c.outputs[5]
+def _lstm__out5_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out5 = outputs[5]
     time_major = c.params.get("time_major", 1)
     if bool(
         out5.given
@@ -6579,10 +6598,10 @@ def _lstm__out5_lists(c: Check) -> None:
         c.fail("out5/shape 0a9265bf")
 
 
-def _lstm__out6_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in4 = c.inputs[4]
-    out6 = c.outputs[6]
+def _lstm__out6_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in4 = inputs[4]
+    out6 = outputs[6]
     time_major = c.params.get("time_major", 1)
     if bool(
         out6.given
@@ -6594,10 +6613,10 @@ def _lstm__out6_lists(c: Check) -> None:
         c.fail("out6/shape a60fe6ba")
 
 
-def _lstm__out7_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in4 = c.inputs[4]
-    out7 = c.outputs[7]
+def _lstm__out7_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in4 = inputs[4]
+    out7 = outputs[7]
     time_major = c.params.get("time_major", 1)
     if bool(
         out7.given
@@ -6609,7 +6628,7 @@ def _lstm__out7_lists(c: Check) -> None:
         c.fail("out7/shape 0984a848")
 
 
-def _lstm__cell_clip_threshold(c: Check) -> None:
+def _lstm__cell_clip_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "cell_clip_threshold" in c.dtypes
         and c.dtypes.get("cell_clip_threshold", UNKNOWN) != FLOAT_32
@@ -6617,12 +6636,12 @@ def _lstm__cell_clip_threshold(c: Check) -> None:
         c.fail("cell_clip_threshold/datatype bcc072f1")
 
 
-def _lstm__cell_gate_qscale(c: Check) -> None:
+def _lstm__cell_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     if "cell_gate_qscale" in c.dtypes and c.dtypes.get("cell_gate_qscale", UNKNOWN) != FLOAT_32:
         c.fail("cell_gate_qscale/datatype b8981e24")
 
 
-def _lstm__direction(c: Check) -> None:
+def _lstm__direction(c: Check, inputs: Side, outputs: Side) -> None:
     direction = c.params.get("direction", 0)
     if "direction" in c.dtypes and c.dtypes.get("direction", UNKNOWN) != UINT_32:
         c.fail("direction/datatype c6c21d0d")
@@ -6630,12 +6649,12 @@ def _lstm__direction(c: Check) -> None:
         c.fail("direction/value 8b485ae3")
 
 
-def _lstm__forget_gate_qscale(c: Check) -> None:
+def _lstm__forget_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     if "forget_gate_qscale" in c.dtypes and c.dtypes.get("forget_gate_qscale", UNKNOWN) != FLOAT_32:
         c.fail("forget_gate_qscale/datatype 99275639")
 
 
-def _lstm__hidden_state_qscale(c: Check) -> None:
+def _lstm__hidden_state_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "hidden_state_qscale" in c.dtypes
         and c.dtypes.get("hidden_state_qscale", UNKNOWN) != FLOAT_32
@@ -6643,8 +6662,8 @@ def _lstm__hidden_state_qscale(c: Check) -> None:
         c.fail("hidden_state_qscale/datatype 087fc56d")
 
 
-def _lstm__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _lstm__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     time_major = c.params.get("time_major", 1)
     if not in0.given:
         c.fail("in0/missing e66f2ff5")
@@ -6654,244 +6673,244 @@ def _lstm__in0(c: Check) -> None:
         c.fail("in0/rank 63ad3840")
 
 
-def _lstm__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _lstm__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if not in1.given:
         c.fail("in1/missing b9ddbbce")
     if in1.rank != 2:
         c.fail("in1/rank 79e70f62")
 
 
-def _lstm__in10(c: Check) -> None:
-    in10 = c.inputs[10]
+def _lstm__in10(c: Check, inputs: Side, outputs: Side) -> None:
+    in10 = inputs[10]
     if in10.given and in10.rank != 2:
         c.fail("in10/rank ec6ad86f")
 
 
-def _lstm__in11(c: Check) -> None:
-    in11 = c.inputs[11]
+def _lstm__in11(c: Check, inputs: Side, outputs: Side) -> None:
+    in11 = inputs[11]
     if in11.given and in11.rank != 2:
         c.fail("in11/rank f3404cee")
 
 
-def _lstm__in12(c: Check) -> None:
-    in12 = c.inputs[12]
+def _lstm__in12(c: Check, inputs: Side, outputs: Side) -> None:
+    in12 = inputs[12]
     if in12.given and in12.rank != 1:
         c.fail("in12/rank ae5ed4b6")
 
 
-def _lstm__in13(c: Check) -> None:
-    in13 = c.inputs[13]
+def _lstm__in13(c: Check, inputs: Side, outputs: Side) -> None:
+    in13 = inputs[13]
     if in13.given and in13.rank != 1:
         c.fail("in13/rank b1744037")
 
 
-def _lstm__in14(c: Check) -> None:
-    in14 = c.inputs[14]
+def _lstm__in14(c: Check, inputs: Side, outputs: Side) -> None:
+    in14 = inputs[14]
     if in14.given and in14.rank != 1:
         c.fail("in14/rank eca1afb0")
 
 
-def _lstm__in15(c: Check) -> None:
-    in15 = c.inputs[15]
+def _lstm__in15(c: Check, inputs: Side, outputs: Side) -> None:
+    in15 = inputs[15]
     if in15.given and in15.rank != 1:
         c.fail("in15/rank f38b3b31")
 
 
-def _lstm__in16(c: Check) -> None:
-    in16 = c.inputs[16]
+def _lstm__in16(c: Check, inputs: Side, outputs: Side) -> None:
+    in16 = inputs[16]
     if in16.given and in16.rank != 2:
         c.fail("in16/rank ae95a369")
 
 
-def _lstm__in17(c: Check) -> None:
-    in17 = c.inputs[17]
+def _lstm__in17(c: Check, inputs: Side, outputs: Side) -> None:
+    in17 = inputs[17]
     if in17.given and in17.rank != 2:
         c.fail("in17/rank de9cdc3a")
 
 
-def _lstm__in18(c: Check) -> None:
-    in16 = c.inputs[16]
-    in18 = c.inputs[18]
-    in19 = c.inputs[19]
-    in20 = c.inputs[20]
+def _lstm__in18(c: Check, inputs: Side, outputs: Side) -> None:
+    in16 = inputs[16]
+    in18 = inputs[18]
+    in19 = inputs[19]
+    in20 = inputs[20]
     if in16.given and not in18.given and (in19.given or in20.given):
         c.fail("in18/presence a895a58f")
     if in18.given and in18.rank != 1:
         c.fail("in18/rank 695f59bc")
 
 
-def _lstm__in19(c: Check) -> None:
-    in16 = c.inputs[16]
-    in18 = c.inputs[18]
-    in19 = c.inputs[19]
-    in20 = c.inputs[20]
+def _lstm__in19(c: Check, inputs: Side, outputs: Side) -> None:
+    in16 = inputs[16]
+    in18 = inputs[18]
+    in19 = inputs[19]
+    in20 = inputs[20]
     if in18.given and ((not in19.given and not in20.given) or not in16.given):
         c.fail("in19/presence 782bd9ec")
     if in19.given and in19.rank != 1:
         c.fail("in19/rank 7675cd3d")
 
 
-def _lstm__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _lstm__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if not in2.given:
         c.fail("in2/missing 590a0783")
     if in2.rank != 2:
         c.fail("in2/rank 6619f67f")
 
 
-def _lstm__in20(c: Check) -> None:
-    in20 = c.inputs[20]
+def _lstm__in20(c: Check, inputs: Side, outputs: Side) -> None:
+    in20 = inputs[20]
     if in20.given and in20.rank != 1:
         c.fail("in20/rank e49b5093")
 
 
-def _lstm__in21(c: Check) -> None:
-    in21 = c.inputs[21]
+def _lstm__in21(c: Check, inputs: Side, outputs: Side) -> None:
+    in21 = inputs[21]
     if in21.given and in21.rank != 1:
         c.fail("in21/rank fbb1c412")
 
 
-def _lstm__in22(c: Check) -> None:
-    in22 = c.inputs[22]
+def _lstm__in22(c: Check, inputs: Side, outputs: Side) -> None:
+    in22 = inputs[22]
     if in22.given and in22.rank != 2:
         c.fail("in22/rank a6af5c4a")
 
 
-def _lstm__in23(c: Check) -> None:
-    in23 = c.inputs[23]
+def _lstm__in23(c: Check, inputs: Side, outputs: Side) -> None:
+    in23 = inputs[23]
     if in23.given and in23.rank != 1:
         c.fail("in23/rank c5e4ed10")
 
 
-def _lstm__in24(c: Check) -> None:
-    in24 = c.inputs[24]
+def _lstm__in24(c: Check, inputs: Side, outputs: Side) -> None:
+    in24 = inputs[24]
     if in24.given and in24.rank != 0:
         c.fail("in24/rank 053ee3e1")
 
 
-def _lstm__in3(c: Check) -> None:
-    in3 = c.inputs[3]
+def _lstm__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
     if not in3.given:
         c.fail("in3/missing 06b893b8")
     if in3.rank != 2:
         c.fail("in3/rank 6cb3a174")
 
 
-def _lstm__in4(c: Check) -> None:
-    in4 = c.inputs[4]
+def _lstm__in4(c: Check, inputs: Side, outputs: Side) -> None:
+    in4 = inputs[4]
     if not in4.given:
         c.fail("in4/missing 43d47958")
     if in4.rank != 2:
         c.fail("in4/rank 59e40445")
 
 
-def _lstm__in5(c: Check) -> None:
-    in5 = c.inputs[5]
+def _lstm__in5(c: Check, inputs: Side, outputs: Side) -> None:
+    in5 = inputs[5]
     if not in5.given:
         c.fail("in5/missing 1c66ed63")
     if in5.rank != 2:
         c.fail("in5/rank 534e534e")
 
 
-def _lstm__in6(c: Check) -> None:
-    in6 = c.inputs[6]
+def _lstm__in6(c: Check, inputs: Side, outputs: Side) -> None:
+    in6 = inputs[6]
     if not in6.given:
         c.fail("in6/missing fcb1512e")
     if in6.rank != 2:
         c.fail("in6/rank 4cb0aa53")
 
 
-def _lstm__in7(c: Check) -> None:
-    in7 = c.inputs[7]
+def _lstm__in7(c: Check, inputs: Side, outputs: Side) -> None:
+    in7 = inputs[7]
     if not in7.given:
         c.fail("in7/missing a303c515")
     if in7.rank != 1:
         c.fail("in7/rank 3a7bd883")
 
 
-def _lstm__in8(c: Check) -> None:
-    in8 = c.inputs[8]
+def _lstm__in8(c: Check, inputs: Side, outputs: Side) -> None:
+    in8 = inputs[8]
     if not in8.given:
         c.fail("in8/missing 766884ee")
     if in8.rank != 1:
         c.fail("in8/rank 5a7ec5ea")
 
 
-def _lstm__in9(c: Check) -> None:
-    in9 = c.inputs[9]
+def _lstm__in9(c: Check, inputs: Side, outputs: Side) -> None:
+    in9 = inputs[9]
     if not in9.given:
         c.fail("in9/missing 29da10d5")
     if in9.rank != 1:
         c.fail("in9/rank 50d492e1")
 
 
-def _lstm__input_gate_qscale(c: Check) -> None:
+def _lstm__input_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     if "input_gate_qscale" in c.dtypes and c.dtypes.get("input_gate_qscale", UNKNOWN) != FLOAT_32:
         c.fail("input_gate_qscale/datatype 3b9e619f")
 
 
-def _lstm__inputs(c: Check) -> None:
+def _lstm__inputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.input_count > 25:
         c.fail("inputs/count 404f8e91")
 
 
-def _lstm__out0(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _lstm__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if not out0.given:
         c.fail("out0/missing 58d92515")
     if out0.rank != in0.rank:
         c.fail("out0/rank f14adbbf")
 
 
-def _lstm__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _lstm__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if not out1.given:
         c.fail("out1/missing c0432477")
     if out1.rank != 2:
         c.fail("out1/rank 453b05bd")
 
 
-def _lstm__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _lstm__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if not out2.given:
         c.fail("out2/missing b29c2190")
     if out2.rank != 2:
         c.fail("out2/rank 6444b83e")
 
 
-def _lstm__out3(c: Check) -> None:
-    out3 = c.outputs[3]
+def _lstm__out3(c: Check, inputs: Side, outputs: Side) -> None:
+    out3 = outputs[3]
     if out3.given and out3.rank != 2:
         c.fail("out3/rank 7b6e2cbf")
 
 
-def _lstm__out4(c: Check) -> None:
-    out4 = c.outputs[4]
+def _lstm__out4(c: Check, inputs: Side, outputs: Side) -> None:
+    out4 = outputs[4]
     if out4.given and out4.rank != 2:
         c.fail("out4/rank 26bbc338")
 
 
-def _lstm__out5(c: Check) -> None:
-    out5 = c.outputs[5]
+def _lstm__out5(c: Check, inputs: Side, outputs: Side) -> None:
+    out5 = outputs[5]
     if out5.given and out5.rank != 2:
         c.fail("out5/rank 399157b9")
 
 
-def _lstm__out6(c: Check) -> None:
-    out6 = c.outputs[6]
+def _lstm__out6(c: Check, inputs: Side, outputs: Side) -> None:
+    out6 = outputs[6]
     if out6.given and out6.rank != 2:
         c.fail("out6/rank 18eeea3a")
 
 
-def _lstm__out7(c: Check) -> None:
-    out7 = c.outputs[7]
+def _lstm__out7(c: Check, inputs: Side, outputs: Side) -> None:
+    out7 = outputs[7]
     if out7.given and out7.rank != 2:
         c.fail("out7/rank 07c47ebb")
 
 
-def _lstm__output_clip_threshold(c: Check) -> None:
+def _lstm__output_clip_threshold(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "output_clip_threshold" in c.dtypes
         and c.dtypes.get("output_clip_threshold", UNKNOWN) != FLOAT_32
@@ -6899,26 +6918,26 @@ def _lstm__output_clip_threshold(c: Check) -> None:
         c.fail("output_clip_threshold/datatype ad87a78e")
 
 
-def _lstm__output_gate_qscale(c: Check) -> None:
+def _lstm__output_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     if "output_gate_qscale" in c.dtypes and c.dtypes.get("output_gate_qscale", UNKNOWN) != FLOAT_32:
         c.fail("output_gate_qscale/datatype 1fcfcf11")
 
 
-def _lstm__outputs(c: Check) -> None:
+def _lstm__outputs(c: Check, inputs: Side, outputs: Side) -> None:
     if c.output_count > 8:
         c.fail("outputs/count 047e0717")
 
 
-def _lstm__time_major(c: Check) -> None:
+def _lstm__time_major(c: Check, inputs: Side, outputs: Side) -> None:
     if "time_major" in c.dtypes and c.dtypes.get("time_major", UNKNOWN) != BOOL_8:
         c.fail("time_major/datatype 2678f063")
 
 
 @Definition("MaskedSoftmax", 2, 1, {"mode": UINT_32_VALUES}, {})
-def op_masked_softmax(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     if mode == COMPRESSED and in0.shape[2] != in0.shape[3]:
         c.fail("in0/shape 43c64e26")
@@ -6936,9 +6955,9 @@ def op_masked_softmax(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
@@ -6967,11 +6986,11 @@ def op_masked_softmax(c: Check) -> None:
 
 
 @Definition("MatMul", 3, 1, {"transpose_in0": BOOL_8_VALUES, "transpose_in1": BOOL_8_VALUES}, {})
-def op_mat_mul(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     transpose_in0 = c.params.get("transpose_in0", 0)
     transpose_in1 = c.params.get("transpose_in1", 0)
     if not_compatible(in0, in1, 2):
@@ -6998,10 +7017,10 @@ def op_mat_mul(c: Check) -> None:
         c.fail("out0/shape b2f35ccf")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     transpose_in0 = c.params.get("transpose_in0", 0)
     transpose_in1 = c.params.get("transpose_in1", 0)
     if c.input_count > 3:
@@ -7052,10 +7071,10 @@ def op_mat_mul(c: Check) -> None:
 
 
 @Definition("Moments", 1, 2, {"keep_dims": BOOL_8_VALUES}, {"axes": INT_32_VALUES})
-def op_moments(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_moments(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", UNKNOWN)
     if below(axes, 0) == 0 and not_reduced(out0, in0, axes, keep_dims):
@@ -7064,9 +7083,9 @@ def op_moments(c: Check) -> None:
         c.fail("out1/shape a1f81e25")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", UNKNOWN)
     if c.input_count > 1:
@@ -7120,22 +7139,30 @@ def op_moments(c: Check) -> None:
     },
     {},
 )
-def op_multi_class_nms(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
-    out2 = c.outputs[2]
-    out3 = c.outputs[3]
+def op_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
+    out2 = outputs[2]
+    out3 = outputs[3]
     if in0.shape[2] != 4:
         c.fail("in0/shape fd357a72")
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b57cee0a")
     if in1.shape[1] != in0.shape[1]:
         c.fail("in1/shape 280564d4")
-    if some(2, c.input_count, lambda i: c.input(i).given and c.input(i).shape[0] != in0.shape[0]):
+    if some(
+        2,
+        c.input_count,
+        lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).shape[0] != in0.shape[0],
+    ):
         c.fail("in2/shape 362f7d1f")
-    if some(2, c.input_count, lambda i: c.input(i).given and c.input(i).shape[1] != in0.shape[1]):
+    if some(
+        2,
+        c.input_count,
+        lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).shape[1] != in0.shape[1],
+    ):
         c.fail("in2/shape 1a8c78c6")
     if out0.shape[0] != in0.shape[0]:
         c.fail("out0/shape 85c7cb28")
@@ -7152,21 +7179,25 @@ def op_multi_class_nms(c: Check) -> None:
     if out3.shape[0] != in0.shape[0]:
         c.fail("out3/shape ae2b1e7f")
     if some(
-        4, c.output_count, lambda i: c.output(i).given and c.output(i).shape[0] != in0.shape[0]
+        4,
+        c.output_count,
+        lambda i: tensor_at(outputs, i).given and tensor_at(outputs, i).shape[0] != in0.shape[0],
     ):
         c.fail("out4/shape d9eac554")
     if some(
-        4, c.output_count, lambda i: c.output(i).given and c.output(i).shape[1] != out0.shape[1]
+        4,
+        c.output_count,
+        lambda i: tensor_at(outputs, i).given and tensor_at(outputs, i).shape[1] != out0.shape[1],
     ):
         c.fail("out4/shape 2c87de30")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
-    out2 = c.outputs[2]
-    out3 = c.outputs[3]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
+    out2 = outputs[2]
+    out3 = outputs[3]
     if c.any_dynamic:
         c.doubt("dynamic 077a8056")
     if not in0.given:
@@ -7179,7 +7210,9 @@ def op_multi_class_nms(c: Check) -> None:
         c.fail("in1/rank e4e8ee14")
     if c.input_count < 2:
         c.fail("in2/count 6c58006e")
-    if some(2, c.input_count, lambda i: c.input(i).given and c.input(i).rank <= 0):
+    if some(
+        2, c.input_count, lambda i: tensor_at(inputs, i).given and tensor_at(inputs, i).rank <= 0
+    ):
         c.fail("in2/rank e07220d0")
     if "iou_threshold" in c.dtypes and c.dtypes.get("iou_threshold", UNKNOWN) != FLOAT_32:
         c.fail("iou_threshold/datatype ba699d6f")
@@ -7216,12 +7249,14 @@ def op_multi_class_nms(c: Check) -> None:
     if some(
         4,
         c.output_count,
-        lambda i: c.output(i).given
-        and c.input(i - 2).given
-        and c.output(i).dtype != c.input(i - 2).dtype,
+        lambda i: tensor_at(outputs, i).given
+        and tensor_at(inputs, i - 2).given
+        and tensor_at(outputs, i).dtype != tensor_at(inputs, i - 2).dtype,
     ):
         c.fail("out4/datatype 031c2a82")
-    if some(4, c.output_count, lambda i: c.output(i).given and c.output(i).rank <= 0):
+    if some(
+        4, c.output_count, lambda i: tensor_at(outputs, i).given and tensor_at(outputs, i).rank <= 0
+    ):
         c.fail("out4/rank aa571691")
 
 
@@ -7237,11 +7272,11 @@ def op_multi_class_nms(c: Check) -> None:
     },
     {},
 )
-def op_non_max_suppression(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
     max_boxes_selected = c.params.get("max_boxes_selected", 0)
     if in0.shape[2] != 4:
         c.fail("in0/shape fd357a72")
@@ -7257,10 +7292,10 @@ def op_non_max_suppression(c: Check) -> None:
         c.fail("out1/shape 2a4c85da")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
     center_point_box = c.params.get("center_point_box", UNKNOWN)
     iou_threshold = c.params.get("iou_threshold", UNKNOWN)
     if c.input_count > 2:
@@ -7300,15 +7335,15 @@ def op_non_max_suppression(c: Check) -> None:
 
 
 @Definition("NonZero", 1, 1, {}, {})
-def op_non_zero(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape[1] != in0.rank:
         c.fail("out0/shape 1c6bb01b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -7326,9 +7361,9 @@ def op_non_zero(c: Check) -> None:
 
 
 @Definition("Nv12ToRgb", 1, 1, {"output_order": INT_32_VALUES}, {})
-def op_nv12_to_rgb(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.shape[1] != out0.shape[2] * out0.shape[1] * 3 / 2:
         c.fail("in0/shape b1c9e16e")
     if out0.shape[0] != in0.shape[0]:
@@ -7337,8 +7372,8 @@ def op_nv12_to_rgb(c: Check) -> None:
         c.fail("out0/shape b9c234b9")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     output_order = c.params.get("output_order", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -7363,9 +7398,9 @@ def op_nv12_to_rgb(c: Check) -> None:
 
 
 @Definition("Nv21ToRgb", 1, 1, {"output_order": INT_32_VALUES}, {})
-def op_nv21_to_rgb(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.shape[1] != out0.shape[2] * out0.shape[1] * 3 / 2:
         c.fail("in0/shape b1c9e16e")
     if out0.shape[0] != in0.shape[0]:
@@ -7374,8 +7409,8 @@ def op_nv21_to_rgb(c: Check) -> None:
         c.fail("out0/shape b9c234b9")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     output_order = c.params.get("output_order", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -7411,9 +7446,9 @@ def op_nv21_to_rgb(c: Check) -> None:
     },
     {},
 )
-def op_one_hot(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     depth = c.params.get("depth", UNKNOWN)
     axis = c.params.get("axis", in0.rank)
     if not_without_axis(in0, out0, axis):
@@ -7422,8 +7457,8 @@ def op_one_hot(c: Check) -> None:
         c.fail("out0/shape ce0e6004")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -7458,11 +7493,11 @@ def op_one_hot(c: Check) -> None:
 
 
 @Definition("Pack", 1, 1, {"axis": UINT_32_VALUES}, {})
-def op_pack(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_pack(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
-    if some(0, c.input_count, lambda i: c.input(i).shape != in0.shape):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).shape != in0.shape):
         c.fail("in0/shape ed3220ca")
     if not_without_axis(in0, out0, axis):
         c.fail("out0/shape 7c6ab128")
@@ -7470,8 +7505,8 @@ def op_pack(c: Check) -> None:
         c.fail("out0/shape 635bece0")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.output_count > 1:
         c.fail("outputs/count aa28f857")
@@ -7479,13 +7514,13 @@ def op_pack(c: Check) -> None:
         c.doubt("dynamic 077a8056")
     if not in0.given:
         c.fail("in0/missing f82cfd5e")
-    if some(0, c.input_count, lambda i: not c.input(i).given):
+    if some(0, c.input_count, lambda i: not tensor_at(inputs, i).given):
         c.fail("in0/missing c462dfe7")
     if c.input_count < 1:
         c.fail("in0/count 593d87d9")
-    if some(0, c.input_count, lambda i: c.input(i).rank != in0.rank):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank != in0.rank):
         c.fail("in0/rank 2e1b8576")
-    if some(0, c.input_count, lambda i: c.input(i).rank <= 0):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank <= 0):
         c.fail("in0/rank a4adf6be")
     if "axis" in c.dtypes and c.dtypes.get("axis", UNKNOWN) != UINT_32:
         c.fail("axis/datatype 29e411dc")
@@ -7508,9 +7543,9 @@ def op_pack(c: Check) -> None:
     {"scheme": UINT_32_VALUES, "pad_constant_value": NUMBER_VALUES},
     {"pad_amount": UINT_32_VALUES},
 )
-def op_pad(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_pad(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     scheme = c.params.get("scheme", UNKNOWN)
     if bool(
@@ -7540,8 +7575,8 @@ def op_pad(c: Check) -> None:
         c.fail("out0/shape 0c9e0fec")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     scheme = c.params.get("scheme", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -7584,9 +7619,9 @@ def op_pad(c: Check) -> None:
     {"count_pad_for_edges": BOOL_8_VALUES, "rounding_mode": UINT_32_VALUES},
     {"filter_size": UINT_32_VALUES, "stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES},
 )
-def op_pool_avg_2d(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -7623,8 +7658,8 @@ def op_pool_avg_2d(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -7687,9 +7722,9 @@ def op_pool_avg_2d(c: Check) -> None:
     {"count_pad_for_edges": BOOL_8_VALUES, "rounding_mode": UINT_32_VALUES},
     {"filter_size": UINT_32_VALUES, "stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES},
 )
-def op_pool_avg_3d(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -7739,8 +7774,8 @@ def op_pool_avg_3d(c: Check) -> None:
         c.fail("out0/shape 47d4a4bf")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -7803,9 +7838,9 @@ def op_pool_avg_3d(c: Check) -> None:
     {"rounding_mode": UINT_32_VALUES},
     {"filter_size": UINT_32_VALUES, "stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES},
 )
-def op_pool_max_2d(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -7842,8 +7877,8 @@ def op_pool_max_2d(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -7904,9 +7939,9 @@ def op_pool_max_2d(c: Check) -> None:
     {"rounding_mode": UINT_32_VALUES},
     {"filter_size": UINT_32_VALUES, "stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES},
 )
-def op_pool_max_3d(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -7956,8 +7991,8 @@ def op_pool_max_3d(c: Check) -> None:
         c.fail("out0/shape 47d4a4bf")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -8012,19 +8047,19 @@ def op_pool_max_3d(c: Check) -> None:
 
 
 @Definition("Prelu", 2, 1, {}, {})
-def op_prelu(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_prelu(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_broadcasts_to(in1, in0, 0):
         c.fail("in1/broadcast 7791124b")
     if out0.shape != in0.shape:
         c.fail("out0/shape f48a8271")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -8050,15 +8085,15 @@ def op_prelu(c: Check) -> None:
 
 
 @Definition("Quantize", 1, 1, {}, {})
-def op_quantize(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_quantize(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -8076,7 +8111,7 @@ def op_quantize(c: Check) -> None:
 @Definition(
     "RandomNormalLike", 0, 0, {}, {"mean": NUMBER_VALUES, "scale": NUMBER_VALUES}, closed=False
 )
-def op_random_normal_like(c: Check) -> None:
+def op_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
@@ -8085,24 +8120,24 @@ def op_random_normal_like(c: Check) -> None:
 @Definition(
     "RandomUniformLike", 0, 0, {}, {"high": NUMBER_VALUES, "low": NUMBER_VALUES}, closed=False
 )
-def op_random_uniform_like(c: Check) -> None:
+def op_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
 
 
 @Definition("ReduceMax", 1, 1, {"keep_dims": BOOL_8_VALUES}, {"axes": UINT_32_VALUES})
-def op_reduce_max(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -8142,17 +8177,17 @@ def op_reduce_max(c: Check) -> None:
 
 
 @Definition("ReduceMean", 1, 1, {"keep_dims": BOOL_8_VALUES}, {"axes": UINT_32_VALUES})
-def op_reduce_mean(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -8203,17 +8238,17 @@ def op_reduce_mean(c: Check) -> None:
 
 
 @Definition("ReduceMin", 1, 1, {"keep_dims": BOOL_8_VALUES}, {"axes": UINT_32_VALUES})
-def op_reduce_min(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -8253,17 +8288,17 @@ def op_reduce_min(c: Check) -> None:
 
 
 @Definition("ReduceProd", 1, 1, {"keep_dims": BOOL_8_VALUES}, {"axes": UINT_32_VALUES})
-def op_reduce_prod(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -8303,17 +8338,17 @@ def op_reduce_prod(c: Check) -> None:
 
 
 @Definition("ReduceSum", 1, 1, {"keep_dims": BOOL_8_VALUES}, {"axes": UINT_32_VALUES})
-def op_reduce_sum(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -8364,17 +8399,17 @@ def op_reduce_sum(c: Check) -> None:
 
 
 @Definition("ReduceSumSquare", 1, 1, {"keep_dims": BOOL_8_VALUES}, {"axes": UINT_32_VALUES})
-def op_reduce_sum_square(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if c.input_count > 1:
@@ -8412,15 +8447,15 @@ def op_reduce_sum_square(c: Check) -> None:
 
 
 @Definition("Relu", 1, 1, {}, {})
-def op_relu(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_relu(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -8440,15 +8475,15 @@ def op_relu(c: Check) -> None:
 
 
 @Definition("Relu1", 1, 1, {}, {})
-def op_relu1(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_relu1(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -8466,15 +8501,15 @@ def op_relu1(c: Check) -> None:
 
 
 @Definition("Relu6", 1, 1, {}, {})
-def op_relu6(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_relu6(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -8492,15 +8527,15 @@ def op_relu6(c: Check) -> None:
 
 
 @Definition("ReluMinMax", 1, 1, {"min_value": FLOAT_32_VALUES, "max_value": FLOAT_32_VALUES}, {})
-def op_relu_min_max(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -8526,19 +8561,19 @@ def op_relu_min_max(c: Check) -> None:
 
 
 @Definition("Reshape", 2, 1, {}, {})
-def op_reshape(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def op_reshape(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.given and in1.shape[0] != out0.rank:
         c.fail("in1/shape 9a90e928")
     if product(out0.shape) != product(in0.shape):
         c.fail("out0/shape 8c4cb310")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.input_count > 2:
         c.fail("inputs/count 47a750da")
     if c.output_count > 1:
@@ -8570,17 +8605,17 @@ def op_reshape(c: Check) -> None:
     },
     {},
 )
-def op_resize(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_resize(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape[0] != in0.shape[0]:
         c.fail("out0/shape c8b9e053")
     if out0.shape[-1] != in0.shape[-1]:
         c.fail("out0/shape cdc1421b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     interpolation_mode = c.params.get("interpolation_mode", 0)
     nearest_mode = c.params.get("nearest_mode", 0)
     transformation_mode = c.params.get("transformation_mode", 0)
@@ -8636,17 +8671,17 @@ def op_resize(c: Check) -> None:
     },
     {},
 )
-def op_resize_bilinear(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape[0] != in0.shape[0]:
         c.fail("out0/shape 85c7cb28")
     if out0.shape[3] != in0.shape[3]:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     align_corners = c.params.get("align_corners", 0)
     half_pixel_centers = c.params.get("half_pixel_centers", 0)
     if c.input_count > 1:
@@ -8684,17 +8719,17 @@ def op_resize_bilinear(c: Check) -> None:
     {"align_corners": BOOL_8_VALUES, "half_pixel_centers": BOOL_8_VALUES},
     {},
 )
-def op_resize_nearest_neighbor(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape[0] != in0.shape[0]:
         c.fail("out0/shape 85c7cb28")
     if out0.shape[3] != in0.shape[3]:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     align_corners = c.params.get("align_corners", 0)
     half_pixel_centers = c.params.get("half_pixel_centers", 0)
     if c.input_count > 1:
@@ -8724,22 +8759,12 @@ def op_resize_nearest_neighbor(c: Check) -> None:
 
 
 @Definition("RmsNorm", 3, 1, {"epsilon": FLOAT_32_VALUES}, {"axes": UINT_32_VALUES})
-def op_rms_norm(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
-    if (
-        c.any_dynamic
-        and in1.given
-        and some(
-            0,
-            length(axes),
-            lambda i: in0.dynamic(axes[i]) and negated(in1.dynamic(i)) and in1.shape[i] != 1,
-        )
-    ):
-        c.fail("in1/dynamic 1a85c760")
     if bool(
         in1.given
         and some(
@@ -8749,16 +8774,6 @@ def op_rms_norm(c: Check) -> None:
         )
     ):
         c.fail("in1/shape 7117c307")
-    if (
-        c.any_dynamic
-        and in2.given
-        and some(
-            0,
-            length(axes),
-            lambda i: in0.dynamic(axes[i]) and negated(in2.dynamic(i)) and in2.shape[i] != 1,
-        )
-    ):
-        c.fail("in2/dynamic bf42adc4")
     if bool(
         in2.given
         and some(
@@ -8772,10 +8787,10 @@ def op_rms_norm(c: Check) -> None:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
@@ -8785,8 +8800,28 @@ def op_rms_norm(c: Check) -> None:
         c.fail("in0/missing e66f2ff5")
     if in0.rank <= 0:
         c.fail("in0/rank cc092e32")
+    if (
+        c.any_dynamic
+        and in1.given
+        and some(
+            0,
+            length(axes),
+            lambda i: in0.dynamic(axes[i]) and negated(in1.dynamic(i)) and in1.shape[i] != 1,
+        )
+    ):
+        c.fail("in1/dynamic 1a85c760")
     if in1.given and in1.rank != length(axes):
         c.fail("in1/rank dbc4991d")
+    if (
+        c.any_dynamic
+        and in2.given
+        and some(
+            0,
+            length(axes),
+            lambda i: in0.dynamic(axes[i]) and negated(in2.dynamic(i)) and in2.shape[i] != 1,
+        )
+    ):
+        c.fail("in2/dynamic bf42adc4")
     if in2.given and in2.rank != length(axes):
         c.fail("in2/rank 00b4bad7")
     if "epsilon" in c.dtypes and c.dtypes.get("epsilon", UNKNOWN) != FLOAT_32:
@@ -8825,11 +8860,11 @@ def op_rms_norm(c: Check) -> None:
     },
     {"img_size_ratio": FLOAT_32_VALUES},
 )
-def op_roi_align(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in1.shape[1] != 4:
         c.fail("in1/shape 7cfdc0d8")
     if in2.shape[0] != in1.shape[0]:
@@ -8840,10 +8875,10 @@ def op_roi_align(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     img_size_ratio = c.params.get("img_size_ratio", UNKNOWN)
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
@@ -8888,11 +8923,11 @@ def op_roi_align(c: Check) -> None:
 
 
 @Definition("RoiPooling", 3, 1, {}, {"img_size_ratio": FLOAT_32_VALUES})
-def op_roi_pooling(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in1.shape[1] != 4:
         c.fail("in1/shape 7cfdc0d8")
     if in2.shape[0] != in1.shape[0]:
@@ -8903,10 +8938,10 @@ def op_roi_pooling(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     img_size_ratio = c.params.get("img_size_ratio", UNKNOWN)
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
@@ -8950,28 +8985,28 @@ def op_roi_pooling(c: Check) -> None:
     {"interleaved": NUMBER_VALUES, "rotary_embedding_dim": NUMBER_VALUES},
     closed=False,
 )
-def op_rotary_embedding(c: Check) -> None:
+def op_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
 
 
 @Definition("ScatterElements", 3, 1, {"axis": UINT_32_VALUES, "reduction": UINT_32_VALUES}, {})
-def op_scatter_elements(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in2.shape != in1.shape:
         c.fail("in2/shape 4f25bda2")
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     reduction = c.params.get("reduction", 0)
     if c.input_count > 3:
@@ -9011,11 +9046,11 @@ def op_scatter_elements(c: Check) -> None:
 
 
 @Definition("ScatterNd", 3, 1, {"reduction": UINT_32_VALUES}, {})
-def op_scatter_nd(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in1.shape[-1] < 0:
         c.fail("in1/shape 4a007602")
     if in1.shape[-1] > in0.rank:
@@ -9030,10 +9065,10 @@ def op_scatter_nd(c: Check) -> None:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     reduction = c.params.get("reduction", 0)
     if c.input_count > 3:
         c.fail("inputs/count daa8b1ac")
@@ -9064,17 +9099,17 @@ def op_scatter_nd(c: Check) -> None:
 
 
 @Definition("Shape", 1, 1, {"start": UINT_32_VALUES, "end": UINT_32_VALUES}, {})
-def op_shape(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_shape(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     end = c.params.get("end", in0.rank)
     start = c.params.get("start", 0)
     if out0.shape[0] != end - start:
         c.fail("out0/shape 8203c533")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     end = c.params.get("end", in0.rank)
     start = c.params.get("start", 0)
     if c.input_count > 1:
@@ -9102,15 +9137,15 @@ def op_shape(c: Check) -> None:
 
 
 @Definition("Sigmoid", 1, 1, {}, {})
-def op_sigmoid(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -9128,15 +9163,15 @@ def op_sigmoid(c: Check) -> None:
 
 
 @Definition("Softmax", 1, 1, {"axis": UINT_32_VALUES, "beta": FLOAT_32_VALUES}, {})
-def op_softmax(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_softmax(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -9161,9 +9196,9 @@ def op_softmax(c: Check) -> None:
 
 
 @Definition("SpaceToBatch", 1, 1, {}, {"block_size": UINT_32_VALUES, "pad_amount": UINT_32_VALUES})
-def op_space_to_batch(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     pad_amount = c.defaulted("pad_amount", (0, 0, 0, 0))
     if remainder(in0.shape[2] + pad_amount[2] + pad_amount[3], block_size_[1]) != 0:
@@ -9180,8 +9215,8 @@ def op_space_to_batch(c: Check) -> None:
         c.fail("out0/shape f93c520b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -9220,9 +9255,9 @@ def op_space_to_batch(c: Check) -> None:
 
 
 @Definition("SpaceToDepth", 1, 1, {"mode": UINT_32_VALUES}, {"block_size": UINT_32_VALUES})
-def op_space_to_depth(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if remainder(in0.shape[2], block_size_[1]) != 0:
         c.fail("in0/shape 7d4eec45")
@@ -9238,8 +9273,8 @@ def op_space_to_depth(c: Check) -> None:
         c.fail("out0/shape bf8f0422")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     mode = c.params.get("mode", 0)
     if c.input_count > 1:
@@ -9275,15 +9310,15 @@ def op_space_to_depth(c: Check) -> None:
 
 
 @Definition("SparseToDense", 1, 1, {}, {})
-def op_sparse_to_dense(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -9305,8 +9340,8 @@ def op_sparse_to_dense(c: Check) -> None:
 
 
 @Definition("Split", 1, 1, {"axis": UINT_32_VALUES}, {"split_index": UINT_32_VALUES})
-def op_split(c: Check) -> None:
-    in0 = c.inputs[0]
+def op_split(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     split_index = c.params.get("split_index", UNKNOWN)
     if length(split_index) > in0.shape[axis]:
@@ -9315,18 +9350,20 @@ def op_split(c: Check) -> None:
         0, length(split_index), lambda i: 1 > split_index[i] or split_index[i] > in0.shape[axis] - 1
     ):
         c.fail("split_index/value db5d6660")
-    if total(0, c.output_count, lambda i: c.output(i).shape[axis]) != in0.shape[axis]:
+    if total(0, c.output_count, lambda i: tensor_at(outputs, i).shape[axis]) != in0.shape[axis]:
         c.fail("out0/count 194dcd12")
     if some(
         0,
         c.output_count,
-        lambda i: some(0, in0.rank, lambda j: j != axis and c.output(i).shape[j] != in0.shape[j]),
+        lambda i: some(
+            0, in0.rank, lambda j: j != axis and tensor_at(outputs, i).shape[j] != in0.shape[j]
+        ),
     ):
         c.fail("out0/shape 9abc058c")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     split_index = c.params.get("split_index", UNKNOWN)
     if c.input_count > 1:
@@ -9353,20 +9390,20 @@ def op_split(c: Check) -> None:
         c.fail("split_index/value 6e213e89")
     if not out0.given:
         c.fail("out0/missing a3a78949")
-    if some(0, c.output_count, lambda i: not c.output(i).given):
+    if some(0, c.output_count, lambda i: not tensor_at(outputs, i).given):
         c.fail("out0/missing 14f47ab9")
     if c.output_count != length(split_index) + 1:
         c.fail("out0/count ca924972")
-    if some(0, c.output_count, lambda i: c.output(i).dtype != in0.dtype):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).dtype != in0.dtype):
         c.fail("out0/datatype 6428d7f7")
-    if some(0, c.output_count, lambda i: c.output(i).rank != in0.rank):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).rank != in0.rank):
         c.fail("out0/rank 2266f5eb")
 
 
 @Definition("Squeeze", 1, 1, {}, {"axes": UINT_32_VALUES})
-def op_squeeze(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if "axes" in c.params and some(0, length(axes), lambda i: in0.shape[axes[i]] != 1):
         c.fail("axes/shape 42707cd8")
@@ -9379,8 +9416,8 @@ def op_squeeze(c: Check) -> None:
         c.fail("out0/shape 8c4cb310")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -9428,7 +9465,7 @@ def op_squeeze(c: Check) -> None:
     {"frame_length": NUMBER_VALUES, "frame_step": NUMBER_VALUES, "onesided": NUMBER_VALUES},
     closed=False,
 )
-def op_stft(c: Check) -> None:
+def op_stft(c: Check, inputs: Side, outputs: Side) -> None:
     if c.proven:
         return
     c.doubt("support f47a19ab")
@@ -9446,9 +9483,9 @@ def op_stft(c: Check) -> None:
     },
     {"ranges": INT_32_VALUES},
 )
-def op_strided_slice(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     ranges = c.params.get("ranges", UNKNOWN)
     begin_mask = c.params.get("begin_mask", 0)
     end_mask = c.params.get("end_mask", 0)
@@ -9481,48 +9518,14 @@ def op_strided_slice(c: Check) -> None:
         )
     ):
         c.fail("shrink_axes/value 70edae88")
-    if bool(
-        c.any_dynamic
-        and some(
-            0,
-            length(ranges) / 3,
-            lambda i: bit(new_axes_mask, i) + bit(shrink_axes, i) == 0
-            and in0.dynamic(i - ones(new_axes_mask, i))
-            and negated(out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i)))
-            and (
-                bit(end_mask, i) == 1
-                or (
-                    ranges[3 * i] == 0
-                    and ranges[3 * i + 2] == 1
-                    and ranges[3 * i + 1] >= in0.shape[i - ones(new_axes_mask, i)]
-                )
-            ),
-        )
-    ):
-        c.fail("out0/dynamic c25cc47f")
-    if bool(
-        c.any_dynamic
-        and some(
-            0,
-            length(ranges) / 3,
-            lambda i: bit(new_axes_mask, i) + bit(shrink_axes, i) == 0
-            and in0.dynamic(i - ones(new_axes_mask, i))
-            and ranges[3 * i + 2] > 0
-            and ranges[3 * i] >= 0
-            and negated(out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i)))
-            and (
-                ranges[3 * i + 1] < 0 or ranges[3 * i + 1] >= in0.shape[i - ones(new_axes_mask, i)]
-            ),
-        )
-    ):
-        c.fail("out0/dynamic f930a3d1")
     if not_sliced(out0, in0, ranges, begin_mask, end_mask, shrink_axes, new_axes_mask):
         c.fail("out0/shape c7cc3fdd")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     ranges = c.params.get("ranges", UNKNOWN)
+    end_mask = c.params.get("end_mask", 0)
     new_axes_mask = c.params.get("new_axes_mask", 0)
     shrink_axes = c.params.get("shrink_axes", 0)
     if c.input_count > 1:
@@ -9580,6 +9583,41 @@ def op_strided_slice(c: Check) -> None:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
+    if bool(
+        c.any_dynamic
+        and some(
+            0,
+            length(ranges) / 3,
+            lambda i: bit(new_axes_mask, i) + bit(shrink_axes, i) == 0
+            and in0.dynamic(i - ones(new_axes_mask, i))
+            and negated(out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i)))
+            and (
+                bit(end_mask, i) == 1
+                or (
+                    ranges[3 * i] == 0
+                    and ranges[3 * i + 2] == 1
+                    and ranges[3 * i + 1] >= in0.shape[i - ones(new_axes_mask, i)]
+                )
+            ),
+        )
+    ):
+        c.fail("out0/dynamic c25cc47f")
+    if bool(
+        c.any_dynamic
+        and some(
+            0,
+            length(ranges) / 3,
+            lambda i: bit(new_axes_mask, i) + bit(shrink_axes, i) == 0
+            and in0.dynamic(i - ones(new_axes_mask, i))
+            and ranges[3 * i + 2] > 0
+            and ranges[3 * i] >= 0
+            and negated(out0.dynamic(i - ones_but(shrink_axes, new_axes_mask, i)))
+            and (
+                ranges[3 * i + 1] < 0 or ranges[3 * i + 1] >= in0.shape[i - ones(new_axes_mask, i)]
+            ),
+        )
+    ):
+        c.fail("out0/dynamic f930a3d1")
     if out0.rank != length(ranges) / 3 - ones_but(shrink_axes, new_axes_mask, length(ranges) / 3):
         c.fail("out0/rank 2b6dc19a")
     if bool(
@@ -9595,15 +9633,15 @@ def op_strided_slice(c: Check) -> None:
 
 
 @Definition("Tanh", 1, 1, {}, {})
-def op_tanh(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_tanh(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 509bb9ae")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 1:
@@ -9621,16 +9659,16 @@ def op_tanh(c: Check) -> None:
 
 
 @Definition("Tile", 1, 1, {}, {"multiples": UINT_32_VALUES})
-def op_tile(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_tile(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     multiples = c.params.get("multiples", UNKNOWN)
     if some(0, out0.rank, lambda i: out0.shape[i] != in0.shape[i] * multiples[i]):
         c.fail("out0/shape 5c39fd53")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     multiples = c.params.get("multiples", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -9659,10 +9697,10 @@ def op_tile(c: Check) -> None:
 
 
 @Definition("TopK", 1, 2, {"k": UINT_32_VALUES, "largest": BOOL_8_VALUES}, {})
-def op_top_k(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def op_top_k(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     k_ = c.params.get("k", UNKNOWN)
     if k_ > in0.shape[in0.rank - 1]:
         c.fail("k/value 117d1d5d")
@@ -9678,9 +9716,9 @@ def op_top_k(c: Check) -> None:
         c.fail("out1/shape 055f31b0")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
     if c.output_count > 2:
@@ -9710,16 +9748,16 @@ def op_top_k(c: Check) -> None:
 
 
 @Definition("Transpose", 1, 1, {}, {"perm": UINT_32_VALUES})
-def op_transpose(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def op_transpose(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     perm = c.params.get("perm", UNKNOWN)
     if some(0, out0.rank, lambda i: out0.shape[i] != in0.shape[perm[i]]):
         c.fail("out0/shape 7e9724dc")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     perm = c.params.get("perm", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -9763,11 +9801,11 @@ def op_transpose(c: Check) -> None:
     {"stride": UINT_32_VALUES, "group": UINT_32_VALUES, "output_padding": UINT_32_VALUES},
     {"pad_amount": UINT_32_VALUES},
 )
-def op_transpose_conv_1d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     group = c.params.get("group", 1)
@@ -9797,10 +9835,10 @@ def op_transpose_conv_1d(c: Check) -> None:
         c.fail("out0/shape 85c7cb28")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     output_padding = c.params.get("output_padding", 0)
@@ -9855,11 +9893,11 @@ def op_transpose_conv_1d(c: Check) -> None:
     {"group": UINT_32_VALUES},
     {"stride": UINT_32_VALUES, "pad_amount": UINT_32_VALUES, "output_padding": UINT_32_VALUES},
 )
-def op_transpose_conv_2d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     group = c.params.get("group", 1)
@@ -9900,10 +9938,10 @@ def op_transpose_conv_2d(c: Check) -> None:
         c.fail("out0/shape 16b4d7e0")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     output_padding = c.defaulted("output_padding", (0, 0))
     if c.input_count > 3:
@@ -9972,11 +10010,11 @@ def op_transpose_conv_2d(c: Check) -> None:
         "output_padding": UINT_32_VALUES,
     },
 )
-def op_transpose_conv_3d(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def op_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1, 1))
@@ -10029,10 +10067,10 @@ def op_transpose_conv_3d(c: Check) -> None:
         c.fail("out0/shape 85c7cb28")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1, 1))
     output_padding = c.defaulted("output_padding", (0, 0, 0))
@@ -10099,17 +10137,17 @@ def op_transpose_conv_3d(c: Check) -> None:
 
 
 @Definition("UnPack", 1, 1, {"axis": UINT_32_VALUES}, {})
-def op_un_pack(c: Check) -> None:
-    in0 = c.inputs[0]
+def op_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.output_count != in0.shape[axis]:
         c.fail("out0/count 8157c886")
-    if some(0, c.output_count, lambda i: not_without_axis(c.output(i), in0, axis)):
+    if some(0, c.output_count, lambda i: not_without_axis(tensor_at(outputs, i), in0, axis)):
         c.fail("out0/shape 484ec522")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.input_count > 1:
         c.fail("inputs/count 3bc67501")
@@ -10127,11 +10165,11 @@ def op_un_pack(c: Check) -> None:
         c.fail("axis/value b1237896")
     if not out0.given:
         c.fail("out0/missing a3a78949")
-    if some(0, c.output_count, lambda i: not c.output(i).given):
+    if some(0, c.output_count, lambda i: not tensor_at(outputs, i).given):
         c.fail("out0/missing 14f47ab9")
-    if some(0, c.output_count, lambda i: c.output(i).dtype != in0.dtype):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).dtype != in0.dtype):
         c.fail("out0/datatype 6428d7f7")
-    if some(0, c.output_count, lambda i: c.output(i).rank != in0.rank - 1):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).rank != in0.rank - 1):
         c.fail("out0/rank 6f2d01d2")
 
 

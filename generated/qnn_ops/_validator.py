@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import Any
 
-from ._check import CarefulCheck, Check, Definition, Failures
+from ._check import CarefulCheck, Check, Definition, Failures, Proof, Rules, Side
 from ._chips import Chips
 from ._facts import ABSENT, Facts
 from ._logic import assumed
@@ -14,8 +14,6 @@ from ._parameters import Parameters, frozen
 from ._table import Table
 from .config import Param, Tensor, _facts_of
 from .result import Finding, Result, Verdict, result_of
-
-Rules = Callable[[Check], None]
 
 _SUPPORTED = Result(Verdict.SUPPORTED)
 _UNSETTLED = (LookupError, TypeError)  # rules met an unknown fact, or an index out of range
@@ -38,8 +36,7 @@ class Form:
         self.input_count, self.output_count = _count(c.inputs), _count(c.outputs)
         self.any_dynamic = any(facts.has_dynamic for facts in c.inputs + c.outputs)
         lacking = definition.inputs - len(c.inputs), definition.outputs - len(c.outputs)
-        self.left_out = [[ABSENT] * count for count in lacking] if max(lacking) > 0 else None
-        self.proven: str | None = None  # a label under which a config of this form has passed
+        self.padding = ([ABSENT] * lacking[0], [ABSENT] * lacking[1]) if max(lacking) > 0 else None
         self.findings: dict[tuple[Any, ...], Finding] = {}  # by rule, and any lists they tell of
 
 
@@ -61,6 +58,7 @@ class Validator:
         self.backend, self.chips, self.definition, self.table = backend, chips, definition, table
         self._without, self._rules = frozenset(without), rules
         self._forms: dict[tuple[Any, ...], Form] = {}
+        self._proofs: dict[tuple[Any, ...], Proof] = {}
         self.__name__ = rules.__name__
         self.__module__ = rules.__module__
 
@@ -84,9 +82,7 @@ class Validator:
         soc: int | str | None,
     ) -> Result:
         # A call costs as much as five rules, so a config of a proven form makes few.
-        c = Check()
-        c.inputs = ins = []
-        c.outputs = outs = []
+        ins, outs = [], []
         key: list[Any] = [arch, soc, len(inputs)]
         for tensor in inputs:
             facts = tensor._facts if type(tensor) is Tensor else _other(tensor)
@@ -102,36 +98,49 @@ class Validator:
                 if type(value) is Param:
                     dtype, value = value.dtype, value.value
                 key += (name, dtype, value if type(value) is int else frozen(value))
-        form = self._forms.get(tuple(key))
+        proof = self._proofs.get(tuple(key))
+        if proof is not None:
+            if proof.padding:
+                ins += proof.padding[0]
+                outs += proof.padding[1]
+            try:
+                for rules in proof.functions:
+                    rules(proof, ins, outs)
+                return _SUPPORTED
+            except _UNSETTLED:
+                del ins[len(inputs) :], outs[len(outputs) :]
+        return self._in_full(tuple(key), ins, outs, params or {}, arch, soc)
+
+    def _in_full(
+        self,
+        key: tuple[Any, ...],
+        inputs: Side,
+        outputs: Side,
+        params: Mapping[str, Any],
+        arch: int | str | None,
+        soc: int | str | None,
+    ) -> Result:
+        """Where several rows of datatypes fit, one that passes is enough."""
+        c = Check()
+        c.inputs, c.outputs = inputs, outputs
+        form = self._forms.get(key)
         if form is None:
             if len(self._forms) >= _MOST_FORMS:
                 self._forms.clear()
-            form = Form(self, c, params or {}, self.chips.target(arch, soc))
+                self._proofs.clear()
+            form = Form(self, c, params, self.chips.target(arch, soc))
             if not form.malformed:  # a message quotes such a value, and 2.0 is the same key as 2
-                self._forms[tuple(key)] = form
+                self._forms[key] = form
         c.arch, c.soc = form.arch, form.soc
         c.params, c.shapes, c.dtypes = form.params, form.shapes, form.dtypes
         c.input_count, c.output_count = form.input_count, form.output_count
         c.any_dynamic = form.any_dynamic
-        if form.left_out:
-            ins += form.left_out[0]
-            outs += form.left_out[1]
-        if form.proven is not None:
-            c.proven, c.configuration, c.failures = True, form.proven, {}
-            try:
-                self.definition.rules(c)
-                self._rules(c)
-                if not c.failures or c.failures.keys() <= self._without:
-                    return _SUPPORTED
-            except _UNSETTLED:
-                pass
-        return self._in_full(c, form)
-
-    def _in_full(self, c: Check, form: Form) -> Result:
-        """Where several rows of datatypes fit, one that passes is enough."""
+        if form.padding:
+            inputs += form.padding[0]
+            outputs += form.padding[1]
         c.proven, c.configuration = False, ""
         master = _run(self.definition.rules, c)
-        master = {key: broken for key, broken in master.items() if key not in self._without}
+        master = {rule: broken for rule, broken in master.items() if rule not in self._without}
         outcomes = []
         for c.configuration in form.labels or ("",):
             outcomes.append(_run(self._rules, c))
@@ -139,7 +148,9 @@ class Validator:
                 break
         failures = master | min(outcomes, key=_distance)
         if form.labels and not failures and not form.malformed:
-            form.proven = c.configuration
+            if not c.any_dynamic:
+                functions = self.definition.rules, self._rules
+                self._proofs[key] = Proof(c, functions, self._without, form.padding)
             return _SUPPORTED
         return _explainer()(self, c, form, failures)
 
@@ -178,7 +189,7 @@ def _count(tensors: list[Facts]) -> int:
 def _run(rules: Rules, c: Check) -> Failures:
     c.failures = {}
     try:
-        rules(c)
+        rules(c, c.inputs, c.outputs)
     except _UNSETTLED:
         careful = CarefulCheck(c)
         surely, possibly = (_assuming(truth, rules, careful) for truth in (False, True))
@@ -190,7 +201,7 @@ def _assuming(truth: bool, rules: Rules, c: Check) -> Failures:
     c.failures = {}
     token = assumed.set(truth)
     try:
-        rules(c)
+        rules(c, c.inputs, c.outputs)
     finally:
         assumed.reset(token)
     return c.failures

@@ -10,6 +10,8 @@ from . import (
 )
 from ._check import (
     Check,
+    Side,
+    tensor_at,
 )
 from ._functions import (
     bit,
@@ -571,12 +573,12 @@ validator = validator_for("cpu", CHIPS)
         refused_at="validate",
     ),
 )
-def validate_argb_to_rgb(c: Check) -> None:
+def validate_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """ArgbToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -595,10 +597,10 @@ def validate_argb_to_rgb(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_argmax(c: Check) -> None:
+def validate_argmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmax."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if bool(
@@ -608,8 +610,8 @@ def validate_argmax(c: Check) -> None:
         c.fail("keep_dims/value 3391f551")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -628,10 +630,10 @@ def validate_argmax(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_argmin(c: Check) -> None:
+def validate_argmin(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmin."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if bool(
@@ -641,8 +643,8 @@ def validate_argmin(c: Check) -> None:
         c.fail("keep_dims/value 3391f551")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -660,27 +662,27 @@ def validate_argmin(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_axis_aligned_bbox_transform(c: Check) -> None:
+def validate_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """AxisAlignedBboxTransform."""
     if c.proven:
         return
-    in2 = c.inputs[2]
-    out1 = c.outputs[1]
+    in2 = inputs[2]
+    out1 = outputs[1]
     if in2.dtype != INT_32:
         c.fail("in2/datatype 6fc1cbcd")
     if out1.given and out1.dtype != INT_32:
         c.fail("out1/datatype cb7c7d99")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if c.configuration == "FP32":
-        _axis_aligned_bbox_transform__fp32(c)
+        _axis_aligned_bbox_transform__fp32(c, inputs, outputs)
 
 
-def _axis_aligned_bbox_transform__fp32(c: Check) -> None:
+def _axis_aligned_bbox_transform__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     weights = c.defaulted("weights", (1, 1, 1, 1))
     if (
         length(weights) != 4
@@ -702,23 +704,23 @@ def _axis_aligned_bbox_transform__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_batchnorm(c: Check) -> None:
+def validate_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
     """Batchnorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.rank > 5:
         c.fail("in0/rank d61d5502")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 70ba2ce5")
-    _batchnorm__quantization(c)
+    _batchnorm__quantization(c, inputs, outputs)
 
 
-def _batchnorm__quantization(c: Check) -> None:
-    out0 = c.outputs[0]
+def _batchnorm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("out0/quantization 95e6ca7b")
 
@@ -732,16 +734,16 @@ def _batchnorm__quantization(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_batch_permutation(c: Check) -> None:
+def validate_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchPermutation."""
-    in1 = c.inputs[1]
+    in1 = inputs[1]
     if in1.static and in1.shape[0] != 1:
         c.fail("in1/static 242f71a3")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -750,12 +752,12 @@ def validate_batch_permutation(c: Check) -> None:
     if in0.rank > 4:
         c.fail("in0/rank 51bb9e41")
     if c.configuration == "FP32":
-        _batch_permutation__fp32(c)
+        _batch_permutation__fp32(c, inputs, outputs)
 
 
-def _batch_permutation__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _batch_permutation__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.rank <= 0:
         c.fail("in0/rank dc1a6367")
     if in1.rank != 1:
@@ -772,12 +774,12 @@ def _batch_permutation__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_batch_to_space(c: Check) -> None:
+def validate_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchToSpace."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -795,16 +797,16 @@ def validate_batch_to_space(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_bbox_transform(c: Check) -> None:
+def validate_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """BboxTransform."""
     if c.proven:
         return
-    in3 = c.inputs[3]
+    in3 = inputs[3]
     if in3.given and in3.dtype != INT_32:
         c.fail("in3/datatype 29e5e9b4")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -820,41 +822,41 @@ def validate_bbox_transform(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_box_with_nms_limit(c: Check) -> None:
+def validate_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     """BoxWithNmsLimit."""
-    _box_with_nms_limit__in0_lists(c)
-    _box_with_nms_limit__iou_threshold_lists(c)
-    _box_with_nms_limit__score_threshold_lists(c)
+    _box_with_nms_limit__in0_lists(c, inputs, outputs)
+    _box_with_nms_limit__iou_threshold_lists(c, inputs, outputs)
+    _box_with_nms_limit__score_threshold_lists(c, inputs, outputs)
     if c.proven:
         return
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
-    _box_with_nms_limit__in2(c)
-    _box_with_nms_limit__in3(c)
-    _box_with_nms_limit__out2(c)
-    _box_with_nms_limit__out3(c)
-    _box_with_nms_limit__out4(c)
-    _box_with_nms_limit__out5(c)
-    _box_with_nms_limit__out6(c)
-    _box_with_nms_limit__score_threshold(c)
+    _box_with_nms_limit__in2(c, inputs, outputs)
+    _box_with_nms_limit__in3(c, inputs, outputs)
+    _box_with_nms_limit__out2(c, inputs, outputs)
+    _box_with_nms_limit__out3(c, inputs, outputs)
+    _box_with_nms_limit__out4(c, inputs, outputs)
+    _box_with_nms_limit__out5(c, inputs, outputs)
+    _box_with_nms_limit__out6(c, inputs, outputs)
+    _box_with_nms_limit__score_threshold(c, inputs, outputs)
 
 
-def _box_with_nms_limit__in0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _box_with_nms_limit__in0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.shape[-1] < 2 * out0.shape[-1]:
         c.fail("in0/shape a3ebfa97")
 
 
-def _box_with_nms_limit__iou_threshold_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in3 = c.inputs[3]
-    out0 = c.outputs[0]
-    out4 = c.outputs[4]
+def _box_with_nms_limit__iou_threshold_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in3 = inputs[3]
+    out0 = outputs[0]
+    out4 = outputs[4]
     iou_threshold = c.params.get("iou_threshold", UNKNOWN)
     nms_kernel_method = c.params.get("nms_kernel_method", UNKNOWN)
     if (
@@ -867,11 +869,11 @@ def _box_with_nms_limit__iou_threshold_lists(c: Check) -> None:
         c.fail("iou_threshold/value 0b1a9672")
 
 
-def _box_with_nms_limit__score_threshold_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in3 = c.inputs[3]
-    out0 = c.outputs[0]
-    out4 = c.outputs[4]
+def _box_with_nms_limit__score_threshold_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in3 = inputs[3]
+    out0 = outputs[0]
+    out4 = outputs[4]
     nms_kernel_method = c.params.get("nms_kernel_method", UNKNOWN)
     score_threshold = c.params.get("score_threshold", 0)
     if (
@@ -884,51 +886,51 @@ def _box_with_nms_limit__score_threshold_lists(c: Check) -> None:
         c.fail("score_threshold/value fb2eb507")
 
 
-def _box_with_nms_limit__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _box_with_nms_limit__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if in2.dtype != INT_32:
         c.fail("in2/datatype 6fc1cbcd")
 
 
-def _box_with_nms_limit__in3(c: Check) -> None:
-    in3 = c.inputs[3]
+def _box_with_nms_limit__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
     if in3.given and in3.dtype != INT_32:
         c.fail("in3/datatype 29e5e9b4")
 
 
-def _box_with_nms_limit__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _box_with_nms_limit__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if out2.dtype != INT_32:
         c.fail("out2/datatype f01f8b6c")
 
 
-def _box_with_nms_limit__out3(c: Check) -> None:
-    out3 = c.outputs[3]
+def _box_with_nms_limit__out3(c: Check, inputs: Side, outputs: Side) -> None:
+    out3 = outputs[3]
     if out3.dtype != INT_32:
         c.fail("out3/datatype 5011db00")
 
 
-def _box_with_nms_limit__out4(c: Check) -> None:
-    out4 = c.outputs[4]
+def _box_with_nms_limit__out4(c: Check, inputs: Side, outputs: Side) -> None:
+    out4 = outputs[4]
     if out4.given and out4.dtype != INT_32:
         c.fail("out4/datatype 86d86686")
 
 
-def _box_with_nms_limit__out5(c: Check) -> None:
-    out5 = c.outputs[5]
+def _box_with_nms_limit__out5(c: Check, inputs: Side, outputs: Side) -> None:
+    out5 = outputs[5]
     if out5.given and out5.dtype != INT_32:
         c.fail("out5/datatype 1157be03")
 
 
-def _box_with_nms_limit__out6(c: Check) -> None:
-    out6 = c.outputs[6]
+def _box_with_nms_limit__out6(c: Check, inputs: Side, outputs: Side) -> None:
+    out6 = outputs[6]
     if out6.given and out6.dtype != INT_32:
         c.fail("out6/datatype f9e35fad")
 
 
-def _box_with_nms_limit__score_threshold(c: Check) -> None:
-    in3 = c.inputs[3]
-    out4 = c.outputs[4]
+def _box_with_nms_limit__score_threshold(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
+    out4 = outputs[4]
     score_threshold = c.params.get("score_threshold", 0)
     if not in3.given and out4.given and score_threshold != 1:
         c.fail("score_threshold/value d89d3ebd")
@@ -943,12 +945,12 @@ def _box_with_nms_limit__score_threshold(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_buffer(c: Check) -> None:
+def validate_buffer(c: Check, inputs: Side, outputs: Side) -> None:
     """Buffer."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -976,12 +978,12 @@ def validate_buffer(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_cast(c: Check) -> None:
+def validate_cast(c: Check, inputs: Side, outputs: Side) -> None:
     """Cast."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
     if in0.sparse:
@@ -989,12 +991,12 @@ def validate_cast(c: Check) -> None:
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "INT8":
-        _cast__int8(c)
+        _cast__int8(c, inputs, outputs)
 
 
-def _cast__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _cast__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 24a827fa")
     if out0.has_dynamic:
@@ -1011,12 +1013,12 @@ def _cast__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_channel_shuffle(c: Check) -> None:
+def validate_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
     """ChannelShuffle."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1034,12 +1036,12 @@ def validate_channel_shuffle(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_col2_im(c: Check) -> None:
+def validate_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
     """Col2Im."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1057,12 +1059,12 @@ def validate_col2_im(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_collect_rpn_proposals(c: Check) -> None:
+def validate_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """CollectRpnProposals."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -1079,13 +1081,13 @@ def validate_collect_rpn_proposals(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_combined_nms(c: Check) -> None:
+def validate_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """CombinedNms."""
     if c.proven:
         return
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -1111,14 +1113,14 @@ def validate_combined_nms(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_concat(c: Check) -> None:
+def validate_concat(c: Check, inputs: Side, outputs: Side) -> None:
     """Concat."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -1153,12 +1155,12 @@ def validate_concat(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_constant_of_shape(c: Check) -> None:
+def validate_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """ConstantOfShape."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1176,13 +1178,13 @@ def validate_constant_of_shape(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_conv_1d(c: Check) -> None:
+def validate_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv1d."""
     if c.proven:
         return
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     group = c.params.get("group", 1)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if "group" in c.params and group != 1:
         c.fail("group/default e50183b2")
@@ -1211,14 +1213,14 @@ def validate_conv_1d(c: Check) -> None:
         "in2/dynamic b2bc61f8",
     ],
 )
-def validate_conv_2d(c: Check) -> None:
+def validate_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     group = c.params.get("group", 1)
     reuse_sparse_indices = c.params.get("reuse_sparse_indices", 0)
     if (
@@ -1256,12 +1258,12 @@ def validate_conv_2d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer 12733e93")
-    _conv_2d__quantization(c)
+    _conv_2d__quantization(c, inputs, outputs)
 
 
-def _conv_2d__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in1.dtype in FLOAT_32_OR_UFIXED_POINT_8
         and in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_7B32ED
@@ -1290,10 +1292,10 @@ def _conv_2d__quantization(c: Check) -> None:
         "in2/shape a7e4f18c",
     ],
 )
-def validate_conv_3d(c: Check) -> None:
+def validate_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv3d."""
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     group = c.params.get("group", 1)
     if in2.given and group == in2.shape[-1] and in2.shape[0] != in1.shape[4]:
         c.fail("in2/shape df32ef09")
@@ -1301,9 +1303,9 @@ def validate_conv_3d(c: Check) -> None:
         c.fail("in2/shape 3708e73f")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     group = c.params.get("group", 1)
     reuse_sparse_indicies = c.params.get("reuse_sparse_indicies", 0)
     if group <= 0:
@@ -1318,20 +1320,20 @@ def validate_conv_3d(c: Check) -> None:
         c.fail("in2/datatype ce57f5ee")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer b396b334")
-    _conv_3d__quantization(c)
+    _conv_3d__quantization(c, inputs, outputs)
     if c.configuration == "INT8":
-        _conv_3d__int8(c)
+        _conv_3d__int8(c, inputs, outputs)
 
 
-def _conv_3d__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
+def _conv_3d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
 
 
-def _conv_3d__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _conv_3d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank != 5:
         c.fail("in0/rank cead2375")
     if out0.rank != 5:
@@ -1351,12 +1353,12 @@ def _conv_3d__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_convert(c: Check) -> None:
+def validate_convert(c: Check, inputs: Side, outputs: Side) -> None:
     """Convert."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     dynamic_output_data = c.params.get("dynamic_output_data", 0)
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
@@ -1385,12 +1387,12 @@ def validate_convert(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_correlation_1d(c: Check) -> None:
+def validate_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Correlation1D."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -1407,7 +1409,7 @@ def validate_correlation_1d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_create_sparse(c: Check) -> None:
+def validate_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
     """CreateSparse."""
     if c.proven:
         return
@@ -1424,20 +1426,20 @@ def validate_create_sparse(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_crop_and_resize(c: Check) -> None:
+def validate_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """CropAndResize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     resize_dims = c.params.get("resize_dims", UNKNOWN)
     extrapolation_value = c.params.get("extrapolation_value", 0)
     interpolation_mode = c.params.get("interpolation_mode", 0)
     if outside(in2.dtype, INT_32_OR_UINT_32):
         c.fail("in2/datatype c8dff87f")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if below(resize_dims, 1) != 0:
         c.fail("resize_dims/value 824ca1ce")
@@ -1481,12 +1483,12 @@ def validate_crop_and_resize(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_cumulative_sum(c: Check) -> None:
+def validate_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """CumulativeSum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1505,12 +1507,12 @@ def validate_cumulative_sum(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_depth_to_space(c: Check) -> None:
+def validate_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthToSpace."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1528,12 +1530,12 @@ def validate_depth_to_space(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_depth_wise_conv_1d(c: Check) -> None:
+def validate_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv1d."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -1557,18 +1559,18 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_depth_wise_conv_2d(c: Check) -> None:
+def validate_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv2d."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if negated(in0.dynamic(-1)) and remainder(in1.shape[-1], in0.shape[-1]) != 0:
         c.fail("in1/shape 72d88cb7")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         c.any_dynamic
         and in2.given
@@ -1577,7 +1579,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         c.fail("in2/dynamic c96e50f9")
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic and not in1.has_dynamic and out0.dynamic(-1):
         c.fail("out0/dynamic bc791609")
@@ -1592,12 +1594,12 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer 12733e93")
-    _depth_wise_conv_2d__quantization(c)
+    _depth_wise_conv_2d__quantization(c, inputs, outputs)
 
 
-def _depth_wise_conv_2d__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _depth_wise_conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in2.given
         and in2.dtype == UFIXED_POINT_8
@@ -1617,12 +1619,12 @@ def _depth_wise_conv_2d__quantization(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_dequantize(c: Check) -> None:
+def validate_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Dequantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1634,11 +1636,11 @@ def validate_dequantize(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer 65e53596")
     if c.configuration == "FP32":
-        _dequantize__fp32(c)
+        _dequantize__fp32(c, inputs, outputs)
 
 
-def _dequantize__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
+def _dequantize__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.encoding == AXIS_SCALE_OFFSET and in0.dtype == UFIXED_POINT_32:
         c.fail("in0/datatype ee8c73f3")
 
@@ -1662,29 +1664,29 @@ def _dequantize__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_detection_output(c: Check) -> None:
+def validate_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
     """DetectionOutput."""
     if c.proven:
         return
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
-    _detection_output__detection_limit(c)
-    _detection_output__in1(c)
+    _detection_output__detection_limit(c, inputs, outputs)
+    _detection_output__in1(c, inputs, outputs)
 
 
-def _detection_output__detection_limit(c: Check) -> None:
+def _detection_output__detection_limit(c: Check, inputs: Side, outputs: Side) -> None:
     detection_limit = c.params.get("detection_limit", -1)
     nms_type = c.params.get("nms_type", 0)
     if nms_type == FAST and detection_limit <= 0:
         c.fail("detection_limit/value b446dd12")
 
 
-def _detection_output__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _detection_output__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
@@ -1700,12 +1702,12 @@ def _detection_output__in1(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_distribute_fpn_proposals(c: Check) -> None:
+def validate_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """DistributeFpnProposals."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    in0 = inputs[0]
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -1724,12 +1726,12 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_abs(c: Check) -> None:
+def validate_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAbs."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1753,10 +1755,12 @@ def validate_element_wise_abs(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_add(c: Check) -> None:
+def validate_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAdd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
     if bool(
         c.any_dynamic
         and some(
@@ -1781,9 +1785,6 @@ def validate_element_wise_add(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 3a6271c2")
-    if c.proven:
-        return
-    in1 = c.inputs[1]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
@@ -1800,13 +1801,13 @@ def validate_element_wise_add(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_and(c: Check) -> None:
+def validate_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAnd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -1825,12 +1826,12 @@ def validate_element_wise_and(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_asin(c: Check) -> None:
+def validate_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAsin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1851,12 +1852,12 @@ def validate_element_wise_asin(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_atan(c: Check) -> None:
+def validate_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAtan."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1883,10 +1884,14 @@ def validate_element_wise_atan(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_binary(c: Check) -> None:
+def validate_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseBinary."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    operation = c.params.get("operation", UNKNOWN)
     if bool(
         c.any_dynamic
         and some(
@@ -1911,12 +1916,7 @@ def validate_element_wise_binary(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 3a6271c2")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    operation = c.params.get("operation", UNKNOWN)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -1969,12 +1969,12 @@ def validate_element_wise_binary(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_ceil(c: Check) -> None:
+def validate_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCeil."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -1996,12 +1996,12 @@ def validate_element_wise_ceil(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_cos(c: Check) -> None:
+def validate_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCos."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2021,10 +2021,13 @@ def validate_element_wise_cos(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_divide(c: Check) -> None:
+def validate_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseDivide."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if bool(
         c.any_dynamic
         and some(
@@ -2049,10 +2052,7 @@ def validate_element_wise_divide(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 3a6271c2")
-    if c.proven:
-        return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -2069,12 +2069,12 @@ def validate_element_wise_divide(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_equal(c: Check) -> None:
+def validate_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseEqual."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2092,12 +2092,12 @@ def validate_element_wise_equal(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_exp(c: Check) -> None:
+def validate_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseExp."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2120,12 +2120,12 @@ def validate_element_wise_exp(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_floor(c: Check) -> None:
+def validate_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2148,12 +2148,12 @@ def validate_element_wise_floor(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_floor_div(c: Check) -> None:
+def validate_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloorDiv."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2170,12 +2170,12 @@ def validate_element_wise_floor_div(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_fmod(c: Check) -> None:
+def validate_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFmod."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2194,18 +2194,18 @@ def validate_element_wise_fmod(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_greater(c: Check) -> None:
+def validate_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreater."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if out0.rank > 5 and in1.shape != in0.shape:
         c.fail("in1/shape 3106285f")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if in0.dtype in INT_32_OR_FLOAT_32 and out0.dtype != BOOL_8:
         c.fail("out0/datatype 995b9411")
@@ -2226,14 +2226,14 @@ def validate_element_wise_greater(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_greater_equal(c: Check) -> None:
+def validate_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreaterEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2254,12 +2254,12 @@ def validate_element_wise_greater_equal(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_less(c: Check) -> None:
+def validate_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLess."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2280,17 +2280,17 @@ def validate_element_wise_less(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_less_equal(c: Check) -> None:
+def validate_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLessEqual."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if out0.rank > 5 and in1.shape != in0.shape:
         c.fail("in1/shape 3106285f")
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2310,12 +2310,12 @@ def validate_element_wise_less_equal(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_log(c: Check) -> None:
+def validate_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLog."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2339,13 +2339,13 @@ def validate_element_wise_log(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_maximum(c: Check) -> None:
+def validate_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMaximum."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2368,13 +2368,13 @@ def validate_element_wise_maximum(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_minimum(c: Check) -> None:
+def validate_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMinimum."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2396,12 +2396,12 @@ def validate_element_wise_minimum(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_mod(c: Check) -> None:
+def validate_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMod."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2421,10 +2421,13 @@ def validate_element_wise_mod(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_multiply(c: Check) -> None:
+def validate_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMultiply."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if bool(
         c.any_dynamic
         and some(
@@ -2449,10 +2452,7 @@ def validate_element_wise_multiply(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 3a6271c2")
-    if c.proven:
-        return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -2461,7 +2461,7 @@ def validate_element_wise_multiply(c: Check) -> None:
 @validator(
     _master.op_element_wise_mux,
 )
-def validate_element_wise_mux(c: Check) -> None:
+def validate_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMux."""
     if c.proven:
         return
@@ -2479,12 +2479,12 @@ def validate_element_wise_mux(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_neg(c: Check) -> None:
+def validate_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeg."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2508,12 +2508,12 @@ def validate_element_wise_neg(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_neuron(c: Check) -> None:
+def validate_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeuron."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
@@ -2540,12 +2540,12 @@ def validate_element_wise_neuron(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_not(c: Check) -> None:
+def validate_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2567,12 +2567,12 @@ def validate_element_wise_not(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_not_equal(c: Check) -> None:
+def validate_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNotEqual."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2591,12 +2591,12 @@ def validate_element_wise_not_equal(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_or(c: Check) -> None:
+def validate_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseOr."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2614,10 +2614,13 @@ def validate_element_wise_or(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_power(c: Check) -> None:
+def validate_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWisePower."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if bool(
         c.any_dynamic
         and some(
@@ -2642,11 +2645,7 @@ def validate_element_wise_power(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 3a6271c2")
-    if c.proven:
-        return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -2666,12 +2665,12 @@ def validate_element_wise_power(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_round(c: Check) -> None:
+def validate_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRound."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2694,12 +2693,12 @@ def validate_element_wise_round(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_rsqrt(c: Check) -> None:
+def validate_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRsqrt."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2728,14 +2727,14 @@ def validate_element_wise_rsqrt(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_select(c: Check) -> None:
+def validate_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSelect."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2759,12 +2758,12 @@ def validate_element_wise_select(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_sign(c: Check) -> None:
+def validate_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSign."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2785,12 +2784,12 @@ def validate_element_wise_sign(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_sin(c: Check) -> None:
+def validate_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2812,12 +2811,12 @@ def validate_element_wise_sin(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_softplus(c: Check) -> None:
+def validate_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSoftplus."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -2825,10 +2824,10 @@ def validate_element_wise_softplus(c: Check) -> None:
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "FP32":
-        _element_wise_softplus__fp32(c)
+        _element_wise_softplus__fp32(c, inputs, outputs)
 
 
-def _element_wise_softplus__fp32(c: Check) -> None:
+def _element_wise_softplus__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     beta = c.params.get("beta", 1)
     if beta <= 0:
         c.fail("beta/value 6983f72f")
@@ -2844,12 +2843,12 @@ def _element_wise_softplus__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_squared_difference(c: Check) -> None:
+def validate_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquaredDifference."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -2867,12 +2866,12 @@ def validate_element_wise_squared_difference(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_square_root(c: Check) -> None:
+def validate_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquareRoot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.sparse:
         c.fail("in0/format 40e88dcc")
     if out0.sparse:
@@ -2882,23 +2881,23 @@ def validate_element_wise_square_root(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer 65e53596")
     if c.configuration == "FP32":
-        _element_wise_square_root__fp32(c)
+        _element_wise_square_root__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_square_root__int8(c)
+        _element_wise_square_root__int8(c, inputs, outputs)
 
 
-def _element_wise_square_root__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_square_root__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 27b20d13")
     if out0.has_dynamic:
         c.fail("out0/dynamic 43daa209")
 
 
-def _element_wise_square_root__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_square_root__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 24a827fa")
     if out0.has_dynamic:
@@ -2916,10 +2915,13 @@ def _element_wise_square_root__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_subtract(c: Check) -> None:
+def validate_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSubtract."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if bool(
         c.any_dynamic
         and some(
@@ -2944,11 +2946,7 @@ def validate_element_wise_subtract(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 3a6271c2")
-    if c.proven:
-        return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -2970,12 +2968,12 @@ def validate_element_wise_subtract(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_unary(c: Check) -> None:
+def validate_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseUnary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
@@ -3012,12 +3010,12 @@ def validate_element_wise_unary(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_xor(c: Check) -> None:
+def validate_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseXor."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -3034,12 +3032,12 @@ def validate_element_wise_xor(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_elu(c: Check) -> None:
+def validate_elu(c: Check, inputs: Side, outputs: Side) -> None:
     """Elu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -3062,10 +3060,23 @@ def validate_elu(c: Check) -> None:
         "axis/value cccac434",
     ],
 )
-def validate_expand_dims(c: Check) -> None:
+def validate_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
     """ExpandDims."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    out0 = outputs[0]
+    axis = c.params.get("axis", 0)
+    if "axis" in c.dtypes and "axes" in c.params and c.dtypes.get("axis", UNKNOWN) != UINT_32:
+        c.fail("axis/datatype 0e485931")
+    if "axes" in c.params and (0 > axis or axis >= out0.rank):
+        c.fail("axis/value aa4bf552")
+    if "axis" in c.dtypes and "axes" not in c.params and c.dtypes.get("axis", UNKNOWN) != UINT_32:
+        c.fail("axis/datatype abd6e3cd")
+    if "axes" not in c.params and (0 > axis or axis >= out0.rank):
+        c.fail("axis/value 152fb8b7")
+    if out0.has_dynamic and not in0.has_dynamic:
+        c.fail("in0/dynamic 0d06e8aa")
     if (
         c.any_dynamic
         and negated(in0.dynamic(2))
@@ -3094,35 +3105,6 @@ def validate_expand_dims(c: Check) -> None:
         )
     ):
         c.fail("out0/dynamic 5c2b412e")
-    if (
-        c.any_dynamic
-        and negated(in0.dynamic(-2))
-        and out0.dynamic(-3)
-        and out0.shape[-2] != in0.shape[-2]
-    ):
-        c.fail("out0/dynamic 584ba944")
-    if (
-        c.any_dynamic
-        and negated(in0.dynamic(0))
-        and out0.dynamic(1)
-        and out0.shape[1] != in0.shape[1]
-    ):
-        c.fail("out0/dynamic 3e56150d")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    axis = c.params.get("axis", 0)
-    if "axis" in c.dtypes and "axes" in c.params and c.dtypes.get("axis", UNKNOWN) != UINT_32:
-        c.fail("axis/datatype 0e485931")
-    if "axes" in c.params and (0 > axis or axis >= out0.rank):
-        c.fail("axis/value aa4bf552")
-    if "axis" in c.dtypes and "axes" not in c.params and c.dtypes.get("axis", UNKNOWN) != UINT_32:
-        c.fail("axis/datatype abd6e3cd")
-    if "axes" not in c.params and (0 > axis or axis >= out0.rank):
-        c.fail("axis/value 152fb8b7")
-    if out0.has_dynamic and not in0.has_dynamic:
-        c.fail("in0/dynamic 0d06e8aa")
     if (
         c.any_dynamic
         and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
@@ -3170,6 +3152,20 @@ def validate_expand_dims(c: Check) -> None:
         and in0.dynamic(3)
     ):
         c.fail("in0/dynamic 959b9adf")
+    if (
+        c.any_dynamic
+        and negated(in0.dynamic(-2))
+        and out0.dynamic(-3)
+        and out0.shape[-2] != in0.shape[-2]
+    ):
+        c.fail("out0/dynamic 584ba944")
+    if (
+        c.any_dynamic
+        and negated(in0.dynamic(0))
+        and out0.dynamic(1)
+        and out0.shape[1] != in0.shape[1]
+    ):
+        c.fail("out0/dynamic 3e56150d")
     if "axis" in c.params and "axes" in c.params:
         c.fail("axes/presence 1fc7f37b")
 
@@ -3184,14 +3180,14 @@ def validate_expand_dims(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_extract_glimpse(c: Check) -> None:
+def validate_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractGlimpse."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -3210,12 +3206,12 @@ def validate_extract_glimpse(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_extract_patches(c: Check) -> None:
+def validate_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractPatches."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -3245,11 +3241,11 @@ def validate_extract_patches(c: Check) -> None:
         "out0/shape 617b7fba",
     ],
 )
-def validate_fully_connected(c: Check) -> None:
+def validate_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     """FullyConnected."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if (
         keep_dims == 0
@@ -3267,10 +3263,10 @@ def validate_fully_connected(c: Check) -> None:
         c.fail("out0/shape b2f47246")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if (
         c.any_dynamic
@@ -3294,7 +3290,7 @@ def validate_fully_connected(c: Check) -> None:
         c.fail("out0/dynamic e81fde4c")
     if keep_dims == 0 and out0.rank != 1 and in0.rank > 1 and out0.rank != 2:
         c.fail("out0/rank de598ecf")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if (
         c.any_dynamic
@@ -3320,12 +3316,12 @@ def validate_fully_connected(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer 12733e93")
-    _fully_connected__quantization(c)
+    _fully_connected__quantization(c, inputs, outputs)
 
 
-def _fully_connected__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _fully_connected__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in2.given
         and in2.dtype == UFIXED_POINT_8
@@ -3356,13 +3352,13 @@ def _fully_connected__quantization(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gather(c: Check) -> None:
+def validate_gather(c: Check, inputs: Side, outputs: Side) -> None:
     """Gather."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if bool(
         c.any_dynamic
@@ -3376,7 +3372,7 @@ def validate_gather(c: Check) -> None:
         )
     ):
         c.fail("axis/value d8469031")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if in1.dtype in INT_2_4_OR_UINT_2_4_OR_FLOAT_4_8_OR_SFIXED_POINT_2_4_ETC_14A380 and in1.static:
         c.fail("in1/static b757e553")
@@ -3399,22 +3395,22 @@ def validate_gather(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gather_elements(c: Check) -> None:
+def validate_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherElements."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "FP32":
-        _gather_elements__fp32(c)
+        _gather_elements__fp32(c, inputs, outputs)
 
 
-def _gather_elements__fp32(c: Check) -> None:
+def _gather_elements__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     axis = c.params.get("axis", 0)
     if 0 > axis or axis > 3:
         c.fail("axis/value 0bbbd8d2")
@@ -3439,11 +3435,11 @@ def _gather_elements__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gather_nd(c: Check) -> None:
+def validate_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherNd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     batch_dims = c.params.get("batch_dims", 0)
     if (
         in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
@@ -3462,10 +3458,10 @@ def validate_gather_nd(c: Check) -> None:
         c.fail("out0/shape 85823497")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if in1.dtype in INT_2_4_OR_UINT_2_4_OR_FLOAT_4_8_OR_SFIXED_POINT_2_4_ETC_14A380 and in1.static:
         c.fail("in1/static b757e553")
@@ -3507,12 +3503,12 @@ def validate_gather_nd(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gelu(c: Check) -> None:
+def validate_gelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Gelu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -3534,28 +3530,28 @@ def validate_gelu(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_generate_proposals(c: Check) -> None:
+def validate_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """GenerateProposals."""
     if c.proven:
         return
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
-    _generate_proposals__out2(c)
+    _generate_proposals__out2(c, inputs, outputs)
     if c.configuration == "FP32":
-        _generate_proposals__fp32_bbox_xform_clip(c)
+        _generate_proposals__fp32_bbox_xform_clip(c, inputs, outputs)
 
 
-def _generate_proposals__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _generate_proposals__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if out2.dtype != INT_32:
         c.fail("out2/datatype f01f8b6c")
 
 
-def _generate_proposals__fp32_bbox_xform_clip(c: Check) -> None:
+def _generate_proposals__fp32_bbox_xform_clip(c: Check, inputs: Side, outputs: Side) -> None:
     bbox_xform_clip = c.params.get("bbox_xform_clip", 0)
     if "bbox_xform_clip" in c.params and bbox_xform_clip != 0:
         c.fail("bbox_xform_clip/default ae432c33")
@@ -3570,7 +3566,7 @@ def _generate_proposals__fp32_bbox_xform_clip(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_get_sparse_indices(c: Check) -> None:
+def validate_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseIndices."""
     if c.proven:
         return
@@ -3587,7 +3583,7 @@ def validate_get_sparse_indices(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_get_sparse_values(c: Check) -> None:
+def validate_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseValues."""
     if c.proven:
         return
@@ -3605,13 +3601,13 @@ def validate_get_sparse_values(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_grid_sample(c: Check) -> None:
+def validate_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
     """GridSample."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -3633,15 +3629,15 @@ def validate_grid_sample(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_group_norm(c: Check) -> None:
+def validate_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     group = c.params.get("group", UNKNOWN)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if group <= 0:
         c.fail("group/value b8abb348")
@@ -3658,11 +3654,11 @@ def validate_group_norm(c: Check) -> None:
         and outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in1/newer b396b334")
-    _group_norm__quantization(c)
+    _group_norm__quantization(c, inputs, outputs)
 
 
-def _group_norm__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
+def _group_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.given and in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
 
@@ -3670,7 +3666,7 @@ def _group_norm__quantization(c: Check) -> None:
 @validator(
     _master.op_group_query_attention,
 )
-def validate_group_query_attention(c: Check) -> None:
+def validate_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupQueryAttention."""
     if c.proven:
         return
@@ -3721,28 +3717,28 @@ def validate_group_query_attention(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gru(c: Check) -> None:
+def validate_gru(c: Check, inputs: Side, outputs: Side) -> None:
     """Gru."""
     if c.proven:
         return
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
-    _gru__in11(c)
-    _gru__in13(c)
+    _gru__in11(c, inputs, outputs)
+    _gru__in13(c, inputs, outputs)
 
 
-def _gru__in11(c: Check) -> None:
-    in11 = c.inputs[11]
+def _gru__in11(c: Check, inputs: Side, outputs: Side) -> None:
+    in11 = inputs[11]
     if not in11.given:
         c.fail("in11/presence b8bff4e4")
 
 
-def _gru__in13(c: Check) -> None:
-    in13 = c.inputs[13]
+def _gru__in13(c: Check, inputs: Side, outputs: Side) -> None:
+    in13 = inputs[13]
     if not in13.given:
         c.fail("in13/presence 3d9b5d7e")
 
@@ -3759,18 +3755,18 @@ def _gru__in13(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_hadamard_transform(c: Check) -> None:
+def validate_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """HadamardTransform."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.given and "scale" in c.params and in0.rank == 4 and below(in0.shape, 65536) != in0.rank:
         c.fail("in0/shape 0582c8e1")
     if out0.given and in0.given and out0.shape != in0.shape:
         c.fail("out0/shape ead506ad")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         "scale" in c.params
         and "scale" in c.dtypes
@@ -3803,12 +3799,12 @@ def validate_hadamard_transform(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_hard_swish(c: Check) -> None:
+def validate_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
     """HardSwish."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -3855,15 +3851,15 @@ def validate_hard_swish(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_heat_map_max_key_point(c: Check) -> None:
+def validate_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
     """HeatMapMaxKeyPoint."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -3880,7 +3876,7 @@ def validate_heat_map_max_key_point(c: Check) -> None:
         ("FP32", BOOL_8),
     ),
 )
-def validate_if(c: Check) -> None:
+def validate_if(c: Check, inputs: Side, outputs: Side) -> None:
     """If."""
 
 
@@ -3896,10 +3892,10 @@ def validate_if(c: Check) -> None:
         "out0/shape 81cdb53d",
     ],
 )
-def validate_im2_col(c: Check) -> None:
+def validate_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     """Im2Col."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     kernel_size = c.params.get("kernel_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -3944,8 +3940,8 @@ def validate_im2_col(c: Check) -> None:
         c.fail("out0/shape b0b447cc")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -3963,19 +3959,19 @@ def validate_im2_col(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_image_projection_transform(c: Check) -> None:
+def validate_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """ImageProjectionTransform."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape d85767f6")
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.dtype != FLOAT_32:
         c.fail("in1/datatype 9315da56")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -3995,14 +3991,14 @@ def validate_image_projection_transform(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_instance_norm(c: Check) -> None:
+def validate_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """InstanceNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -4012,20 +4008,20 @@ def validate_instance_norm(c: Check) -> None:
         c.fail("in0/rank 51bb9e41")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer b396b334")
-    _instance_norm__quantization(c)
+    _instance_norm__quantization(c, inputs, outputs)
     if c.configuration == "FP32":
-        _instance_norm__fp32(c)
+        _instance_norm__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _instance_norm__int8(c)
+        _instance_norm__int8(c, inputs, outputs)
 
 
-def _instance_norm__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
+def _instance_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
 
 
-def _instance_norm__fp32(c: Check) -> None:
+def _instance_norm__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     mode = c.params.get("mode", 0)
     region = c.params.get("region", 0)
     if "mode" in c.params and mode != 0:
@@ -4038,7 +4034,7 @@ def _instance_norm__fp32(c: Check) -> None:
         c.fail("region/value 6c956de5")
 
 
-def _instance_norm__int8(c: Check) -> None:
+def _instance_norm__int8(c: Check, inputs: Side, outputs: Side) -> None:
     mode = c.params.get("mode", 0)
     region = c.params.get("region", 0)
     if mode != MU_SIGMA:
@@ -4056,12 +4052,12 @@ def _instance_norm__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_is_inf(c: Check) -> None:
+def validate_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
     """IsInf."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -4082,16 +4078,16 @@ def validate_is_inf(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_is_nan(c: Check) -> None:
+def validate_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     """IsNan."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.given and in0.given and out0.shape != in0.shape:
         c.fail("out0/shape ead506ad")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if not in0.given:
         c.fail("in0/presence cd7e79b2")
     if not out0.given:
@@ -4123,12 +4119,12 @@ def validate_is_nan(c: Check) -> None:
         "axis/value b7cc9164",
     ],
 )
-def validate_l2_norm(c: Check) -> None:
+def validate_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Norm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     epsilon = c.params.get("epsilon", 9.999999960041972e-13)
     if "axis" in c.dtypes and "axes" in c.params and c.dtypes.get("axis", UNKNOWN) != UINT_32:
@@ -4172,10 +4168,10 @@ def validate_l2_norm(c: Check) -> None:
         "out0/shape 8f60ed23",
     ],
 )
-def validate_l2_pool_2d(c: Check) -> None:
+def validate_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Pool2d."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -4235,8 +4231,8 @@ def validate_l2_pool_2d(c: Check) -> None:
         c.fail("out0/shape 633550c6")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -4255,11 +4251,11 @@ def validate_l2_pool_2d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_layer_norm(c: Check) -> None:
+def validate_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """LayerNorm."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     axes = c.params.get("axes", UNKNOWN)
     if bool(
         in1.given
@@ -4273,11 +4269,11 @@ def validate_layer_norm(c: Check) -> None:
         c.fail("in2/shape 6290dc12")
     if c.proven:
         return
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -4294,12 +4290,12 @@ def validate_layer_norm(c: Check) -> None:
         c.doubt("in1/newer b396b334")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 70ba2ce5")
-    _layer_norm__quantization(c)
+    _layer_norm__quantization(c, inputs, outputs)
 
 
-def _layer_norm__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _layer_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.given and in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
     if out0.encoding in BLOCK_OR_BW_FLOAT_BLOCK_OR_FLOAT_BLOCK:
@@ -4318,16 +4314,16 @@ def _layer_norm__quantization(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_logit(c: Check) -> None:
+def validate_logit(c: Check, inputs: Side, outputs: Side) -> None:
     """Logit."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.given and in0.given and out0.shape != in0.shape:
         c.fail("out0/shape ead506ad")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if not in0.given:
         c.fail("in0/presence cd7e79b2")
     if not out0.given:
@@ -4357,12 +4353,12 @@ def validate_logit(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_log_softmax(c: Check) -> None:
+def validate_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """LogSoftmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -4370,11 +4366,11 @@ def validate_log_softmax(c: Check) -> None:
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "FP32":
-        _log_softmax__fp32(c)
+        _log_softmax__fp32(c, inputs, outputs)
 
 
-def _log_softmax__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
+def _log_softmax__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     beta = c.params.get("beta", 1)
     if axis != in0.rank - 1:
@@ -4393,12 +4389,12 @@ def _log_softmax__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_lrn(c: Check) -> None:
+def validate_lrn(c: Check, inputs: Side, outputs: Side) -> None:
     """Lrn."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -4628,22 +4624,22 @@ def validate_lrn(c: Check) -> None:
         "out0/rank 4b2b28a4",
     ],
 )
-def validate_lstm(c: Check) -> None:
+def validate_lstm(c: Check, inputs: Side, outputs: Side) -> None:
     """Lstm."""
-    _lstm__in0_lists(c)
-    _lstm__in17_lists(c)
-    _lstm__out0_lists(c)
-    _lstm__time_major_lists(c)
+    _lstm__in0_lists(c, inputs, outputs)
+    _lstm__in17_lists(c, inputs, outputs)
+    _lstm__out0_lists(c, inputs, outputs)
+    _lstm__time_major_lists(c, inputs, outputs)
     if c.configuration == "FP32":
-        _lstm__fp32_cell_gate_qscale_lists(c)
+        _lstm__fp32_cell_gate_qscale_lists(c, inputs, outputs)
     if c.proven:
         return
-    in1 = c.inputs[1]
-    in10 = c.inputs[10]
-    in21 = c.inputs[21]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    in10 = inputs[10]
+    in21 = inputs[21]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -4651,56 +4647,56 @@ def validate_lstm(c: Check) -> None:
         not in10.given
         and in21.given
         and in1.encoding == SCALE_OFFSET
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 4e72b7ce")
-    _lstm__in0(c)
-    _lstm__in1(c)
-    _lstm__in10(c)
-    _lstm__in17(c)
-    _lstm__in2(c)
-    _lstm__in22(c)
-    _lstm__out0(c)
-    _lstm__out1(c)
+    _lstm__in0(c, inputs, outputs)
+    _lstm__in1(c, inputs, outputs)
+    _lstm__in10(c, inputs, outputs)
+    _lstm__in17(c, inputs, outputs)
+    _lstm__in2(c, inputs, outputs)
+    _lstm__in22(c, inputs, outputs)
+    _lstm__out0(c, inputs, outputs)
+    _lstm__out1(c, inputs, outputs)
     if c.configuration == "FP32":
-        _lstm__fp32_forget_gate_qscale(c)
+        _lstm__fp32_forget_gate_qscale(c, inputs, outputs)
     if c.configuration == "FP32":
-        _lstm__fp32_hidden_state_offset(c)
+        _lstm__fp32_hidden_state_offset(c, inputs, outputs)
     if c.configuration == "FP32":
-        _lstm__fp32_hidden_state_qscale(c)
+        _lstm__fp32_hidden_state_qscale(c, inputs, outputs)
     if c.configuration == "FP32":
-        _lstm__fp32_input_gate_qscale(c)
+        _lstm__fp32_input_gate_qscale(c, inputs, outputs)
     if c.configuration == "FP32":
-        _lstm__fp32_output_gate_qscale(c)
+        _lstm__fp32_output_gate_qscale(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_cell_gate_qscale(c)
+        _lstm__int8_cell_gate_qscale(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_forget_gate_qscale(c)
+        _lstm__int8_forget_gate_qscale(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_hidden_state_offset(c)
+        _lstm__int8_hidden_state_offset(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_hidden_state_qscale(c)
+        _lstm__int8_hidden_state_qscale(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_input_gate_qscale(c)
+        _lstm__int8_input_gate_qscale(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_output_gate_qscale(c)
+        _lstm__int8_output_gate_qscale(c, inputs, outputs)
 
 
-def _lstm__in0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _lstm__in0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.updateable and in1.encoding == SCALE_OFFSET and out0.shape[1] == 1:
         c.fail("in0/updateable 48bead49")
     if in0.impl_generated and out0.shape[1] == 1:
         c.fail("in0/quantization cc7eb7c4")
 
 
-def _lstm__in17_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in13 = c.inputs[13]
-    in17 = c.inputs[17]
-    out0 = c.outputs[0]
+def _lstm__in17_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in13 = inputs[13]
+    in17 = inputs[17]
+    out0 = outputs[0]
     if (
         in17.given
         and not in13.given
@@ -4712,14 +4708,14 @@ def _lstm__in17_lists(c: Check) -> None:
         c.fail("in17/static 5a9c73dd")
 
 
-def _lstm__out0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in4 = c.inputs[4]
-    in22 = c.inputs[22]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def _lstm__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in4 = inputs[4]
+    in22 = inputs[22]
+    out0 = outputs[0]
+    out1 = outputs[1]
     time_major = c.params.get("time_major", 1)
     if (
         out0.rank == 3
@@ -4796,10 +4792,10 @@ def _lstm__out0_lists(c: Check) -> None:
         c.fail("out0/shape 99c149f9")
 
 
-def _lstm__time_major_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in4 = c.inputs[4]
-    out0 = c.outputs[0]
+def _lstm__time_major_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in4 = inputs[4]
+    out0 = outputs[0]
     time_major = c.params.get("time_major", 1)
     if (
         time_major == 1
@@ -4816,9 +4812,9 @@ def _lstm__time_major_lists(c: Check) -> None:
         c.fail("time_major/value 07528350")
 
 
-def _lstm__fp32_cell_gate_qscale_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out1 = c.outputs[1]
+def _lstm__fp32_cell_gate_qscale_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out1 = outputs[1]
     cell_gate_qscale = c.params.get("cell_gate_qscale", 0)
     if "cell_gate_qscale" in c.params and cell_gate_qscale != 0 and out1.shape[0] == in0.shape[0]:
         c.fail("cell_gate_qscale/default 2c82e396")
@@ -4826,10 +4822,10 @@ def _lstm__fp32_cell_gate_qscale_lists(c: Check) -> None:
         c.fail("cell_gate_qscale/default 71f35272")
 
 
-def _lstm__in0(c: Check) -> None:
-    in0 = c.inputs[0]
-    in10 = c.inputs[10]
-    in17 = c.inputs[17]
+def _lstm__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in10 = inputs[10]
+    in17 = inputs[17]
     if in17.given and not in10.given and in0.impl_generated and in17.static:
         c.fail("in0/quantization 95911838")
     if in0.dtype == UFIXED_POINT_8:
@@ -4838,24 +4834,24 @@ def _lstm__in0(c: Check) -> None:
         c.doubt("in0/newer 65e53596")
 
 
-def _lstm__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _lstm__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer b396b334")
 
 
-def _lstm__in10(c: Check) -> None:
-    in10 = c.inputs[10]
+def _lstm__in10(c: Check, inputs: Side, outputs: Side) -> None:
+    in10 = inputs[10]
     if not in10.given:
         c.fail("in10/presence fa2da029")
 
 
-def _lstm__in17(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in10 = c.inputs[10]
-    in17 = c.inputs[17]
-    out1 = c.outputs[1]
+def _lstm__in17(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in10 = inputs[10]
+    in17 = inputs[17]
+    out1 = outputs[1]
     if (
         in17.given
         and not in10.given
@@ -4868,18 +4864,18 @@ def _lstm__in17(c: Check) -> None:
         c.fail("in17/static ee6b5b54")
 
 
-def _lstm__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _lstm__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in2/newer 12733e93")
 
 
-def _lstm__in22(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    in13 = c.inputs[13]
-    in22 = c.inputs[22]
+def _lstm__in22(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    in13 = inputs[13]
+    in22 = inputs[22]
     time_major = c.params.get("time_major", 1)
     if (
         in22.given
@@ -4893,43 +4889,43 @@ def _lstm__in22(c: Check) -> None:
         c.fail("in22/static 81a55216")
 
 
-def _lstm__out0(c: Check) -> None:
-    out0 = c.outputs[0]
+def _lstm__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 70ba2ce5")
 
 
-def _lstm__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _lstm__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if outside(out1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out1/newer 037e2f93")
 
 
-def _lstm__fp32_forget_gate_qscale(c: Check) -> None:
+def _lstm__fp32_forget_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     forget_gate_qscale = c.params.get("forget_gate_qscale", 0)
     if "forget_gate_qscale" in c.params and forget_gate_qscale != 0:
         c.fail("forget_gate_qscale/default ff7cf27f")
 
 
-def _lstm__fp32_hidden_state_offset(c: Check) -> None:
+def _lstm__fp32_hidden_state_offset(c: Check, inputs: Side, outputs: Side) -> None:
     hidden_state_offset = c.params.get("hidden_state_offset", 0)
     if "hidden_state_offset" in c.params and hidden_state_offset != 0:
         c.fail("hidden_state_offset/default 5f939596")
 
 
-def _lstm__fp32_hidden_state_qscale(c: Check) -> None:
+def _lstm__fp32_hidden_state_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     hidden_state_qscale = c.params.get("hidden_state_qscale", 0)
     if "hidden_state_qscale" in c.params and hidden_state_qscale != 0:
         c.fail("hidden_state_qscale/default b19bfaa0")
 
 
-def _lstm__fp32_input_gate_qscale(c: Check) -> None:
+def _lstm__fp32_input_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     input_gate_qscale = c.params.get("input_gate_qscale", 0)
     if "input_gate_qscale" in c.params and input_gate_qscale != 0:
         c.fail("input_gate_qscale/default e6154ccb")
 
 
-def _lstm__fp32_output_gate_qscale(c: Check) -> None:
+def _lstm__fp32_output_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     output_gate_qscale = c.params.get("output_gate_qscale", 0)
     if "output_gate_qscale" in c.params and output_gate_qscale != 0 and output_gate_qscale < 1:
         c.fail("output_gate_qscale/default 0bffe2af")
@@ -4937,37 +4933,37 @@ def _lstm__fp32_output_gate_qscale(c: Check) -> None:
         c.fail("output_gate_qscale/default 051041be")
 
 
-def _lstm__int8_cell_gate_qscale(c: Check) -> None:
+def _lstm__int8_cell_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     cell_gate_qscale = c.params.get("cell_gate_qscale", 0)
     if "cell_gate_qscale" in c.params and cell_gate_qscale != 0:
         c.fail("cell_gate_qscale/default 65a3ba48")
 
 
-def _lstm__int8_forget_gate_qscale(c: Check) -> None:
+def _lstm__int8_forget_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     forget_gate_qscale = c.params.get("forget_gate_qscale", 0)
     if "forget_gate_qscale" in c.params and forget_gate_qscale != 0:
         c.fail("forget_gate_qscale/default 882e3d25")
 
 
-def _lstm__int8_hidden_state_offset(c: Check) -> None:
+def _lstm__int8_hidden_state_offset(c: Check, inputs: Side, outputs: Side) -> None:
     hidden_state_offset = c.params.get("hidden_state_offset", 0)
     if "hidden_state_offset" in c.params and hidden_state_offset != 0:
         c.fail("hidden_state_offset/default 7fceb110")
 
 
-def _lstm__int8_hidden_state_qscale(c: Check) -> None:
+def _lstm__int8_hidden_state_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     hidden_state_qscale = c.params.get("hidden_state_qscale", 0)
     if "hidden_state_qscale" in c.params and hidden_state_qscale != 0:
         c.fail("hidden_state_qscale/default 91c6de26")
 
 
-def _lstm__int8_input_gate_qscale(c: Check) -> None:
+def _lstm__int8_input_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     input_gate_qscale = c.params.get("input_gate_qscale", 0)
     if "input_gate_qscale" in c.params and input_gate_qscale != 0:
         c.fail("input_gate_qscale/default f6197ae5")
 
 
-def _lstm__int8_output_gate_qscale(c: Check) -> None:
+def _lstm__int8_output_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     output_gate_qscale = c.params.get("output_gate_qscale", 0)
     if "output_gate_qscale" in c.params and output_gate_qscale != 0:
         c.fail("output_gate_qscale/default f159ff73")
@@ -4983,11 +4979,11 @@ def _lstm__int8_output_gate_qscale(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_masked_softmax(c: Check) -> None:
+def validate_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """MaskedSoftmax."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     if mode == UNCOMPRESSED and in1.shape[-1] != in0.shape[-1]:
         c.fail("in1/shape eff4d08e")
@@ -4999,9 +4995,9 @@ def validate_masked_softmax(c: Check) -> None:
         c.fail("out0/shape fdab16a2")
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5023,13 +5019,13 @@ def validate_masked_softmax(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_mat_mul(c: Check) -> None:
+def validate_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
     """MatMul."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
@@ -5037,12 +5033,12 @@ def validate_mat_mul(c: Check) -> None:
         c.doubt("in1/newer b396b334")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 70ba2ce5")
-    _mat_mul__quantization(c)
+    _mat_mul__quantization(c, inputs, outputs)
 
 
-def _mat_mul__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _mat_mul__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
     if out0.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
@@ -5062,10 +5058,10 @@ def _mat_mul__quantization(c: Check) -> None:
         "out0/rank 833b50f5",
     ],
 )
-def validate_moments(c: Check) -> None:
+def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
     """Moments."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", UNKNOWN)
     if (
@@ -5084,9 +5080,9 @@ def validate_moments(c: Check) -> None:
         c.fail("out0/rank 7fde26a1")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", UNKNOWN)
     if (
@@ -5100,7 +5096,7 @@ def validate_moments(c: Check) -> None:
         and out0.rank != pick(keep_dims == 1, in0.rank, most(1, in0.rank - length(axes)))
     ):
         c.fail("out0/rank 8cfa80d5")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if below(axes, 0) != 0:
         c.fail("axes/value 30ecfbc1")
@@ -5125,13 +5121,13 @@ def validate_moments(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_multi_class_nms(c: Check) -> None:
+def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5151,12 +5147,12 @@ def validate_multi_class_nms(c: Check) -> None:
         "out0/shape 52707a44",
     ],
 )
-def validate_non_max_suppression(c: Check) -> None:
+def validate_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
     """NonMaxSuppression."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
     center_point_box = c.params.get("center_point_box", UNKNOWN)
     max_boxes_selected = c.params.get("max_boxes_selected", 0)
     score_threshold = c.params.get("score_threshold", 0)
@@ -5219,11 +5215,11 @@ def validate_non_max_suppression(c: Check) -> None:
         c.fail("in0/broadcast 08086f67")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if (
         "center_point_box" in c.params
@@ -5251,10 +5247,10 @@ def validate_non_max_suppression(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_non_zero(c: Check) -> None:
+def validate_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
     """NonZero."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_AXIS_SCALE_OFFSET_ETC_7DD56E
         and in0.static
@@ -5269,8 +5265,8 @@ def validate_non_zero(c: Check) -> None:
         c.fail("out0/shape a9e5d69e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -5291,12 +5287,12 @@ def validate_non_zero(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_nv12_to_rgb(c: Check) -> None:
+def validate_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv12ToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -5315,12 +5311,12 @@ def validate_nv12_to_rgb(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_nv21_to_rgb(c: Check) -> None:
+def validate_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv21ToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -5338,12 +5334,12 @@ def validate_nv21_to_rgb(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_one_hot(c: Check) -> None:
+def validate_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
     """OneHot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if "on_value" not in c.params and "off_value" in c.params:
@@ -5374,10 +5370,10 @@ def validate_one_hot(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pack(c: Check) -> None:
+def validate_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """Pack."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_B79B28
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -5386,10 +5382,10 @@ def validate_pack(c: Check) -> None:
         c.fail("out0/quantization 41a54b9a")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5423,9 +5419,9 @@ def validate_pack(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pad(c: Check) -> None:
+def validate_pad(c: Check, inputs: Side, outputs: Side) -> None:
     """Pad."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     scheme = c.params.get("scheme", UNKNOWN)
     if (
         "pad_constant_value" in c.dtypes
@@ -5438,8 +5434,8 @@ def validate_pad(c: Check) -> None:
         c.fail("in0/shape 6244692d")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         "pad_constant_value" in c.dtypes
         and in0.dtype == UFIXED_POINT_8
@@ -5477,10 +5473,10 @@ def validate_pad(c: Check) -> None:
         "out0/shape 6408a727",
     ],
 )
-def validate_pool_avg_2d(c: Check) -> None:
+def validate_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg2d."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -5600,8 +5596,8 @@ def validate_pool_avg_2d(c: Check) -> None:
         c.fail("out0/shape 2aefd3b5")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     rounding_mode = c.params.get("rounding_mode", 0)
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5616,10 +5612,10 @@ def validate_pool_avg_2d(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer 65e53596")
     if c.configuration == "FP32":
-        _pool_avg_2d__fp32(c)
+        _pool_avg_2d__fp32(c, inputs, outputs)
 
 
-def _pool_avg_2d__fp32(c: Check) -> None:
+def _pool_avg_2d__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     rounding_mode = c.params.get("rounding_mode", 0)
     if "rounding_mode" in c.params and rounding_mode != 0:
         c.fail("rounding_mode/default a499304e")
@@ -5635,9 +5631,9 @@ def _pool_avg_2d__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pool_avg_3d(c: Check) -> None:
+def validate_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg3d."""
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     count_pad_for_edges = c.params.get("count_pad_for_edges", 0)
     rounding_mode = c.params.get("rounding_mode", 0)
     if (
@@ -5651,8 +5647,8 @@ def validate_pool_avg_3d(c: Check) -> None:
         c.fail("out0/shape 98b029bb")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     rounding_mode = c.params.get("rounding_mode", 0)
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5669,19 +5665,19 @@ def validate_pool_avg_3d(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 70ba2ce5")
     if c.configuration == "FP32":
-        _pool_avg_3d__fp32(c)
+        _pool_avg_3d__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _pool_avg_3d__int8(c)
+        _pool_avg_3d__int8(c, inputs, outputs)
 
 
-def _pool_avg_3d__fp32(c: Check) -> None:
+def _pool_avg_3d__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     rounding_mode = c.params.get("rounding_mode", 0)
     if "rounding_mode" in c.params and rounding_mode != 0:
         c.fail("rounding_mode/default a499304e")
 
 
-def _pool_avg_3d__int8(c: Check) -> None:
-    in0 = c.inputs[0]
+def _pool_avg_3d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank != 5:
         c.fail("in0/rank cead2375")
 
@@ -5700,10 +5696,10 @@ def _pool_avg_3d__int8(c: Check) -> None:
         "out0/shape 6408a727",
     ],
 )
-def validate_pool_max_2d(c: Check) -> None:
+def validate_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax2d."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -5819,8 +5815,8 @@ def validate_pool_max_2d(c: Check) -> None:
         c.fail("out0/shape 2aefd3b5")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     rounding_mode = c.params.get("rounding_mode", 0)
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5833,10 +5829,10 @@ def validate_pool_max_2d(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer 65e53596")
     if c.configuration == "FP32":
-        _pool_max_2d__fp32(c)
+        _pool_max_2d__fp32(c, inputs, outputs)
 
 
-def _pool_max_2d__fp32(c: Check) -> None:
+def _pool_max_2d__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     rounding_mode = c.params.get("rounding_mode", 0)
     if "rounding_mode" in c.params and rounding_mode != 0:
         c.fail("rounding_mode/default a499304e")
@@ -5852,12 +5848,12 @@ def _pool_max_2d__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pool_max_3d(c: Check) -> None:
+def validate_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax3d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -5869,18 +5865,18 @@ def validate_pool_max_3d(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer 65e53596")
     if c.configuration == "FP32":
-        _pool_max_3d__fp32(c)
+        _pool_max_3d__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _pool_max_3d__int8(c)
+        _pool_max_3d__int8(c, inputs, outputs)
 
 
-def _pool_max_3d__fp32(c: Check) -> None:
+def _pool_max_3d__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     rounding_mode = c.params.get("rounding_mode", 0)
     if "rounding_mode" in c.params and rounding_mode != 0:
         c.fail("rounding_mode/default 031c6085")
 
 
-def _pool_max_3d__int8(c: Check) -> None:
+def _pool_max_3d__int8(c: Check, inputs: Side, outputs: Side) -> None:
     rounding_mode = c.params.get("rounding_mode", 0)
     if "rounding_mode" in c.params and rounding_mode != 0:
         c.fail("rounding_mode/default 00064a6c")
@@ -5896,12 +5892,12 @@ def _pool_max_3d__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_prelu(c: Check) -> None:
+def validate_prelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Prelu."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -5918,12 +5914,12 @@ def validate_prelu(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_quantize(c: Check) -> None:
+def validate_quantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Quantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.encoding == BW_AXIS_SCALE_OFFSET:
         c.fail("out0/quantization 71b218cf")
     if out0.encoding in BW_AXIS_SCALE_OFFSET_OR_BW_SCALE_OFFSET and out0.bitwidth != 4:
@@ -5939,19 +5935,19 @@ def validate_quantize(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 70ba2ce5")
     if c.configuration == "FP32":
-        _quantize__fp32(c)
+        _quantize__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _quantize__int8(c)
+        _quantize__int8(c, inputs, outputs)
 
 
-def _quantize__fp32(c: Check) -> None:
-    out0 = c.outputs[0]
+def _quantize__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.encoding == BW_SCALE_OFFSET:
         c.fail("out0/quantization 4a9b4528")
 
 
-def _quantize__int8(c: Check) -> None:
-    out0 = c.outputs[0]
+def _quantize__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.encoding == BW_SCALE_OFFSET:
         c.fail("out0/quantization 12ce1b6e")
 
@@ -5959,7 +5955,7 @@ def _quantize__int8(c: Check) -> None:
 @validator(
     _master.op_random_normal_like,
 )
-def validate_random_normal_like(c: Check) -> None:
+def validate_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomNormalLike."""
     if c.proven:
         return
@@ -5969,7 +5965,7 @@ def validate_random_normal_like(c: Check) -> None:
 @validator(
     _master.op_random_uniform_like,
 )
-def validate_random_uniform_like(c: Check) -> None:
+def validate_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomUniformLike."""
     if c.proven:
         return
@@ -5989,10 +5985,10 @@ def validate_random_uniform_like(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_max(c: Check) -> None:
+def validate_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMax."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -6008,8 +6004,8 @@ def validate_reduce_max(c: Check) -> None:
         c.fail("out0/shape 7946aa3c")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -6032,10 +6028,27 @@ def validate_reduce_max(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_mean(c: Check) -> None:
+def validate_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMean."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    axes = c.params.get("axes", UNKNOWN)
+    keep_dims = c.params.get("keep_dims", 0)
+    if (
+        in0.rank == length(axes)
+        and ("keep_dims" not in c.params or keep_dims == 0)
+        and not_reduced(out0, in0, axes, keep_dims)
+    ):
+        c.fail("out0/shape f9788788")
+    if bool(
+        (in0.rank != length(axes) or ("keep_dims" in c.params and keep_dims != 0))
+        and not_reduced(out0, in0, axes, keep_dims)
+    ):
+        c.fail("out0/shape 7946aa3c")
+    if c.proven:
+        return
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -6051,12 +6064,6 @@ def validate_reduce_mean(c: Check) -> None:
     ):
         c.fail("out0/dynamic 79e639a6")
     if (
-        in0.rank == length(axes)
-        and ("keep_dims" not in c.params or keep_dims == 0)
-        and not_reduced(out0, in0, axes, keep_dims)
-    ):
-        c.fail("out0/shape f9788788")
-    if (
         c.any_dynamic
         and keep_dims == 1
         and some(0, length(axes), lambda i: out0.dynamic(axes[i]))
@@ -6070,15 +6077,6 @@ def validate_reduce_mean(c: Check) -> None:
         )
     ):
         c.fail("out0/dynamic 5e964d57")
-    if bool(
-        (in0.rank != length(axes) or ("keep_dims" in c.params and keep_dims != 0))
-        and not_reduced(out0, in0, axes, keep_dims)
-    ):
-        c.fail("out0/shape 7946aa3c")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
     if in0.sparse:
         c.fail("in0/format 40e88dcc")
     if out0.sparse:
@@ -6102,10 +6100,10 @@ def validate_reduce_mean(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_min(c: Check) -> None:
+def validate_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMin."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -6121,8 +6119,8 @@ def validate_reduce_min(c: Check) -> None:
         c.fail("out0/shape 7946aa3c")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -6144,10 +6142,10 @@ def validate_reduce_min(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_prod(c: Check) -> None:
+def validate_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceProd."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -6168,8 +6166,8 @@ def validate_reduce_prod(c: Check) -> None:
         c.fail("out0/shape 086f5049")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -6193,10 +6191,27 @@ def validate_reduce_prod(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_sum(c: Check) -> None:
+def validate_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSum."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    axes = c.params.get("axes", UNKNOWN)
+    keep_dims = c.params.get("keep_dims", 0)
+    if (
+        in0.rank == length(axes)
+        and ("keep_dims" not in c.params or keep_dims == 0)
+        and not_reduced(out0, in0, axes, keep_dims)
+    ):
+        c.fail("out0/shape f9788788")
+    if bool(
+        (in0.rank != length(axes) or ("keep_dims" in c.params and keep_dims != 0))
+        and not_reduced(out0, in0, axes, keep_dims)
+    ):
+        c.fail("out0/shape 7946aa3c")
+    if c.proven:
+        return
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -6220,12 +6235,6 @@ def validate_reduce_sum(c: Check) -> None:
     ):
         c.fail("out0/dynamic 58b25d0e")
     if (
-        in0.rank == length(axes)
-        and ("keep_dims" not in c.params or keep_dims == 0)
-        and not_reduced(out0, in0, axes, keep_dims)
-    ):
-        c.fail("out0/shape f9788788")
-    if (
         c.any_dynamic
         and keep_dims == 1
         and some(0, length(axes), lambda i: out0.dynamic(axes[i]))
@@ -6239,15 +6248,6 @@ def validate_reduce_sum(c: Check) -> None:
         )
     ):
         c.fail("out0/dynamic d26f8cf1")
-    if bool(
-        (in0.rank != length(axes) or ("keep_dims" in c.params and keep_dims != 0))
-        and not_reduced(out0, in0, axes, keep_dims)
-    ):
-        c.fail("out0/shape 7946aa3c")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
     if in0.sparse:
         c.fail("in0/format 40e88dcc")
     if out0.sparse:
@@ -6268,12 +6268,12 @@ def validate_reduce_sum(c: Check) -> None:
         "axes/value 2114db00",
     ],
 )
-def validate_reduce_sum_square(c: Check) -> None:
+def validate_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSumSquare."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if "axes" in c.dtypes and in0.rank <= 0 and c.dtypes.get("axes", UNKNOWN) != UINT_32:
         c.fail("axes/datatype 8e52f133")
@@ -6315,11 +6315,11 @@ def validate_reduce_sum_square(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu(c: Check) -> None:
+def validate_relu(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.encoding in BLOCK_OR_BW_FLOAT_BLOCK_OR_FLOAT_BLOCK:
@@ -6331,7 +6331,7 @@ def validate_relu(c: Check) -> None:
 @validator(
     _master.op_relu1,
 )
-def validate_relu1(c: Check) -> None:
+def validate_relu1(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu1."""
     if c.proven:
         return
@@ -6348,12 +6348,12 @@ def validate_relu1(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu6(c: Check) -> None:
+def validate_relu6(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu6."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -6373,12 +6373,12 @@ def validate_relu6(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu_min_max(c: Check) -> None:
+def validate_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReluMinMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     max_value = c.params.get("max_value", UNKNOWN)
     min_value = c.params.get("min_value", UNKNOWN)
     if min_value > max_value:
@@ -6413,13 +6413,13 @@ def validate_relu_min_max(c: Check) -> None:
         "out0/datatype 2eaee9ab",
     ],
 )
-def validate_reshape(c: Check) -> None:
+def validate_reshape(c: Check, inputs: Side, outputs: Side) -> None:
     """Reshape."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.given and in1.dtype != INT_32:
         c.fail("in1/datatype 2f2900c4")
     if (
@@ -6456,12 +6456,12 @@ def validate_reshape(c: Check) -> None:
         "cubic_coeff/value 315f270a",
     ],
 )
-def validate_resize(c: Check) -> None:
+def validate_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """Resize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     interpolation_mode = c.params.get("interpolation_mode", 0)
     if (
         "interpolation_mode" not in c.params
@@ -6484,18 +6484,18 @@ def validate_resize(c: Check) -> None:
     if in0.rank <= 3:
         c.fail("in0/rank 99026ada")
     if c.configuration == "FP32":
-        _resize__fp32(c)
+        _resize__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _resize__int8(c)
+        _resize__int8(c, inputs, outputs)
 
 
-def _resize__fp32(c: Check) -> None:
+def _resize__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     exclude_outside = c.params.get("exclude_outside", 0)
     if exclude_outside != 0:
         c.fail("exclude_outside/value 1910b4ed")
 
 
-def _resize__int8(c: Check) -> None:
+def _resize__int8(c: Check, inputs: Side, outputs: Side) -> None:
     exclude_outside = c.params.get("exclude_outside", 0)
     if exclude_outside != 0:
         c.fail("exclude_outside/value 59bb0689")
@@ -6511,12 +6511,12 @@ def _resize__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_resize_bilinear(c: Check) -> None:
+def validate_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeBilinear."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -6535,12 +6535,12 @@ def validate_resize_bilinear(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_resize_nearest_neighbor(c: Check) -> None:
+def validate_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeNearestNeighbor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -6564,11 +6564,32 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
         "in2/rank 00b4bad7",
     ],
 )
-def validate_rms_norm(c: Check) -> None:
+def validate_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """RmsNorm."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    axes = c.params.get("axes", UNKNOWN)
+    if (
+        in1.given
+        and in1.rank <= 2
+        and in1.rank != length(axes)
+        and (compatible(in0, in1, 0) or negated(in0.dynamic(3)) or in1.has_dynamic)
+    ):
+        c.fail("in1/rank 7078b739")
+    if (
+        in1.given
+        and in1.rank != length(axes)
+        and (
+            in1.rank > 2 or (in0.dynamic(3) and not in1.has_dynamic and not_compatible(in0, in1, 0))
+        )
+    ):
+        c.fail("in1/rank 003c3c86")
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if (
         c.any_dynamic
@@ -6582,12 +6603,12 @@ def validate_rms_norm(c: Check) -> None:
     ):
         c.fail("in1/dynamic d142e9da")
     if (
-        in1.given
-        and in1.rank <= 2
-        and in1.rank != length(axes)
-        and (compatible(in0, in1, 0) or negated(in0.dynamic(3)) or in1.has_dynamic)
+        in2.given
+        and (in1.given or in2.rank <= 0)
+        and in2.rank <= in1.rank
+        and in2.rank != length(axes)
     ):
-        c.fail("in1/rank 7078b739")
+        c.fail("in2/rank bb1cb083")
     if (
         c.any_dynamic
         and in1.given
@@ -6600,13 +6621,11 @@ def validate_rms_norm(c: Check) -> None:
     ):
         c.fail("in1/dynamic f68bbb3b")
     if (
-        in1.given
-        and in1.rank != length(axes)
-        and (
-            in1.rank > 2 or (in0.dynamic(3) and not in1.has_dynamic and not_compatible(in0, in1, 0))
-        )
+        in2.given
+        and ((not in1.given and in2.rank > 0) or in2.rank > in1.rank)
+        and in2.rank != length(axes)
     ):
-        c.fail("in1/rank 003c3c86")
+        c.fail("in2/rank 2a636cf9")
     if (
         c.any_dynamic
         and in1.given
@@ -6635,43 +6654,9 @@ def validate_rms_norm(c: Check) -> None:
         )
     ):
         c.fail("in1/dynamic 0de898a0")
-    if (
-        c.any_dynamic
-        and in1.given
-        and in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_C84DF7
-        and some(
-            1,
-            in1.rank + 1,
-            lambda i: in1.dynamic(0 - i)
-            and negated(in0.dynamic(0 - i))
-            and extended(in1, i) > 1
-            and extended(in0, i) != 1,
-        )
-    ):
-        c.fail("in0/dynamic c6caaaae")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
-    axes = c.params.get("axes", UNKNOWN)
-    if (
-        in2.given
-        and (in1.given or in2.rank <= 0)
-        and in2.rank <= in1.rank
-        and in2.rank != length(axes)
-    ):
-        c.fail("in2/rank bb1cb083")
-    if (
-        in2.given
-        and ((not in1.given and in2.rank > 0) or in2.rank > in1.rank)
-        and in2.rank != length(axes)
-    ):
-        c.fail("in2/rank 2a636cf9")
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if (
         c.any_dynamic
@@ -6690,6 +6675,20 @@ def validate_rms_norm(c: Check) -> None:
         and in2.dynamic(-1)
     ):
         c.fail("in2/dynamic bc4357ab")
+    if (
+        c.any_dynamic
+        and in1.given
+        and in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_C84DF7
+        and some(
+            1,
+            in1.rank + 1,
+            lambda i: in1.dynamic(0 - i)
+            and negated(in0.dynamic(0 - i))
+            and extended(in1, i) > 1
+            and extended(in0, i) != 1,
+        )
+    ):
+        c.fail("in0/dynamic c6caaaae")
     if in1.given and in1.has_dynamic and not in0.has_dynamic:
         c.fail("in0/dynamic c9bc272b")
     if in2.given and in2.has_dynamic and not in0.has_dynamic:
@@ -6711,19 +6710,19 @@ def validate_rms_norm(c: Check) -> None:
         and outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in1/newer b396b334")
-    _rms_norm__quantization(c)
+    _rms_norm__quantization(c, inputs, outputs)
     if c.configuration == "FP32":
-        _rms_norm__fp32(c)
+        _rms_norm__fp32(c, inputs, outputs)
 
 
-def _rms_norm__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
+def _rms_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.given and in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
 
 
-def _rms_norm__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
+def _rms_norm__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 8:
         c.fail("in0/rank 0267b85c")
 
@@ -6738,14 +6737,14 @@ def _rms_norm__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_roi_align(c: Check) -> None:
+def validate_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiAlign."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -6755,18 +6754,18 @@ def validate_roi_align(c: Check) -> None:
         c.fail("in2/datatype a9ce9784")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer b396b334")
-    _roi_align__quantization(c)
+    _roi_align__quantization(c, inputs, outputs)
     if c.configuration == "FP32":
-        _roi_align__fp32(c)
+        _roi_align__fp32(c, inputs, outputs)
 
 
-def _roi_align__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
+def _roi_align__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
 
 
-def _roi_align__fp32(c: Check) -> None:
+def _roi_align__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     aligned = c.params.get("aligned", 0)
     allow_invalid_roi = c.params.get("allow_invalid_roi", 0)
     if "aligned" in c.params and aligned != 0:
@@ -6784,16 +6783,16 @@ def _roi_align__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_roi_pooling(c: Check) -> None:
+def validate_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiPooling."""
     if c.proven:
         return
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in2 = inputs[2]
+    out0 = outputs[0]
     img_size_ratio = c.params.get("img_size_ratio", UNKNOWN)
     if in2.dtype != UINT_32:
         c.fail("in2/datatype ee4da251")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -6815,12 +6814,12 @@ def validate_roi_pooling(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_rotary_embedding(c: Check) -> None:
+def validate_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     """RotaryEmbedding."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         in1.given
         and in0.given
@@ -6837,11 +6836,11 @@ def validate_rotary_embedding(c: Check) -> None:
         c.fail("out0/shape ead506ad")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if (
         "interleaved" in c.params
@@ -6894,31 +6893,31 @@ def validate_rotary_embedding(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_scatter_elements(c: Check) -> None:
+def validate_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterElements."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "FP32":
-        _scatter_elements__fp32(c)
+        _scatter_elements__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _scatter_elements__int8(c)
+        _scatter_elements__int8(c, inputs, outputs)
 
 
-def _scatter_elements__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
+def _scatter_elements__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank e7850d5c")
 
 
-def _scatter_elements__int8(c: Check) -> None:
-    in0 = c.inputs[0]
+def _scatter_elements__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 7c0ed7bb")
 
@@ -6949,11 +6948,11 @@ def _scatter_elements__int8(c: Check) -> None:
         "in2/rank 23617b9c",
     ],
 )
-def validate_scatter_nd(c: Check) -> None:
+def validate_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterNd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in0.rank <= 1 and in1.rank <= 1 and in2.rank != in0.rank + in1.rank - in1.shape[-1] - 1:
         c.fail("in2/rank 20709412")
     if (in0.rank > 1 or in1.rank > 1) and in2.rank != in0.rank + in1.rank - in1.shape[-1] - 1:
@@ -6970,11 +6969,11 @@ def validate_scatter_nd(c: Check) -> None:
         c.fail("in2/shape a6522157")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -6992,12 +6991,12 @@ def validate_scatter_nd(c: Check) -> None:
         c.doubt("in0/newer 65e53596")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer b396b334")
-    _scatter_nd__quantization(c)
+    _scatter_nd__quantization(c, inputs, outputs)
 
 
-def _scatter_nd__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _scatter_nd__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype == UFIXED_POINT_8
         and in1.dtype == UFIXED_POINT_8
@@ -7016,12 +7015,12 @@ def _scatter_nd__quantization(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_shape(c: Check) -> None:
+def validate_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """Shape."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -7040,12 +7039,12 @@ def validate_shape(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_sigmoid(c: Check) -> None:
+def validate_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
     """Sigmoid."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
     if in0.sparse:
@@ -7064,12 +7063,12 @@ def validate_sigmoid(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_softmax(c: Check) -> None:
+def validate_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Softmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 36171b87")
     if in0.sparse:
@@ -7077,14 +7076,14 @@ def validate_softmax(c: Check) -> None:
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "FP32":
-        _softmax__fp32(c)
+        _softmax__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _softmax__int8(c)
+        _softmax__int8(c, inputs, outputs)
 
 
-def _softmax__fp32(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _softmax__fp32(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if in0.rank > 5:
         c.fail("in0/rank f0ad699c")
@@ -7094,9 +7093,9 @@ def _softmax__fp32(c: Check) -> None:
         c.fail("out0/rank 89a171a5")
 
 
-def _softmax__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _softmax__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if in0.rank > 4:
         c.fail("in0/rank 7c0ed7bb")
@@ -7119,9 +7118,9 @@ def _softmax__int8(c: Check) -> None:
         "block_size/shape 71e166a6",
     ],
 )
-def validate_space_to_batch(c: Check) -> None:
+def validate_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToBatch."""
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if length(block_size_) != 2 and occurrences(out0.offsets, 0) != length(out0.offsets):
         c.fail("block_size/shape 13bac101")
@@ -7129,8 +7128,8 @@ def validate_space_to_batch(c: Check) -> None:
         c.fail("block_size/shape fee02868")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -7153,12 +7152,12 @@ def validate_space_to_batch(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_space_to_depth(c: Check) -> None:
+def validate_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToDepth."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -7166,12 +7165,12 @@ def validate_space_to_depth(c: Check) -> None:
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "FP32":
-        _space_to_depth__fp32(c)
+        _space_to_depth__fp32(c, inputs, outputs)
     if c.configuration == "INT8":
-        _space_to_depth__int8(c)
+        _space_to_depth__int8(c, inputs, outputs)
 
 
-def _space_to_depth__fp32(c: Check) -> None:
+def _space_to_depth__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     block_size_ = c.params.get("block_size", UNKNOWN)
     mode = c.params.get("mode", 0)
     if block_size_[0] != block_size_[1]:
@@ -7182,7 +7181,7 @@ def _space_to_depth__fp32(c: Check) -> None:
         c.fail("mode/value 8163fb91")
 
 
-def _space_to_depth__int8(c: Check) -> None:
+def _space_to_depth__int8(c: Check, inputs: Side, outputs: Side) -> None:
     block_size_ = c.params.get("block_size", UNKNOWN)
     mode = c.params.get("mode", 0)
     if block_size_[0] != block_size_[1]:
@@ -7200,7 +7199,7 @@ def _space_to_depth__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_sparse_to_dense(c: Check) -> None:
+def validate_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
     """SparseToDense."""
     if c.proven:
         return
@@ -7222,12 +7221,12 @@ def validate_sparse_to_dense(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_split(c: Check) -> None:
+def validate_split(c: Check, inputs: Side, outputs: Side) -> None:
     """Split."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    in0 = inputs[0]
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
@@ -7246,10 +7245,41 @@ def validate_split(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_squeeze(c: Check) -> None:
+def validate_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
     """Squeeze."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if (
+        "axes" not in c.params
+        and negated(c.any_dynamic)
+        and occurrences(out0.shape, 1) != 0
+        and product(out0.shape) != 1
+    ):
+        c.fail("out0/shape 35187814")
+    if (
+        "axes" not in c.params
+        and in0.rank > 5
+        and negated(out0.dynamic(0))
+        and occurrences(out0.shape, 1) != 0
+        and product(out0.shape) != 1
+    ):
+        c.fail("out0/shape 1ddbfeb7")
+    if remainder(out0.shape[-1], in0.shape[-1]) != 0:
+        c.fail("out0/shape 288de7f9")
+    if c.proven:
+        return
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if (
+        c.any_dynamic
+        and in0.encoding in AXIS_SCALE_OFFSET_OR_BW_FLOAT_BLOCK_ETC_BFEC79
+        and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
+        and in0.static
+        and out0.dynamic(1)
+    ):
+        c.fail("out0/dynamic 61476084")
+    if out0.has_dynamic and not in0.has_dynamic:
+        c.fail("in0/dynamic 0d06e8aa")
     if (
         c.any_dynamic
         and negated(out0.dynamic(1))
@@ -7278,6 +7308,30 @@ def validate_squeeze(c: Check) -> None:
         )
     ):
         c.fail("out0/dynamic 89bcb827")
+    if (
+        c.any_dynamic
+        and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
+        and negated(in0.dynamic(-1))
+        and negated(in0.dynamic(-2))
+        and out0.dynamic(-1)
+    ):
+        c.fail("out0/dynamic c59466be")
+    if (
+        c.any_dynamic
+        and "axes" not in c.params
+        and in0.dynamic(0)
+        and negated(out0.dynamic(1))
+        and in0.dynamic(1)
+    ):
+        c.fail("in0/dynamic e57581c9")
+    if (
+        c.any_dynamic
+        and "axes" not in c.params
+        and some(1, in0.rank + 1, lambda i: in0.dynamic(0 - i) and negated(out0.dynamic(0 - i)))
+        and in0.dynamic(1)
+        and in0.dynamic(-1)
+    ):
+        c.fail("in0/dynamic 08aaaf4b")
     if (
         c.any_dynamic
         and "axes" not in c.params
@@ -7320,21 +7374,8 @@ def validate_squeeze(c: Check) -> None:
         )
     ):
         c.fail("in0/rank 1e16a16b")
-    if (
-        "axes" not in c.params
-        and negated(c.any_dynamic)
-        and occurrences(out0.shape, 1) != 0
-        and product(out0.shape) != 1
-    ):
-        c.fail("out0/shape 35187814")
-    if (
-        "axes" not in c.params
-        and in0.rank > 5
-        and negated(out0.dynamic(0))
-        and occurrences(out0.shape, 1) != 0
-        and product(out0.shape) != 1
-    ):
-        c.fail("out0/shape 1ddbfeb7")
+    if c.any_dynamic and "axes" not in c.params and negated(out0.dynamic(0)) and in0.dynamic(0):
+        c.fail("in0/dynamic ecab632b")
     if (
         c.any_dynamic
         and "axes" not in c.params
@@ -7351,6 +7392,10 @@ def validate_squeeze(c: Check) -> None:
         and out0.shape[0] != in0.shape[0]
     ):
         c.fail("in0/dynamic cd003a7b")
+    if in0.sparse:
+        c.fail("in0/format 40e88dcc")
+    if out0.sparse:
+        c.fail("out0/format 58e0984c")
     if (
         c.any_dynamic
         and in0.rank <= 2
@@ -7364,56 +7409,10 @@ def validate_squeeze(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 613fb7fb")
-    if c.any_dynamic and negated(in0.dynamic(0)) and out0.dynamic(0) and in0.shape[0] != 1:
-        c.fail("out0/dynamic 90783866")
-    if remainder(out0.shape[-1], in0.shape[-1]) != 0:
-        c.fail("out0/shape 288de7f9")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if (
-        c.any_dynamic
-        and in0.encoding in AXIS_SCALE_OFFSET_OR_BW_FLOAT_BLOCK_ETC_BFEC79
-        and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
-        and in0.static
-        and out0.dynamic(1)
-    ):
-        c.fail("out0/dynamic 61476084")
-    if out0.has_dynamic and not in0.has_dynamic:
-        c.fail("in0/dynamic 0d06e8aa")
-    if (
-        c.any_dynamic
-        and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
-        and negated(in0.dynamic(-1))
-        and negated(in0.dynamic(-2))
-        and out0.dynamic(-1)
-    ):
-        c.fail("out0/dynamic c59466be")
-    if (
-        c.any_dynamic
-        and "axes" not in c.params
-        and in0.dynamic(0)
-        and negated(out0.dynamic(1))
-        and in0.dynamic(1)
-    ):
-        c.fail("in0/dynamic e57581c9")
-    if (
-        c.any_dynamic
-        and "axes" not in c.params
-        and some(1, in0.rank + 1, lambda i: in0.dynamic(0 - i) and negated(out0.dynamic(0 - i)))
-        and in0.dynamic(1)
-        and in0.dynamic(-1)
-    ):
-        c.fail("in0/dynamic 08aaaf4b")
-    if c.any_dynamic and "axes" not in c.params and negated(out0.dynamic(0)) and in0.dynamic(0):
-        c.fail("in0/dynamic ecab632b")
-    if in0.sparse:
-        c.fail("in0/format 40e88dcc")
-    if out0.sparse:
-        c.fail("out0/format 58e0984c")
     if in0.rank == 5 and out0.rank > 4:
         c.fail("out0/rank 94da8849")
+    if c.any_dynamic and negated(in0.dynamic(0)) and out0.dynamic(0) and in0.shape[0] != 1:
+        c.fail("out0/dynamic 90783866")
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer 65e53596")
 
@@ -7431,11 +7430,11 @@ def validate_squeeze(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_stft(c: Check) -> None:
+def validate_stft(c: Check, inputs: Side, outputs: Side) -> None:
     """Stft."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if (
         in0.given
         and out0.given
@@ -7508,10 +7507,10 @@ def validate_stft(c: Check) -> None:
         c.fail("out0/shape bc13d613")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if (
         "frame_length" in c.params
@@ -7586,10 +7585,10 @@ def validate_stft(c: Check) -> None:
         "ranges/value fd20144f",
     ],
 )
-def validate_strided_slice(c: Check) -> None:
+def validate_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     """StridedSlice."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     ranges = c.params.get("ranges", UNKNOWN)
     begin_mask = c.params.get("begin_mask", 0)
     end_mask = c.params.get("end_mask", 0)
@@ -7645,34 +7644,10 @@ def validate_strided_slice(c: Check) -> None:
         and not_sliced(out0, in0, ranges, begin_mask, end_mask, shrink_axes, new_axes_mask)
     ):
         c.fail("out0/shape 38d9dbe4")
-    if c.any_dynamic and out0.dynamic(1) and shrink_axes > 2 and out0.shape[1] != in0.shape[1]:
-        c.fail("shrink_axes/value 05318f75")
-    if (
-        c.any_dynamic
-        and shrink_axes <= 1
-        and some(
-            1,
-            out0.rank + 1,
-            lambda i: out0.dynamic(0 - i)
-            and negated(in0.dynamic(0 - i))
-            and extended(out0, i) > 1
-            and extended(in0, i) != 1,
-        )
-    ):
-        c.fail("shrink_axes/value 60c03a54")
-    if (
-        c.any_dynamic
-        and "shrink_axes" in c.params
-        and shrink_axes != 0
-        and negated(in0.dynamic(2))
-        and out0.dynamic(1)
-        and out0.shape[1] != in0.shape[1]
-    ):
-        c.fail("out0/dynamic abe4200d")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     ranges = c.params.get("ranges", UNKNOWN)
     begin_mask = c.params.get("begin_mask", 0)
     new_axes_mask = c.params.get("new_axes_mask", 0)
@@ -7732,10 +7707,25 @@ def validate_strided_slice(c: Check) -> None:
         and ranges[0] != 0
     ):
         c.fail("ranges/value bc727385")
+    if c.any_dynamic and out0.dynamic(1) and shrink_axes > 2 and out0.shape[1] != in0.shape[1]:
+        c.fail("shrink_axes/value 05318f75")
     if out0.has_dynamic and not in0.has_dynamic:
         c.fail("in0/dynamic 0d06e8aa")
     if "new_axes_mask" in c.params and new_axes_mask != 0:
         c.fail("new_axes_mask/default a0015311")
+    if (
+        c.any_dynamic
+        and shrink_axes <= 1
+        and some(
+            1,
+            out0.rank + 1,
+            lambda i: out0.dynamic(0 - i)
+            and negated(in0.dynamic(0 - i))
+            and extended(out0, i) > 1
+            and extended(in0, i) != 1,
+        )
+    ):
+        c.fail("shrink_axes/value 60c03a54")
     if (
         c.any_dynamic
         and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
@@ -7750,6 +7740,15 @@ def validate_strided_slice(c: Check) -> None:
         c.fail("shrink_axes/default 4e3057f1")
     if c.any_dynamic and negated(in0.dynamic(-2)) and shrink_axes <= 1 and out0.dynamic(-2):
         c.fail("out0/dynamic 62bbc359")
+    if (
+        c.any_dynamic
+        and "shrink_axes" in c.params
+        and shrink_axes != 0
+        and negated(in0.dynamic(2))
+        and out0.dynamic(1)
+        and out0.shape[1] != in0.shape[1]
+    ):
+        c.fail("out0/dynamic abe4200d")
     if in0.sparse:
         c.fail("in0/format 40e88dcc")
     if out0.sparse:
@@ -7778,12 +7777,12 @@ def validate_strided_slice(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_tanh(c: Check) -> None:
+def validate_tanh(c: Check, inputs: Side, outputs: Side) -> None:
     """Tanh."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -7804,12 +7803,12 @@ def validate_tanh(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_tile(c: Check) -> None:
+def validate_tile(c: Check, inputs: Side, outputs: Side) -> None:
     """Tile."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
@@ -7829,25 +7828,25 @@ def validate_tile(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_top_k(c: Check) -> None:
+def validate_top_k(c: Check, inputs: Side, outputs: Side) -> None:
     """TopK."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    out1 = outputs[1]
     if outside(out1.dtype, INT_32_OR_UINT_32):
         c.fail("out1/datatype 147c631b")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")
     if in0.sparse:
         c.fail("in0/format 40e88dcc")
     if c.configuration == "FP32":
-        _top_k__fp32(c)
+        _top_k__fp32(c, inputs, outputs)
 
 
-def _top_k__fp32(c: Check) -> None:
+def _top_k__fp32(c: Check, inputs: Side, outputs: Side) -> None:
     largest = c.params.get("largest", 1)
     if "largest" in c.params and largest != 1:
         c.fail("largest/default 1e8e1aa1")
@@ -7868,22 +7867,22 @@ def _top_k__fp32(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_transpose(c: Check) -> None:
+def validate_transpose(c: Check, inputs: Side, outputs: Side) -> None:
     """Transpose."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.sparse:
         c.fail("in0/format 40e88dcc")
     if out0.sparse:
         c.fail("out0/format 58e0984c")
     if c.configuration == "INT8":
-        _transpose__int8(c)
+        _transpose__int8(c, inputs, outputs)
 
 
-def _transpose__int8(c: Check) -> None:
-    out0 = c.outputs[0]
+def _transpose__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.rank > 5:
         c.fail("out0/rank b7548da4")
 
@@ -7897,18 +7896,18 @@ def _transpose__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_transpose_conv_1d(c: Check) -> None:
+def validate_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv1d."""
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if not in2.given and in1.shape[-1] > 2048:
         c.fail("in1/shape be447a3a")
     if c.proven:
         return
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in2 = inputs[2]
+    out0 = outputs[0]
     group = c.params.get("group", 1)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if "group" in c.params and group != 1:
         c.fail("group/default e50183b2")
@@ -7940,11 +7939,11 @@ def validate_transpose_conv_1d(c: Check) -> None:
         "out0/shape 16b4d7e0",
     ],
 )
-def validate_transpose_conv_2d(c: Check) -> None:
+def validate_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv2d."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     output_padding = c.defaulted("output_padding", (0, 0))
@@ -8020,10 +8019,10 @@ def validate_transpose_conv_2d(c: Check) -> None:
         c.fail("out0/shape 339085e4")
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     group = c.params.get("group", 1)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if group <= 0:
         c.fail("group/value b8abb348")
@@ -8033,11 +8032,11 @@ def validate_transpose_conv_2d(c: Check) -> None:
         c.fail("out0/format 58e0984c")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer b396b334")
-    _transpose_conv_2d__quantization(c)
+    _transpose_conv_2d__quantization(c, inputs, outputs)
 
 
-def _transpose_conv_2d__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
+def _transpose_conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1:
         c.fail("in1/quantization 8749d696")
 
@@ -8052,14 +8051,14 @@ def _transpose_conv_2d__quantization(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_transpose_conv_3d(c: Check) -> None:
+def validate_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv3d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     group = c.params.get("group", 1)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format d0c54b52")
     if group <= 0:
         c.fail("group/value b8abb348")
@@ -8081,10 +8080,10 @@ def validate_transpose_conv_3d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_un_pack(c: Check) -> None:
+def validate_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """UnPack."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BLOCK_OR_BW_FLOAT_BLOCK_OR_BW_SCALE_OFFSET_ETC_A90ACF
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -8100,9 +8099,9 @@ def validate_un_pack(c: Check) -> None:
         c.fail("out0/quantization 54ab7305")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format 46d9e89a")
     if c.any_dynamic:
         c.fail("dynamic 25dbee18")

@@ -10,6 +10,8 @@ from . import (
 )
 from ._check import (
     Check,
+    Side,
+    tensor_at,
 )
 from ._functions import (
     extended,
@@ -194,11 +196,11 @@ validator = validator_for("dsp", CHIPS)
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_argb_to_rgb(c: Check) -> None:
+def validate_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """ArgbToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -212,16 +214,16 @@ def validate_argb_to_rgb(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32),
     ),
 )
-def validate_argmax(c: Check) -> None:
+def validate_argmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmax."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if in0.shape[axis] >= 2147483647:
         c.fail("in0/shape e9f9cccb")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -237,16 +239,16 @@ def validate_argmax(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, INT_32_OR_UINT_32),
     ),
 )
-def validate_argmin(c: Check) -> None:
+def validate_argmin(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmin."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if in0.shape[axis] >= 2147483647:
         c.fail("in0/shape e9f9cccb")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -258,7 +260,7 @@ def validate_argmin(c: Check) -> None:
 @validator(
     _master.op_axis_aligned_bbox_transform,
 )
-def validate_axis_aligned_bbox_transform(c: Check) -> None:
+def validate_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """AxisAlignedBboxTransform."""
     if c.proven:
         return
@@ -278,11 +280,11 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         ),
     ),
 )
-def validate_batchnorm(c: Check) -> None:
+def validate_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
     """Batchnorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -292,7 +294,7 @@ def validate_batchnorm(c: Check) -> None:
 @validator(
     _master.op_batch_permutation,
 )
-def validate_batch_permutation(c: Check) -> None:
+def validate_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchPermutation."""
     if c.proven:
         return
@@ -306,11 +308,11 @@ def validate_batch_permutation(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_batch_to_space(c: Check) -> None:
+def validate_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchToSpace."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -320,7 +322,7 @@ def validate_batch_to_space(c: Check) -> None:
 @validator(
     _master.op_bbox_transform,
 )
-def validate_bbox_transform(c: Check) -> None:
+def validate_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """BboxTransform."""
     if c.proven:
         return
@@ -359,17 +361,17 @@ def validate_bbox_transform(c: Check) -> None:
         ),
     ),
 )
-def validate_box_with_nms_limit(c: Check) -> None:
+def validate_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     """BoxWithNmsLimit."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
-    _box_with_nms_limit__in0(c)
+    _box_with_nms_limit__in0(c, inputs, outputs)
 
 
-def _box_with_nms_limit__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _box_with_nms_limit__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank be63b161")
 
@@ -377,7 +379,7 @@ def _box_with_nms_limit__in0(c: Check) -> None:
 @validator(
     _master.op_buffer,
 )
-def validate_buffer(c: Check) -> None:
+def validate_buffer(c: Check, inputs: Side, outputs: Side) -> None:
     """Buffer."""
     if c.proven:
         return
@@ -395,11 +397,11 @@ def validate_buffer(c: Check) -> None:
         ),
     ),
 )
-def validate_cast(c: Check) -> None:
+def validate_cast(c: Check, inputs: Side, outputs: Side) -> None:
     """Cast."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -413,12 +415,12 @@ def validate_cast(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_channel_shuffle(c: Check) -> None:
+def validate_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
     """ChannelShuffle."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     num_groups = c.params.get("num_groups", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -433,7 +435,7 @@ def validate_channel_shuffle(c: Check) -> None:
 @validator(
     _master.op_col2_im,
 )
-def validate_col2_im(c: Check) -> None:
+def validate_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
     """Col2Im."""
     if c.proven:
         return
@@ -443,7 +445,7 @@ def validate_col2_im(c: Check) -> None:
 @validator(
     _master.op_collect_rpn_proposals,
 )
-def validate_collect_rpn_proposals(c: Check) -> None:
+def validate_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """CollectRpnProposals."""
     if c.proven:
         return
@@ -453,7 +455,7 @@ def validate_collect_rpn_proposals(c: Check) -> None:
 @validator(
     _master.op_combined_nms,
 )
-def validate_combined_nms(c: Check) -> None:
+def validate_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """CombinedNms."""
     if c.proven:
         return
@@ -471,22 +473,30 @@ def validate_combined_nms(c: Check) -> None:
         ),
     ),
 )
-def validate_concat(c: Check) -> None:
+def validate_concat(c: Check, inputs: Side, outputs: Side) -> None:
     """Concat."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
-    if some(0, c.input_count, lambda i: c.input(i).dtype == INT_32 and c.input(i).rank > 4):
+    if some(
+        0,
+        c.input_count,
+        lambda i: tensor_at(inputs, i).dtype == INT_32 and tensor_at(inputs, i).rank > 4,
+    ):
         c.fail("in0/rank bb6e119f")
-    if some(0, c.input_count, lambda i: c.input(i).dtype != INT_32 and c.input(i).rank > 5):
+    if some(
+        0,
+        c.input_count,
+        lambda i: tensor_at(inputs, i).dtype != INT_32 and tensor_at(inputs, i).rank > 5,
+    ):
         c.fail("in0/rank 63a3ccf5")
 
 
 @validator(
     _master.op_constant_of_shape,
 )
-def validate_constant_of_shape(c: Check) -> None:
+def validate_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """ConstantOfShape."""
     if c.proven:
         return
@@ -496,7 +506,7 @@ def validate_constant_of_shape(c: Check) -> None:
 @validator(
     _master.op_conv_1d,
 )
-def validate_conv_1d(c: Check) -> None:
+def validate_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv1d."""
     if c.proven:
         return
@@ -516,11 +526,11 @@ def validate_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_conv_2d(c: Check) -> None:
+def validate_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     reuse_sparse_indices = c.params.get("reuse_sparse_indices", 0)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -543,11 +553,11 @@ def validate_conv_2d(c: Check) -> None:
         ),
     ),
 )
-def validate_conv_3d(c: Check) -> None:
+def validate_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv3d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 5:
@@ -565,11 +575,11 @@ def validate_conv_3d(c: Check) -> None:
         ),
     ),
 )
-def validate_convert(c: Check) -> None:
+def validate_convert(c: Check, inputs: Side, outputs: Side) -> None:
     """Convert."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -588,11 +598,11 @@ def validate_convert(c: Check) -> None:
         ),
     ),
 )
-def validate_correlation_1d(c: Check) -> None:
+def validate_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Correlation1D."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -602,7 +612,7 @@ def validate_correlation_1d(c: Check) -> None:
 @validator(
     _master.op_create_sparse,
 )
-def validate_create_sparse(c: Check) -> None:
+def validate_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
     """CreateSparse."""
     if c.proven:
         return
@@ -612,7 +622,7 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     _master.op_crop_and_resize,
 )
-def validate_crop_and_resize(c: Check) -> None:
+def validate_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """CropAndResize."""
     if c.proven:
         return
@@ -622,7 +632,7 @@ def validate_crop_and_resize(c: Check) -> None:
 @validator(
     _master.op_cumulative_sum,
 )
-def validate_cumulative_sum(c: Check) -> None:
+def validate_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """CumulativeSum."""
     if c.proven:
         return
@@ -636,11 +646,11 @@ def validate_cumulative_sum(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_depth_to_space(c: Check) -> None:
+def validate_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthToSpace."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -650,7 +660,7 @@ def validate_depth_to_space(c: Check) -> None:
 @validator(
     _master.op_depth_wise_conv_1d,
 )
-def validate_depth_wise_conv_1d(c: Check) -> None:
+def validate_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv1d."""
     if c.proven:
         return
@@ -670,11 +680,11 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_depth_wise_conv_2d(c: Check) -> None:
+def validate_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -688,11 +698,11 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, FLOAT_32),
     ),
 )
-def validate_dequantize(c: Check) -> None:
+def validate_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Dequantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if (
@@ -722,25 +732,25 @@ def validate_dequantize(c: Check) -> None:
         ),
     ),
 )
-def validate_detection_output(c: Check) -> None:
+def validate_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
     """DetectionOutput."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
-    _detection_output__in0(c)
-    _detection_output__out0(c)
+    _detection_output__in0(c, inputs, outputs)
+    _detection_output__out0(c, inputs, outputs)
 
 
-def _detection_output__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _detection_output__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank be63b161")
 
 
-def _detection_output__out0(c: Check) -> None:
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _detection_output__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out0 = outputs[0]
     if out0.dtype != in1.dtype:
         c.fail("out0/datatype 0af51ca3")
 
@@ -748,7 +758,7 @@ def _detection_output__out0(c: Check) -> None:
 @validator(
     _master.op_distribute_fpn_proposals,
 )
-def validate_distribute_fpn_proposals(c: Check) -> None:
+def validate_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """DistributeFpnProposals."""
     if c.proven:
         return
@@ -762,11 +772,11 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_abs(c: Check) -> None:
+def validate_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAbs."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -785,11 +795,11 @@ def validate_element_wise_abs(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_add(c: Check) -> None:
+def validate_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAdd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if out0.rank == 5 and in1.shape != in0.shape:
         c.fail("in1/shape 3fc80051")
     if bool(
@@ -799,9 +809,9 @@ def validate_element_wise_add(c: Check) -> None:
         c.fail("in1/value 9321ba7b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 5:
@@ -817,7 +827,7 @@ def validate_element_wise_add(c: Check) -> None:
 @validator(
     _master.op_element_wise_and,
 )
-def validate_element_wise_and(c: Check) -> None:
+def validate_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAnd."""
     if c.proven:
         return
@@ -827,7 +837,7 @@ def validate_element_wise_and(c: Check) -> None:
 @validator(
     _master.op_element_wise_asin,
 )
-def validate_element_wise_asin(c: Check) -> None:
+def validate_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAsin."""
     if c.proven:
         return
@@ -837,7 +847,7 @@ def validate_element_wise_asin(c: Check) -> None:
 @validator(
     _master.op_element_wise_atan,
 )
-def validate_element_wise_atan(c: Check) -> None:
+def validate_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAtan."""
     if c.proven:
         return
@@ -857,13 +867,13 @@ def validate_element_wise_atan(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_binary(c: Check) -> None:
+def validate_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseBinary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -884,11 +894,11 @@ def validate_element_wise_binary(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_ceil(c: Check) -> None:
+def validate_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCeil."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -898,7 +908,7 @@ def validate_element_wise_ceil(c: Check) -> None:
 @validator(
     _master.op_element_wise_cos,
 )
-def validate_element_wise_cos(c: Check) -> None:
+def validate_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCos."""
     if c.proven:
         return
@@ -917,13 +927,13 @@ def validate_element_wise_cos(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_divide(c: Check) -> None:
+def validate_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseDivide."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -941,13 +951,13 @@ def validate_element_wise_divide(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
-def validate_element_wise_equal(c: Check) -> None:
+def validate_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -965,11 +975,11 @@ def validate_element_wise_equal(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_exp(c: Check) -> None:
+def validate_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseExp."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -983,11 +993,11 @@ def validate_element_wise_exp(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_floor(c: Check) -> None:
+def validate_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1006,13 +1016,13 @@ def validate_element_wise_floor(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_floor_div(c: Check) -> None:
+def validate_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloorDiv."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1026,7 +1036,7 @@ def validate_element_wise_floor_div(c: Check) -> None:
 @validator(
     _master.op_element_wise_fmod,
 )
-def validate_element_wise_fmod(c: Check) -> None:
+def validate_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFmod."""
     if c.proven:
         return
@@ -1040,13 +1050,13 @@ def validate_element_wise_fmod(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
-def validate_element_wise_greater(c: Check) -> None:
+def validate_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreater."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1064,13 +1074,13 @@ def validate_element_wise_greater(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
-def validate_element_wise_greater_equal(c: Check) -> None:
+def validate_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreaterEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1088,13 +1098,13 @@ def validate_element_wise_greater_equal(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
-def validate_element_wise_less(c: Check) -> None:
+def validate_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLess."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1112,13 +1122,13 @@ def validate_element_wise_less(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
-def validate_element_wise_less_equal(c: Check) -> None:
+def validate_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLessEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1136,11 +1146,11 @@ def validate_element_wise_less_equal(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_log(c: Check) -> None:
+def validate_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLog."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1159,13 +1169,13 @@ def validate_element_wise_log(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_maximum(c: Check) -> None:
+def validate_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMaximum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1188,13 +1198,13 @@ def validate_element_wise_maximum(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_minimum(c: Check) -> None:
+def validate_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMinimum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1208,7 +1218,7 @@ def validate_element_wise_minimum(c: Check) -> None:
 @validator(
     _master.op_element_wise_mod,
 )
-def validate_element_wise_mod(c: Check) -> None:
+def validate_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMod."""
     if c.proven:
         return
@@ -1227,13 +1237,13 @@ def validate_element_wise_mod(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_multiply(c: Check) -> None:
+def validate_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMultiply."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1247,7 +1257,7 @@ def validate_element_wise_multiply(c: Check) -> None:
 @validator(
     _master.op_element_wise_mux,
 )
-def validate_element_wise_mux(c: Check) -> None:
+def validate_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMux."""
     if c.proven:
         return
@@ -1261,11 +1271,11 @@ def validate_element_wise_mux(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_neg(c: Check) -> None:
+def validate_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeg."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1279,11 +1289,11 @@ def validate_element_wise_neg(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
-def validate_element_wise_neuron(c: Check) -> None:
+def validate_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeuron."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -1296,7 +1306,7 @@ def validate_element_wise_neuron(c: Check) -> None:
 @validator(
     _master.op_element_wise_not,
 )
-def validate_element_wise_not(c: Check) -> None:
+def validate_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNot."""
     if c.proven:
         return
@@ -1310,11 +1320,11 @@ def validate_element_wise_not(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, BOOL_8),
     ),
 )
-def validate_element_wise_not_equal(c: Check) -> None:
+def validate_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNotEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1324,7 +1334,7 @@ def validate_element_wise_not_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_or,
 )
-def validate_element_wise_or(c: Check) -> None:
+def validate_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseOr."""
     if c.proven:
         return
@@ -1343,11 +1353,11 @@ def validate_element_wise_or(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_power(c: Check) -> None:
+def validate_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWisePower."""
     if c.proven:
         return
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if out0.rank > 4:
@@ -1363,11 +1373,11 @@ def validate_element_wise_power(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_round(c: Check) -> None:
+def validate_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRound."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1381,11 +1391,11 @@ def validate_element_wise_round(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_rsqrt(c: Check) -> None:
+def validate_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRsqrt."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1405,11 +1415,11 @@ def validate_element_wise_rsqrt(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_select(c: Check) -> None:
+def validate_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSelect."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1419,7 +1429,7 @@ def validate_element_wise_select(c: Check) -> None:
 @validator(
     _master.op_element_wise_sign,
 )
-def validate_element_wise_sign(c: Check) -> None:
+def validate_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSign."""
     if c.proven:
         return
@@ -1429,7 +1439,7 @@ def validate_element_wise_sign(c: Check) -> None:
 @validator(
     _master.op_element_wise_sin,
 )
-def validate_element_wise_sin(c: Check) -> None:
+def validate_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSin."""
     if c.proven:
         return
@@ -1439,7 +1449,7 @@ def validate_element_wise_sin(c: Check) -> None:
 @validator(
     _master.op_element_wise_softplus,
 )
-def validate_element_wise_softplus(c: Check) -> None:
+def validate_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSoftplus."""
     if c.proven:
         return
@@ -1458,13 +1468,13 @@ def validate_element_wise_softplus(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_squared_difference(c: Check) -> None:
+def validate_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquaredDifference."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1482,11 +1492,11 @@ def validate_element_wise_squared_difference(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_element_wise_square_root(c: Check) -> None:
+def validate_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquareRoot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1505,13 +1515,13 @@ def validate_element_wise_square_root(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_subtract(c: Check) -> None:
+def validate_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSubtract."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if 1 > in0.rank or in0.rank > 4:
@@ -1534,11 +1544,11 @@ def validate_element_wise_subtract(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_unary(c: Check) -> None:
+def validate_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseUnary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -1555,12 +1565,12 @@ def validate_element_wise_unary(c: Check) -> None:
         ("All", BOOL_8, BOOL_8, BOOL_8),
     ),
 )
-def validate_element_wise_xor(c: Check) -> None:
+def validate_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseXor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1576,11 +1586,11 @@ def validate_element_wise_xor(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_elu(c: Check) -> None:
+def validate_elu(c: Check, inputs: Side, outputs: Side) -> None:
     """Elu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1590,7 +1600,7 @@ def validate_elu(c: Check) -> None:
 @validator(
     _master.op_expand_dims,
 )
-def validate_expand_dims(c: Check) -> None:
+def validate_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
     """ExpandDims."""
     if c.proven:
         return
@@ -1609,11 +1619,11 @@ def validate_expand_dims(c: Check) -> None:
         ),
     ),
 )
-def validate_extract_glimpse(c: Check) -> None:
+def validate_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractGlimpse."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1632,7 +1642,7 @@ def validate_extract_glimpse(c: Check) -> None:
         ),
     ),
 )
-def validate_extract_patches(c: Check) -> None:
+def validate_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractPatches."""
     if c.proven:
         return
@@ -1653,11 +1663,11 @@ def validate_extract_patches(c: Check) -> None:
         ),
     ),
 )
-def validate_fully_connected(c: Check) -> None:
+def validate_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     """FullyConnected."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -1681,11 +1691,11 @@ def validate_fully_connected(c: Check) -> None:
         ),
     ),
 )
-def validate_gather(c: Check) -> None:
+def validate_gather(c: Check, inputs: Side, outputs: Side) -> None:
     """Gather."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1705,11 +1715,11 @@ def validate_gather(c: Check) -> None:
         ),
     ),
 )
-def validate_gather_elements(c: Check) -> None:
+def validate_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherElements."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1728,11 +1738,11 @@ def validate_gather_elements(c: Check) -> None:
         ),
     ),
 )
-def validate_gather_nd(c: Check) -> None:
+def validate_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherNd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1742,7 +1752,7 @@ def validate_gather_nd(c: Check) -> None:
 @validator(
     _master.op_gelu,
 )
-def validate_gelu(c: Check) -> None:
+def validate_gelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Gelu."""
     if c.proven:
         return
@@ -1766,24 +1776,24 @@ def validate_gelu(c: Check) -> None:
         ),
     ),
 )
-def validate_generate_proposals(c: Check) -> None:
+def validate_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """GenerateProposals."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
-    _generate_proposals__bbox_xform_clip(c)
-    _generate_proposals__in0(c)
+    _generate_proposals__bbox_xform_clip(c, inputs, outputs)
+    _generate_proposals__in0(c, inputs, outputs)
 
 
-def _generate_proposals__bbox_xform_clip(c: Check) -> None:
+def _generate_proposals__bbox_xform_clip(c: Check, inputs: Side, outputs: Side) -> None:
     bbox_xform_clip = c.params.get("bbox_xform_clip", 0)
     if "bbox_xform_clip" in c.params and bbox_xform_clip != 0:
         c.fail("bbox_xform_clip/default c903214c")
 
 
-def _generate_proposals__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _generate_proposals__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank be63b161")
 
@@ -1791,7 +1801,7 @@ def _generate_proposals__in0(c: Check) -> None:
 @validator(
     _master.op_get_sparse_indices,
 )
-def validate_get_sparse_indices(c: Check) -> None:
+def validate_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseIndices."""
     if c.proven:
         return
@@ -1801,7 +1811,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     _master.op_get_sparse_values,
 )
-def validate_get_sparse_values(c: Check) -> None:
+def validate_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseValues."""
     if c.proven:
         return
@@ -1811,7 +1821,7 @@ def validate_get_sparse_values(c: Check) -> None:
 @validator(
     _master.op_grid_sample,
 )
-def validate_grid_sample(c: Check) -> None:
+def validate_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
     """GridSample."""
     if c.proven:
         return
@@ -1821,7 +1831,7 @@ def validate_grid_sample(c: Check) -> None:
 @validator(
     _master.op_group_norm,
 )
-def validate_group_norm(c: Check) -> None:
+def validate_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupNorm."""
     if c.proven:
         return
@@ -1831,7 +1841,7 @@ def validate_group_norm(c: Check) -> None:
 @validator(
     _master.op_group_query_attention,
 )
-def validate_group_query_attention(c: Check) -> None:
+def validate_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupQueryAttention."""
     if c.proven:
         return
@@ -1841,7 +1851,7 @@ def validate_group_query_attention(c: Check) -> None:
 @validator(
     _master.op_gru,
 )
-def validate_gru(c: Check) -> None:
+def validate_gru(c: Check, inputs: Side, outputs: Side) -> None:
     """Gru."""
     if c.proven:
         return
@@ -1851,7 +1861,7 @@ def validate_gru(c: Check) -> None:
 @validator(
     _master.op_hadamard_transform,
 )
-def validate_hadamard_transform(c: Check) -> None:
+def validate_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """HadamardTransform."""
     if c.proven:
         return
@@ -1865,11 +1875,11 @@ def validate_hadamard_transform(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_hard_swish(c: Check) -> None:
+def validate_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
     """HardSwish."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1879,7 +1889,7 @@ def validate_hard_swish(c: Check) -> None:
 @validator(
     _master.op_heat_map_max_key_point,
 )
-def validate_heat_map_max_key_point(c: Check) -> None:
+def validate_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
     """HeatMapMaxKeyPoint."""
     if c.proven:
         return
@@ -1889,7 +1899,7 @@ def validate_heat_map_max_key_point(c: Check) -> None:
 @validator(
     _master.op_if,
 )
-def validate_if(c: Check) -> None:
+def validate_if(c: Check, inputs: Side, outputs: Side) -> None:
     """If."""
     if c.proven:
         return
@@ -1899,7 +1909,7 @@ def validate_if(c: Check) -> None:
 @validator(
     _master.op_im2_col,
 )
-def validate_im2_col(c: Check) -> None:
+def validate_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     """Im2Col."""
     if c.proven:
         return
@@ -1918,11 +1928,11 @@ def validate_im2_col(c: Check) -> None:
         ),
     ),
 )
-def validate_image_projection_transform(c: Check) -> None:
+def validate_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """ImageProjectionTransform."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -1942,11 +1952,11 @@ def validate_image_projection_transform(c: Check) -> None:
         ),
     ),
 )
-def validate_instance_norm(c: Check) -> None:
+def validate_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """InstanceNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     mode = c.params.get("mode", 0)
     region = c.params.get("region", 0)
     if c.any_dynamic:
@@ -1962,7 +1972,7 @@ def validate_instance_norm(c: Check) -> None:
 @validator(
     _master.op_is_inf,
 )
-def validate_is_inf(c: Check) -> None:
+def validate_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
     """IsInf."""
     if c.proven:
         return
@@ -1972,7 +1982,7 @@ def validate_is_inf(c: Check) -> None:
 @validator(
     _master.op_is_nan,
 )
-def validate_is_nan(c: Check) -> None:
+def validate_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     """IsNan."""
     if c.proven:
         return
@@ -1986,11 +1996,11 @@ def validate_is_nan(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_l2_norm(c: Check) -> None:
+def validate_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Norm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2000,7 +2010,7 @@ def validate_l2_norm(c: Check) -> None:
 @validator(
     _master.op_l2_pool_2d,
 )
-def validate_l2_pool_2d(c: Check) -> None:
+def validate_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Pool2d."""
     if c.proven:
         return
@@ -2014,11 +2024,11 @@ def validate_l2_pool_2d(c: Check) -> None:
         ("All", UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8, UFIXED_POINT_8),
     ),
 )
-def validate_layer_norm(c: Check) -> None:
+def validate_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """LayerNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -2033,7 +2043,7 @@ def validate_layer_norm(c: Check) -> None:
 @validator(
     _master.op_logit,
 )
-def validate_logit(c: Check) -> None:
+def validate_logit(c: Check, inputs: Side, outputs: Side) -> None:
     """Logit."""
     if c.proven:
         return
@@ -2047,11 +2057,11 @@ def validate_logit(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_log_softmax(c: Check) -> None:
+def validate_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """LogSoftmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -2068,11 +2078,11 @@ def validate_log_softmax(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_lrn(c: Check) -> None:
+def validate_lrn(c: Check, inputs: Side, outputs: Side) -> None:
     """Lrn."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2145,24 +2155,24 @@ def validate_lrn(c: Check) -> None:
         ),
     ),
 )
-def validate_lstm(c: Check) -> None:
+def validate_lstm(c: Check, inputs: Side, outputs: Side) -> None:
     """Lstm."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
-    _lstm__in0(c)
-    _lstm__in24(c)
+    _lstm__in0(c, inputs, outputs)
+    _lstm__in24(c, inputs, outputs)
 
 
-def _lstm__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _lstm__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank != 2:
         c.fail("in0/rank 0c6e2f3f")
 
 
-def _lstm__in24(c: Check) -> None:
-    in24 = c.inputs[24]
+def _lstm__in24(c: Check, inputs: Side, outputs: Side) -> None:
+    in24 = inputs[24]
     if in24.given:
         c.doubt("in24/default 38cb6437")
 
@@ -2170,7 +2180,7 @@ def _lstm__in24(c: Check) -> None:
 @validator(
     _master.op_masked_softmax,
 )
-def validate_masked_softmax(c: Check) -> None:
+def validate_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """MaskedSoftmax."""
     if c.proven:
         return
@@ -2190,21 +2200,21 @@ def validate_masked_softmax(c: Check) -> None:
         ),
     ),
 )
-def validate_mat_mul(c: Check) -> None:
+def validate_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
     """MatMul."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if some(0, in1.rank - 2, lambda i: in1.shape[i] != in0.shape[i]):
         c.fail("in1/shape 73c932cd")
     if some(0, out0.rank - 2, lambda i: out0.shape[i] != in0.shape[i]):
         c.fail("out0/shape 00e731b4")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic d1e8a0c9")
     if in0.rank > 4:
@@ -2233,11 +2243,11 @@ def validate_mat_mul(c: Check) -> None:
         ),
     ),
 )
-def validate_moments(c: Check) -> None:
+def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
     """Moments."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2259,7 +2269,7 @@ def validate_moments(c: Check) -> None:
         ),
     ),
 )
-def validate_multi_class_nms(c: Check) -> None:
+def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
@@ -2270,7 +2280,7 @@ def validate_multi_class_nms(c: Check) -> None:
 @validator(
     _master.op_non_max_suppression,
 )
-def validate_non_max_suppression(c: Check) -> None:
+def validate_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
     """NonMaxSuppression."""
     if c.proven:
         return
@@ -2280,7 +2290,7 @@ def validate_non_max_suppression(c: Check) -> None:
 @validator(
     _master.op_non_zero,
 )
-def validate_non_zero(c: Check) -> None:
+def validate_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
     """NonZero."""
     if c.proven:
         return
@@ -2294,11 +2304,11 @@ def validate_non_zero(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_nv12_to_rgb(c: Check) -> None:
+def validate_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv12ToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2312,11 +2322,11 @@ def validate_nv12_to_rgb(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_nv21_to_rgb(c: Check) -> None:
+def validate_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv21ToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2326,7 +2336,7 @@ def validate_nv21_to_rgb(c: Check) -> None:
 @validator(
     _master.op_one_hot,
 )
-def validate_one_hot(c: Check) -> None:
+def validate_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
     """OneHot."""
     if c.proven:
         return
@@ -2340,13 +2350,13 @@ def validate_one_hot(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_pack(c: Check) -> None:
+def validate_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """Pack."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
-    if some(0, c.input_count, lambda i: c.input(i).rank > 3):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank > 3):
         c.fail("in0/rank a4468e67")
 
 
@@ -2362,11 +2372,11 @@ def validate_pack(c: Check) -> None:
         ),
     ),
 )
-def validate_pad(c: Check) -> None:
+def validate_pad(c: Check, inputs: Side, outputs: Side) -> None:
     """Pad."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     scheme = c.params.get("scheme", UNKNOWN)
     if c.any_dynamic:
@@ -2391,12 +2401,12 @@ def validate_pad(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
-def validate_pool_avg_2d(c: Check) -> None:
+def validate_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     count_pad_for_edges = c.params.get("count_pad_for_edges", 0)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -2419,12 +2429,12 @@ def validate_pool_avg_2d(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
-def validate_pool_avg_3d(c: Check) -> None:
+def validate_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg3d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     count_pad_for_edges = c.params.get("count_pad_for_edges", 0)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -2447,11 +2457,11 @@ def validate_pool_avg_3d(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
-def validate_pool_max_2d(c: Check) -> None:
+def validate_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax2d."""
     if c.proven:
         return
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     rounding_mode = c.params.get("rounding_mode", 0)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -2470,11 +2480,11 @@ def validate_pool_max_2d(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
-def validate_pool_max_3d(c: Check) -> None:
+def validate_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax3d."""
     if c.proven:
         return
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     rounding_mode = c.params.get("rounding_mode", 0)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -2498,9 +2508,9 @@ def validate_pool_max_3d(c: Check) -> None:
         ),
     ),
 )
-def validate_prelu(c: Check) -> None:
+def validate_prelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Prelu."""
-    in1 = c.inputs[1]
+    in1 = inputs[1]
     if extended(in1, 4) != 1:
         c.fail("in1/value 93a5783d")
     if extended(in1, 3) != 1:
@@ -2509,7 +2519,7 @@ def validate_prelu(c: Check) -> None:
         c.fail("in1/value 1786e5e8")
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2523,11 +2533,11 @@ def validate_prelu(c: Check) -> None:
         ("All", FLOAT_32, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_quantize(c: Check) -> None:
+def validate_quantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Quantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2537,7 +2547,7 @@ def validate_quantize(c: Check) -> None:
 @validator(
     _master.op_random_normal_like,
 )
-def validate_random_normal_like(c: Check) -> None:
+def validate_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomNormalLike."""
     if c.proven:
         return
@@ -2547,7 +2557,7 @@ def validate_random_normal_like(c: Check) -> None:
 @validator(
     _master.op_random_uniform_like,
 )
-def validate_random_uniform_like(c: Check) -> None:
+def validate_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomUniformLike."""
     if c.proven:
         return
@@ -2567,12 +2577,12 @@ def validate_random_uniform_like(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_max(c: Check) -> None:
+def validate_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2588,12 +2598,12 @@ def validate_reduce_max(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_reduce_mean(c: Check) -> None:
+def validate_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMean."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2615,12 +2625,12 @@ def validate_reduce_mean(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_min(c: Check) -> None:
+def validate_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2632,7 +2642,7 @@ def validate_reduce_min(c: Check) -> None:
 @validator(
     _master.op_reduce_prod,
 )
-def validate_reduce_prod(c: Check) -> None:
+def validate_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceProd."""
     if c.proven:
         return
@@ -2652,12 +2662,12 @@ def validate_reduce_prod(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_sum(c: Check) -> None:
+def validate_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank < 1:
@@ -2671,7 +2681,7 @@ def validate_reduce_sum(c: Check) -> None:
 @validator(
     _master.op_reduce_sum_square,
 )
-def validate_reduce_sum_square(c: Check) -> None:
+def validate_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSumSquare."""
     if c.proven:
         return
@@ -2685,11 +2695,11 @@ def validate_reduce_sum_square(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_relu(c: Check) -> None:
+def validate_relu(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 5:
@@ -2699,7 +2709,7 @@ def validate_relu(c: Check) -> None:
 @validator(
     _master.op_relu1,
 )
-def validate_relu1(c: Check) -> None:
+def validate_relu1(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu1."""
     if c.proven:
         return
@@ -2713,11 +2723,11 @@ def validate_relu1(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_relu6(c: Check) -> None:
+def validate_relu6(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu6."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2731,11 +2741,11 @@ def validate_relu6(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_relu_min_max(c: Check) -> None:
+def validate_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReluMinMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2753,16 +2763,16 @@ def validate_relu_min_max(c: Check) -> None:
         ),
     ),
 )
-def validate_reshape(c: Check) -> None:
+def validate_reshape(c: Check, inputs: Side, outputs: Side) -> None:
     """Reshape."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if product(in0.shape) == 0:
         c.fail("in0/shape 292c5fef")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic d1e8a0c9")
     if 1 > in0.rank or in0.rank > 5:
@@ -2786,12 +2796,12 @@ def validate_reshape(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_resize(c: Check) -> None:
+def validate_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """Resize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2807,12 +2817,12 @@ def validate_resize(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_resize_bilinear(c: Check) -> None:
+def validate_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeBilinear."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     antialias = c.params.get("antialias", 0)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -2831,12 +2841,12 @@ def validate_resize_bilinear(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_resize_nearest_neighbor(c: Check) -> None:
+def validate_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeNearestNeighbor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2848,7 +2858,7 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
 @validator(
     _master.op_rms_norm,
 )
-def validate_rms_norm(c: Check) -> None:
+def validate_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """RmsNorm."""
     if c.proven:
         return
@@ -2883,11 +2893,11 @@ def validate_rms_norm(c: Check) -> None:
         ),
     ),
 )
-def validate_roi_align(c: Check) -> None:
+def validate_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiAlign."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     aligned = c.params.get("aligned", 0)
     allow_invalid_roi = c.params.get("allow_invalid_roi", 0)
     if c.any_dynamic:
@@ -2914,12 +2924,12 @@ def validate_roi_align(c: Check) -> None:
         ),
     ),
 )
-def validate_roi_pooling(c: Check) -> None:
+def validate_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiPooling."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2931,7 +2941,7 @@ def validate_roi_pooling(c: Check) -> None:
 @validator(
     _master.op_rotary_embedding,
 )
-def validate_rotary_embedding(c: Check) -> None:
+def validate_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     """RotaryEmbedding."""
     if c.proven:
         return
@@ -2941,7 +2951,7 @@ def validate_rotary_embedding(c: Check) -> None:
 @validator(
     _master.op_scatter_elements,
 )
-def validate_scatter_elements(c: Check) -> None:
+def validate_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterElements."""
     if c.proven:
         return
@@ -2951,7 +2961,7 @@ def validate_scatter_elements(c: Check) -> None:
 @validator(
     _master.op_scatter_nd,
 )
-def validate_scatter_nd(c: Check) -> None:
+def validate_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterNd."""
     if c.proven:
         return
@@ -2961,7 +2971,7 @@ def validate_scatter_nd(c: Check) -> None:
 @validator(
     _master.op_shape,
 )
-def validate_shape(c: Check) -> None:
+def validate_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """Shape."""
     if c.proven:
         return
@@ -2975,11 +2985,11 @@ def validate_shape(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_sigmoid(c: Check) -> None:
+def validate_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
     """Sigmoid."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -2993,11 +3003,11 @@ def validate_sigmoid(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, FLOAT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_softmax(c: Check) -> None:
+def validate_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Softmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -3014,11 +3024,11 @@ def validate_softmax(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_space_to_batch(c: Check) -> None:
+def validate_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToBatch."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -3032,11 +3042,11 @@ def validate_space_to_batch(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_space_to_depth(c: Check) -> None:
+def validate_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToDepth."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     mode = c.params.get("mode", 0)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -3051,7 +3061,7 @@ def validate_space_to_depth(c: Check) -> None:
 @validator(
     _master.op_sparse_to_dense,
 )
-def validate_sparse_to_dense(c: Check) -> None:
+def validate_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
     """SparseToDense."""
     if c.proven:
         return
@@ -3065,16 +3075,16 @@ def validate_sparse_to_dense(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_split(c: Check) -> None:
+def validate_split(c: Check, inputs: Side, outputs: Side) -> None:
     """Split."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
         c.fail("in0/rank be63b161")
-    if some(0, c.output_count, lambda i: c.output(i).rank > 4):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).rank > 4):
         c.fail("out0/rank 1ca63168")
 
 
@@ -3085,12 +3095,12 @@ def validate_split(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_squeeze(c: Check) -> None:
+def validate_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
     """Squeeze."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 5:
@@ -3104,7 +3114,7 @@ def validate_squeeze(c: Check) -> None:
 @validator(
     _master.op_stft,
 )
-def validate_stft(c: Check) -> None:
+def validate_stft(c: Check, inputs: Side, outputs: Side) -> None:
     """Stft."""
     if c.proven:
         return
@@ -3118,11 +3128,11 @@ def validate_stft(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_strided_slice(c: Check) -> None:
+def validate_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     """StridedSlice."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 5:
@@ -3136,11 +3146,11 @@ def validate_strided_slice(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_tanh(c: Check) -> None:
+def validate_tanh(c: Check, inputs: Side, outputs: Side) -> None:
     """Tanh."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -3154,11 +3164,11 @@ def validate_tanh(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_tile(c: Check) -> None:
+def validate_tile(c: Check, inputs: Side, outputs: Side) -> None:
     """Tile."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
@@ -3172,11 +3182,11 @@ def validate_tile(c: Check) -> None:
         ("All", FLOAT_32_OR_UFIXED_POINT_8, FLOAT_32_OR_UFIXED_POINT_8, INT_32_OR_UFIXED_POINT_8),
     ),
 )
-def validate_top_k(c: Check) -> None:
+def validate_top_k(c: Check, inputs: Side, outputs: Side) -> None:
     """TopK."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     largest = c.params.get("largest", 1)
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
@@ -3193,12 +3203,12 @@ def validate_top_k(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8),
     ),
 )
-def validate_transpose(c: Check) -> None:
+def validate_transpose(c: Check, inputs: Side, outputs: Side) -> None:
     """Transpose."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 5:
@@ -3210,7 +3220,7 @@ def validate_transpose(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_1d,
 )
-def validate_transpose_conv_1d(c: Check) -> None:
+def validate_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv1d."""
     if c.proven:
         return
@@ -3230,23 +3240,23 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_transpose_conv_2d(c: Check) -> None:
+def validate_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank > 4:
         c.fail("in0/rank be63b161")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13):
         c.doubt("out0/newer 0549de52")
-    _transpose_conv_2d__quantization(c)
+    _transpose_conv_2d__quantization(c, inputs, outputs)
 
 
-def _transpose_conv_2d__quantization(c: Check) -> None:
-    out0 = c.outputs[0]
+def _transpose_conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.impl_generated:
         c.fail("out0/quantization b4604fe9")
     if out0.encoding == UNDEFINED:
@@ -3256,7 +3266,7 @@ def _transpose_conv_2d__quantization(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_3d,
 )
-def validate_transpose_conv_3d(c: Check) -> None:
+def validate_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv3d."""
     if c.proven:
         return
@@ -3270,12 +3280,12 @@ def validate_transpose_conv_3d(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8, SFIXED_POINT_8_OR_UFIXED_POINT_8, UINT_32),
     ),
 )
-def validate_un_pack(c: Check) -> None:
+def validate_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """UnPack."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
     if in0.rank < 1:

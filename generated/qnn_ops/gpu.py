@@ -10,6 +10,8 @@ from . import (
 )
 from ._check import (
     Check,
+    Side,
+    tensor_at,
 )
 from ._functions import (
     not_broadcast_of,
@@ -174,7 +176,7 @@ validator = validator_for("gpu", CHIPS)
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_argb_to_rgb(c: Check) -> None:
+def validate_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """ArgbToRgb."""
     if c.proven:
         return
@@ -189,12 +191,12 @@ def validate_argb_to_rgb(c: Check) -> None:
         ("All", INT_32_OR_UINT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_argmax(c: Check) -> None:
+def validate_argmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if 1 > in0.rank or in0.rank > 4:
@@ -210,12 +212,12 @@ def validate_argmax(c: Check) -> None:
         ("All", INT_32_OR_UINT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_argmin(c: Check) -> None:
+def validate_argmin(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if 1 > in0.rank or in0.rank > 4:
@@ -227,7 +229,7 @@ def validate_argmin(c: Check) -> None:
 @validator(
     _master.op_axis_aligned_bbox_transform,
 )
-def validate_axis_aligned_bbox_transform(c: Check) -> None:
+def validate_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """AxisAlignedBboxTransform."""
     if c.proven:
         return
@@ -241,11 +243,11 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_batchnorm(c: Check) -> None:
+def validate_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
     """Batchnorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if 1 > in0.rank or in0.rank > 4:
@@ -255,7 +257,7 @@ def validate_batchnorm(c: Check) -> None:
 @validator(
     _master.op_batch_permutation,
 )
-def validate_batch_permutation(c: Check) -> None:
+def validate_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchPermutation."""
     if c.proven:
         return
@@ -269,7 +271,7 @@ def validate_batch_permutation(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_batch_to_space(c: Check) -> None:
+def validate_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchToSpace."""
     if c.proven:
         return
@@ -285,7 +287,7 @@ def validate_batch_to_space(c: Check) -> None:
 @validator(
     _master.op_bbox_transform,
 )
-def validate_bbox_transform(c: Check) -> None:
+def validate_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """BboxTransform."""
     if c.proven:
         return
@@ -295,7 +297,7 @@ def validate_bbox_transform(c: Check) -> None:
 @validator(
     _master.op_box_with_nms_limit,
 )
-def validate_box_with_nms_limit(c: Check) -> None:
+def validate_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     """BoxWithNmsLimit."""
     if c.proven:
         return
@@ -305,7 +307,7 @@ def validate_box_with_nms_limit(c: Check) -> None:
 @validator(
     _master.op_buffer,
 )
-def validate_buffer(c: Check) -> None:
+def validate_buffer(c: Check, inputs: Side, outputs: Side) -> None:
     """Buffer."""
     if c.proven:
         return
@@ -323,7 +325,7 @@ def validate_buffer(c: Check) -> None:
         ),
     ),
 )
-def validate_cast(c: Check) -> None:
+def validate_cast(c: Check, inputs: Side, outputs: Side) -> None:
     """Cast."""
     if c.proven:
         return
@@ -338,11 +340,11 @@ def validate_cast(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_channel_shuffle(c: Check) -> None:
+def validate_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
     """ChannelShuffle."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -355,7 +357,7 @@ def validate_channel_shuffle(c: Check) -> None:
 @validator(
     _master.op_col2_im,
 )
-def validate_col2_im(c: Check) -> None:
+def validate_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
     """Col2Im."""
     if c.proven:
         return
@@ -365,7 +367,7 @@ def validate_col2_im(c: Check) -> None:
 @validator(
     _master.op_collect_rpn_proposals,
 )
-def validate_collect_rpn_proposals(c: Check) -> None:
+def validate_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """CollectRpnProposals."""
     if c.proven:
         return
@@ -375,7 +377,7 @@ def validate_collect_rpn_proposals(c: Check) -> None:
 @validator(
     _master.op_combined_nms,
 )
-def validate_combined_nms(c: Check) -> None:
+def validate_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """CombinedNms."""
     if c.proven:
         return
@@ -389,9 +391,9 @@ def validate_combined_nms(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_concat(c: Check) -> None:
+def validate_concat(c: Check, inputs: Side, outputs: Side) -> None:
     """Concat."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if axis == 1 and in0.rank == 5 and in0.shape[0] != 1:
         c.fail("axis/shape 9942eea4")
@@ -404,7 +406,11 @@ def validate_concat(c: Check) -> None:
                 and some(
                     0,
                     c.input_count,
-                    lambda i: some(0, c.input(i).rank, lambda j: c.input(i).shape[j] > 16384),
+                    lambda i: some(
+                        0,
+                        tensor_at(inputs, i).rank,
+                        lambda j: tensor_at(inputs, i).shape[j] > 16384,
+                    ),
                 )
             )
         )
@@ -414,14 +420,16 @@ def validate_concat(c: Check) -> None:
         return
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
-    if some(0, c.input_count, lambda i: 1 > c.input(i).rank or c.input(i).rank > 5):
+    if some(
+        0, c.input_count, lambda i: 1 > tensor_at(inputs, i).rank or tensor_at(inputs, i).rank > 5
+    ):
         c.fail("in0/rank ed913b2a")
 
 
 @validator(
     _master.op_constant_of_shape,
 )
-def validate_constant_of_shape(c: Check) -> None:
+def validate_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """ConstantOfShape."""
     if c.proven:
         return
@@ -431,7 +439,7 @@ def validate_constant_of_shape(c: Check) -> None:
 @validator(
     _master.op_conv_1d,
 )
-def validate_conv_1d(c: Check) -> None:
+def validate_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv1d."""
     if c.proven:
         return
@@ -445,7 +453,7 @@ def validate_conv_1d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_conv_2d(c: Check) -> None:
+def validate_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv2d."""
     if c.proven:
         return
@@ -461,7 +469,7 @@ def validate_conv_2d(c: Check) -> None:
 @validator(
     _master.op_conv_3d,
 )
-def validate_conv_3d(c: Check) -> None:
+def validate_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv3d."""
     if c.proven:
         return
@@ -471,7 +479,7 @@ def validate_conv_3d(c: Check) -> None:
 @validator(
     _master.op_convert,
 )
-def validate_convert(c: Check) -> None:
+def validate_convert(c: Check, inputs: Side, outputs: Side) -> None:
     """Convert."""
     if c.proven:
         return
@@ -481,7 +489,7 @@ def validate_convert(c: Check) -> None:
 @validator(
     _master.op_correlation_1d,
 )
-def validate_correlation_1d(c: Check) -> None:
+def validate_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Correlation1D."""
     if c.proven:
         return
@@ -491,7 +499,7 @@ def validate_correlation_1d(c: Check) -> None:
 @validator(
     _master.op_create_sparse,
 )
-def validate_create_sparse(c: Check) -> None:
+def validate_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
     """CreateSparse."""
     if c.proven:
         return
@@ -501,7 +509,7 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     _master.op_crop_and_resize,
 )
-def validate_crop_and_resize(c: Check) -> None:
+def validate_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """CropAndResize."""
     if c.proven:
         return
@@ -515,11 +523,11 @@ def validate_crop_and_resize(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_cumulative_sum(c: Check) -> None:
+def validate_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """CumulativeSum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -536,7 +544,7 @@ def validate_cumulative_sum(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_depth_to_space(c: Check) -> None:
+def validate_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthToSpace."""
     if c.proven:
         return
@@ -550,7 +558,7 @@ def validate_depth_to_space(c: Check) -> None:
 @validator(
     _master.op_depth_wise_conv_1d,
 )
-def validate_depth_wise_conv_1d(c: Check) -> None:
+def validate_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv1d."""
     if c.proven:
         return
@@ -564,7 +572,7 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_depth_wise_conv_2d(c: Check) -> None:
+def validate_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv2d."""
     if c.proven:
         return
@@ -579,11 +587,11 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_4_8, FLOAT_16_32),
     ),
 )
-def validate_dequantize(c: Check) -> None:
+def validate_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Dequantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13):
@@ -599,23 +607,23 @@ def validate_dequantize(c: Check) -> None:
         ("All", FLOAT_32, FLOAT_32, FLOAT_32),
     ),
 )
-def validate_detection_output(c: Check) -> None:
+def validate_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
     """DetectionOutput."""
-    _detection_output__in0_lists(c)
-    _detection_output__in1_lists(c)
+    _detection_output__in0_lists(c, inputs, outputs)
+    _detection_output__in1_lists(c, inputs, outputs)
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
-    _detection_output__nms_eta(c)
-    _detection_output__out1(c)
-    _detection_output__out2(c)
-    _detection_output__out3(c)
-    _detection_output__share_location(c)
+    _detection_output__nms_eta(c, inputs, outputs)
+    _detection_output__out1(c, inputs, outputs)
+    _detection_output__out2(c, inputs, outputs)
+    _detection_output__out3(c, inputs, outputs)
+    _detection_output__share_location(c, inputs, outputs)
 
 
-def _detection_output__in0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _detection_output__in0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     nms_type = c.params.get("nms_type", 0)
     if in0.shape[0] != 1:
         c.fail("in0/shape d4271bcc")
@@ -625,38 +633,38 @@ def _detection_output__in0_lists(c: Check) -> None:
         c.fail("in0/shape 2deb6d3d")
 
 
-def _detection_output__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _detection_output__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.shape[1] != in0.shape[1]:
         c.fail("in1/shape 4bcaf0ed")
 
 
-def _detection_output__nms_eta(c: Check) -> None:
+def _detection_output__nms_eta(c: Check, inputs: Side, outputs: Side) -> None:
     nms_eta = c.params.get("nms_eta", 1)
     if "nms_eta" in c.params and nms_eta != 1:
         c.fail("nms_eta/default 5a1cffb8")
 
 
-def _detection_output__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _detection_output__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if out1.dtype != FLOAT_32:
         c.fail("out1/datatype 1366bf83")
 
 
-def _detection_output__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _detection_output__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if out2.dtype != INT_32:
         c.fail("out2/datatype f01f8b6c")
 
 
-def _detection_output__out3(c: Check) -> None:
-    out3 = c.outputs[3]
+def _detection_output__out3(c: Check, inputs: Side, outputs: Side) -> None:
+    out3 = outputs[3]
     if out3.dtype != UINT_32:
         c.fail("out3/datatype 9469bcbf")
 
 
-def _detection_output__share_location(c: Check) -> None:
+def _detection_output__share_location(c: Check, inputs: Side, outputs: Side) -> None:
     share_location = c.params.get("share_location", 1)
     if "share_location" in c.params and share_location != 1:
         c.fail("share_location/default 1e4890fa")
@@ -665,7 +673,7 @@ def _detection_output__share_location(c: Check) -> None:
 @validator(
     _master.op_distribute_fpn_proposals,
 )
-def validate_distribute_fpn_proposals(c: Check) -> None:
+def validate_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """DistributeFpnProposals."""
     if c.proven:
         return
@@ -679,7 +687,7 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_abs(c: Check) -> None:
+def validate_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAbs."""
     if c.proven:
         return
@@ -694,11 +702,11 @@ def validate_element_wise_abs(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_add(c: Check) -> None:
+def validate_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAdd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.dtype == INT_32 and in0.shape == in1.shape:
         c.fail("in0/shape 199c54ca")
     if in1.dtype == INT_32 and in0.shape == in1.shape:
@@ -707,9 +715,9 @@ def validate_element_wise_add(c: Check) -> None:
         c.fail("out0/shape 70359bb1")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -727,13 +735,13 @@ def validate_element_wise_add(c: Check) -> None:
         ("All", UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_and(c: Check) -> None:
+def validate_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAnd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -747,7 +755,7 @@ def validate_element_wise_and(c: Check) -> None:
 @validator(
     _master.op_element_wise_asin,
 )
-def validate_element_wise_asin(c: Check) -> None:
+def validate_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAsin."""
     if c.proven:
         return
@@ -757,7 +765,7 @@ def validate_element_wise_asin(c: Check) -> None:
 @validator(
     _master.op_element_wise_atan,
 )
-def validate_element_wise_atan(c: Check) -> None:
+def validate_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAtan."""
     if c.proven:
         return
@@ -776,13 +784,13 @@ def validate_element_wise_atan(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_binary(c: Check) -> None:
+def validate_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseBinary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -837,7 +845,7 @@ def validate_element_wise_binary(c: Check) -> None:
 @validator(
     _master.op_element_wise_ceil,
 )
-def validate_element_wise_ceil(c: Check) -> None:
+def validate_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCeil."""
     if c.proven:
         return
@@ -851,7 +859,7 @@ def validate_element_wise_ceil(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_cos(c: Check) -> None:
+def validate_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCos."""
     if c.proven:
         return
@@ -866,13 +874,13 @@ def validate_element_wise_cos(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_divide(c: Check) -> None:
+def validate_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseDivide."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -890,13 +898,13 @@ def validate_element_wise_divide(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_equal(c: Check) -> None:
+def validate_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -914,7 +922,7 @@ def validate_element_wise_equal(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_exp(c: Check) -> None:
+def validate_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseExp."""
     if c.proven:
         return
@@ -929,7 +937,7 @@ def validate_element_wise_exp(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_floor(c: Check) -> None:
+def validate_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloor."""
     if c.proven:
         return
@@ -944,7 +952,7 @@ def validate_element_wise_floor(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_floor_div(c: Check) -> None:
+def validate_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloorDiv."""
     if c.proven:
         return
@@ -955,7 +963,7 @@ def validate_element_wise_floor_div(c: Check) -> None:
 @validator(
     _master.op_element_wise_fmod,
 )
-def validate_element_wise_fmod(c: Check) -> None:
+def validate_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFmod."""
     if c.proven:
         return
@@ -969,13 +977,13 @@ def validate_element_wise_fmod(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_greater(c: Check) -> None:
+def validate_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreater."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -993,13 +1001,13 @@ def validate_element_wise_greater(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_greater_equal(c: Check) -> None:
+def validate_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreaterEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1017,13 +1025,13 @@ def validate_element_wise_greater_equal(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_less(c: Check) -> None:
+def validate_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLess."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1041,13 +1049,13 @@ def validate_element_wise_less(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_less_equal(c: Check) -> None:
+def validate_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLessEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1065,7 +1073,7 @@ def validate_element_wise_less_equal(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_log(c: Check) -> None:
+def validate_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLog."""
     if c.proven:
         return
@@ -1080,13 +1088,13 @@ def validate_element_wise_log(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_maximum(c: Check) -> None:
+def validate_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMaximum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1104,13 +1112,13 @@ def validate_element_wise_maximum(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_minimum(c: Check) -> None:
+def validate_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMinimum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1124,7 +1132,7 @@ def validate_element_wise_minimum(c: Check) -> None:
 @validator(
     _master.op_element_wise_mod,
 )
-def validate_element_wise_mod(c: Check) -> None:
+def validate_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMod."""
     if c.proven:
         return
@@ -1138,13 +1146,13 @@ def validate_element_wise_mod(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_multiply(c: Check) -> None:
+def validate_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMultiply."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1158,7 +1166,7 @@ def validate_element_wise_multiply(c: Check) -> None:
 @validator(
     _master.op_element_wise_mux,
 )
-def validate_element_wise_mux(c: Check) -> None:
+def validate_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMux."""
     if c.proven:
         return
@@ -1172,7 +1180,7 @@ def validate_element_wise_mux(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_neg(c: Check) -> None:
+def validate_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeg."""
     if c.proven:
         return
@@ -1187,7 +1195,7 @@ def validate_element_wise_neg(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_neuron(c: Check) -> None:
+def validate_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeuron."""
     if c.proven:
         return
@@ -1202,7 +1210,7 @@ def validate_element_wise_neuron(c: Check) -> None:
         ("All", UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_not(c: Check) -> None:
+def validate_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNot."""
     if c.proven:
         return
@@ -1217,13 +1225,13 @@ def validate_element_wise_not(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32_OR_BOOL_8, INT_32_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_not_equal(c: Check) -> None:
+def validate_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNotEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1241,13 +1249,13 @@ def validate_element_wise_not_equal(c: Check) -> None:
         ("All", UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8, UINT_8_OR_BOOL_8),
     ),
 )
-def validate_element_wise_or(c: Check) -> None:
+def validate_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseOr."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1265,13 +1273,13 @@ def validate_element_wise_or(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_power(c: Check) -> None:
+def validate_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWisePower."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1289,7 +1297,7 @@ def validate_element_wise_power(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_round(c: Check) -> None:
+def validate_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRound."""
     if c.proven:
         return
@@ -1304,7 +1312,7 @@ def validate_element_wise_round(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_rsqrt(c: Check) -> None:
+def validate_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRsqrt."""
     if c.proven:
         return
@@ -1325,12 +1333,12 @@ def validate_element_wise_rsqrt(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_select(c: Check) -> None:
+def validate_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSelect."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in1.dtype == UFIXED_POINT_4 and negated(in1.static):
@@ -1342,7 +1350,7 @@ def validate_element_wise_select(c: Check) -> None:
 @validator(
     _master.op_element_wise_sign,
 )
-def validate_element_wise_sign(c: Check) -> None:
+def validate_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSign."""
     if c.proven:
         return
@@ -1356,7 +1364,7 @@ def validate_element_wise_sign(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_sin(c: Check) -> None:
+def validate_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSin."""
     if c.proven:
         return
@@ -1371,7 +1379,7 @@ def validate_element_wise_sin(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_softplus(c: Check) -> None:
+def validate_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSoftplus."""
     if c.proven:
         return
@@ -1386,13 +1394,13 @@ def validate_element_wise_softplus(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_squared_difference(c: Check) -> None:
+def validate_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquaredDifference."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1410,7 +1418,7 @@ def validate_element_wise_squared_difference(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_element_wise_square_root(c: Check) -> None:
+def validate_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquareRoot."""
     if c.proven:
         return
@@ -1425,13 +1433,13 @@ def validate_element_wise_square_root(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_element_wise_subtract(c: Check) -> None:
+def validate_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSubtract."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -1449,12 +1457,12 @@ def validate_element_wise_subtract(c: Check) -> None:
         ("All", UINT_8_OR_FLOAT_16_32_OR_BOOL_8, UINT_8_OR_FLOAT_16_32_OR_BOOL_8),
     ),
 )
-def validate_element_wise_unary(c: Check) -> None:
+def validate_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseUnary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -1469,7 +1477,7 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     _master.op_element_wise_xor,
 )
-def validate_element_wise_xor(c: Check) -> None:
+def validate_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseXor."""
     if c.proven:
         return
@@ -1483,7 +1491,7 @@ def validate_element_wise_xor(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_elu(c: Check) -> None:
+def validate_elu(c: Check, inputs: Side, outputs: Side) -> None:
     """Elu."""
     if c.proven:
         return
@@ -1498,7 +1506,7 @@ def validate_elu(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_expand_dims(c: Check) -> None:
+def validate_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
     """ExpandDims."""
     if c.proven:
         return
@@ -1509,7 +1517,7 @@ def validate_expand_dims(c: Check) -> None:
 @validator(
     _master.op_extract_glimpse,
 )
-def validate_extract_glimpse(c: Check) -> None:
+def validate_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractGlimpse."""
     if c.proven:
         return
@@ -1519,7 +1527,7 @@ def validate_extract_glimpse(c: Check) -> None:
 @validator(
     _master.op_extract_patches,
 )
-def validate_extract_patches(c: Check) -> None:
+def validate_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractPatches."""
     if c.proven:
         return
@@ -1535,13 +1543,13 @@ def validate_extract_patches(c: Check) -> None:
         evidence="corrected",
     ),
 )
-def validate_fully_connected(c: Check) -> None:
+def validate_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     """FullyConnected."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -1571,12 +1579,12 @@ def validate_fully_connected(c: Check) -> None:
         evidence="corrected",
     ),
 )
-def validate_gather(c: Check) -> None:
+def validate_gather(c: Check, inputs: Side, outputs: Side) -> None:
     """Gather."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if (
@@ -1601,7 +1609,7 @@ def validate_gather(c: Check) -> None:
 @validator(
     _master.op_gather_elements,
 )
-def validate_gather_elements(c: Check) -> None:
+def validate_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherElements."""
     if c.proven:
         return
@@ -1615,10 +1623,10 @@ def validate_gather_elements(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_gather_nd(c: Check) -> None:
+def validate_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherNd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     batch_dims = c.params.get("batch_dims", 0)
     if in1.shape[in1.rank - 1] <= 0:
         c.fail("in1/shape 2151838c")
@@ -1628,8 +1636,8 @@ def validate_gather_nd(c: Check) -> None:
         c.fail("batch_dims/shape 6b424037")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     batch_dims = c.params.get("batch_dims", 0)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -1646,7 +1654,7 @@ def validate_gather_nd(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_gelu(c: Check) -> None:
+def validate_gelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Gelu."""
     if c.proven:
         return
@@ -1657,7 +1665,7 @@ def validate_gelu(c: Check) -> None:
 @validator(
     _master.op_generate_proposals,
 )
-def validate_generate_proposals(c: Check) -> None:
+def validate_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """GenerateProposals."""
     if c.proven:
         return
@@ -1667,7 +1675,7 @@ def validate_generate_proposals(c: Check) -> None:
 @validator(
     _master.op_get_sparse_indices,
 )
-def validate_get_sparse_indices(c: Check) -> None:
+def validate_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseIndices."""
     if c.proven:
         return
@@ -1677,7 +1685,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     _master.op_get_sparse_values,
 )
-def validate_get_sparse_values(c: Check) -> None:
+def validate_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseValues."""
     if c.proven:
         return
@@ -1691,13 +1699,13 @@ def validate_get_sparse_values(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_grid_sample(c: Check) -> None:
+def validate_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
     """GridSample."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank != 4:
@@ -1719,11 +1727,11 @@ def validate_grid_sample(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_group_norm(c: Check) -> None:
+def validate_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if 3 > in0.rank or in0.rank > 4:
@@ -1733,7 +1741,7 @@ def validate_group_norm(c: Check) -> None:
 @validator(
     _master.op_group_query_attention,
 )
-def validate_group_query_attention(c: Check) -> None:
+def validate_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupQueryAttention."""
     if c.proven:
         return
@@ -1743,7 +1751,7 @@ def validate_group_query_attention(c: Check) -> None:
 @validator(
     _master.op_gru,
 )
-def validate_gru(c: Check) -> None:
+def validate_gru(c: Check, inputs: Side, outputs: Side) -> None:
     """Gru."""
     if c.proven:
         return
@@ -1753,7 +1761,7 @@ def validate_gru(c: Check) -> None:
 @validator(
     _master.op_hadamard_transform,
 )
-def validate_hadamard_transform(c: Check) -> None:
+def validate_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """HadamardTransform."""
     if c.proven:
         return
@@ -1767,7 +1775,7 @@ def validate_hadamard_transform(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_hard_swish(c: Check) -> None:
+def validate_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
     """HardSwish."""
     if c.proven:
         return
@@ -1782,9 +1790,9 @@ def validate_hard_swish(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_heat_map_max_key_point(c: Check) -> None:
+def validate_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
     """HeatMapMaxKeyPoint."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if in0.shape[1] != in0.shape[2]:
         c.fail("in0/shape 262f38a1")
     if c.proven:
@@ -1796,7 +1804,7 @@ def validate_heat_map_max_key_point(c: Check) -> None:
 @validator(
     _master.op_if,
 )
-def validate_if(c: Check) -> None:
+def validate_if(c: Check, inputs: Side, outputs: Side) -> None:
     """If."""
     if c.proven:
         return
@@ -1806,7 +1814,7 @@ def validate_if(c: Check) -> None:
 @validator(
     _master.op_im2_col,
 )
-def validate_im2_col(c: Check) -> None:
+def validate_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     """Im2Col."""
     if c.proven:
         return
@@ -1816,7 +1824,7 @@ def validate_im2_col(c: Check) -> None:
 @validator(
     _master.op_image_projection_transform,
 )
-def validate_image_projection_transform(c: Check) -> None:
+def validate_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """ImageProjectionTransform."""
     if c.proven:
         return
@@ -1830,11 +1838,11 @@ def validate_image_projection_transform(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_instance_norm(c: Check) -> None:
+def validate_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """InstanceNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     mode = c.params.get("mode", 0)
     normalize_variance = c.params.get("normalize_variance", 1)
     region = c.params.get("region", 0)
@@ -1853,7 +1861,7 @@ def validate_instance_norm(c: Check) -> None:
 @validator(
     _master.op_is_inf,
 )
-def validate_is_inf(c: Check) -> None:
+def validate_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
     """IsInf."""
     if c.proven:
         return
@@ -1863,7 +1871,7 @@ def validate_is_inf(c: Check) -> None:
 @validator(
     _master.op_is_nan,
 )
-def validate_is_nan(c: Check) -> None:
+def validate_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     """IsNan."""
     if c.proven:
         return
@@ -1877,7 +1885,7 @@ def validate_is_nan(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_l2_norm(c: Check) -> None:
+def validate_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Norm."""
     if c.proven:
         return
@@ -1894,7 +1902,7 @@ def validate_l2_norm(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_l2_pool_2d(c: Check) -> None:
+def validate_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Pool2d."""
     if c.proven:
         return
@@ -1909,11 +1917,11 @@ def validate_l2_pool_2d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_layer_norm(c: Check) -> None:
+def validate_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """LayerNorm."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     axes = c.params.get("axes", UNKNOWN)
     if in1.given and in1.shape[0] != in0.shape[axes[0]]:
         c.fail("in1/shape fea1def8")
@@ -1921,8 +1929,8 @@ def validate_layer_norm(c: Check) -> None:
         c.fail("in2/shape 8c41cbe6")
     if c.proven:
         return
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in1.given and in1.rank != 1:
@@ -1934,7 +1942,7 @@ def validate_layer_norm(c: Check) -> None:
 @validator(
     _master.op_logit,
 )
-def validate_logit(c: Check) -> None:
+def validate_logit(c: Check, inputs: Side, outputs: Side) -> None:
     """Logit."""
     if c.proven:
         return
@@ -1948,11 +1956,11 @@ def validate_logit(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_log_softmax(c: Check) -> None:
+def validate_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """LogSoftmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -1967,7 +1975,7 @@ def validate_log_softmax(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_lrn(c: Check) -> None:
+def validate_lrn(c: Check, inputs: Side, outputs: Side) -> None:
     """Lrn."""
     if c.proven:
         return
@@ -2035,219 +2043,219 @@ def validate_lrn(c: Check) -> None:
         ),
     ),
 )
-def validate_lstm(c: Check) -> None:
+def validate_lstm(c: Check, inputs: Side, outputs: Side) -> None:
     """Lstm."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
-    _lstm__cell_gate_qscale(c)
-    _lstm__direction(c)
-    _lstm__forget_gate_qscale(c)
-    _lstm__hidden_state_offset(c)
-    _lstm__hidden_state_qscale(c)
-    _lstm__in0(c)
-    _lstm__in1(c)
-    _lstm__in12(c)
-    _lstm__in13(c)
-    _lstm__in14(c)
-    _lstm__in15(c)
-    _lstm__in16(c)
-    _lstm__in17(c)
-    _lstm__in18(c)
-    _lstm__in19(c)
-    _lstm__in2(c)
-    _lstm__in20(c)
-    _lstm__in21(c)
-    _lstm__in22(c)
-    _lstm__in23(c)
-    _lstm__in24(c)
-    _lstm__in3(c)
-    _lstm__in4(c)
-    _lstm__in5(c)
-    _lstm__in6(c)
-    _lstm__in7(c)
-    _lstm__in8(c)
-    _lstm__in9(c)
-    _lstm__input_gate_qscale(c)
-    _lstm__output_gate_qscale(c)
+    _lstm__cell_gate_qscale(c, inputs, outputs)
+    _lstm__direction(c, inputs, outputs)
+    _lstm__forget_gate_qscale(c, inputs, outputs)
+    _lstm__hidden_state_offset(c, inputs, outputs)
+    _lstm__hidden_state_qscale(c, inputs, outputs)
+    _lstm__in0(c, inputs, outputs)
+    _lstm__in1(c, inputs, outputs)
+    _lstm__in12(c, inputs, outputs)
+    _lstm__in13(c, inputs, outputs)
+    _lstm__in14(c, inputs, outputs)
+    _lstm__in15(c, inputs, outputs)
+    _lstm__in16(c, inputs, outputs)
+    _lstm__in17(c, inputs, outputs)
+    _lstm__in18(c, inputs, outputs)
+    _lstm__in19(c, inputs, outputs)
+    _lstm__in2(c, inputs, outputs)
+    _lstm__in20(c, inputs, outputs)
+    _lstm__in21(c, inputs, outputs)
+    _lstm__in22(c, inputs, outputs)
+    _lstm__in23(c, inputs, outputs)
+    _lstm__in24(c, inputs, outputs)
+    _lstm__in3(c, inputs, outputs)
+    _lstm__in4(c, inputs, outputs)
+    _lstm__in5(c, inputs, outputs)
+    _lstm__in6(c, inputs, outputs)
+    _lstm__in7(c, inputs, outputs)
+    _lstm__in8(c, inputs, outputs)
+    _lstm__in9(c, inputs, outputs)
+    _lstm__input_gate_qscale(c, inputs, outputs)
+    _lstm__output_gate_qscale(c, inputs, outputs)
 
 
-def _lstm__cell_gate_qscale(c: Check) -> None:
+def _lstm__cell_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     cell_gate_qscale = c.params.get("cell_gate_qscale", 0)
     if "cell_gate_qscale" in c.params and cell_gate_qscale != 0:
         c.fail("cell_gate_qscale/default 16ba42da")
 
 
-def _lstm__direction(c: Check) -> None:
+def _lstm__direction(c: Check, inputs: Side, outputs: Side) -> None:
     direction = c.params.get("direction", 0)
     if "direction" in c.params and direction != 0:
         c.fail("direction/default a8694e0b")
 
 
-def _lstm__forget_gate_qscale(c: Check) -> None:
+def _lstm__forget_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     forget_gate_qscale = c.params.get("forget_gate_qscale", 0)
     if "forget_gate_qscale" in c.params and forget_gate_qscale != 0:
         c.fail("forget_gate_qscale/default 36c709a9")
 
 
-def _lstm__hidden_state_offset(c: Check) -> None:
+def _lstm__hidden_state_offset(c: Check, inputs: Side, outputs: Side) -> None:
     hidden_state_offset = c.params.get("hidden_state_offset", 0)
     if "hidden_state_offset" in c.params and hidden_state_offset != 0:
         c.fail("hidden_state_offset/default d6ae97b5")
 
 
-def _lstm__hidden_state_qscale(c: Check) -> None:
+def _lstm__hidden_state_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     hidden_state_qscale = c.params.get("hidden_state_qscale", 0)
     if "hidden_state_qscale" in c.params and hidden_state_qscale != 0:
         c.fail("hidden_state_qscale/default 72c0f366")
 
 
-def _lstm__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _lstm__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank != 2:
         c.fail("in0/rank cea37f4d")
 
 
-def _lstm__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _lstm__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if negated(in1.static):
         c.fail("in1/static d4a936e3")
 
 
-def _lstm__in12(c: Check) -> None:
-    in12 = c.inputs[12]
+def _lstm__in12(c: Check, inputs: Side, outputs: Side) -> None:
+    in12 = inputs[12]
     if in12.given and negated(in12.static):
         c.fail("in12/static 873f05a4")
 
 
-def _lstm__in13(c: Check) -> None:
-    in13 = c.inputs[13]
+def _lstm__in13(c: Check, inputs: Side, outputs: Side) -> None:
+    in13 = inputs[13]
     if in13.given and negated(in13.static):
         c.fail("in13/static 0dd5c503")
 
 
-def _lstm__in14(c: Check) -> None:
-    in14 = c.inputs[14]
+def _lstm__in14(c: Check, inputs: Side, outputs: Side) -> None:
+    in14 = inputs[14]
     if in14.given and negated(in14.static):
         c.fail("in14/static 0fa38af4")
 
 
-def _lstm__in15(c: Check) -> None:
-    in15 = c.inputs[15]
+def _lstm__in15(c: Check, inputs: Side, outputs: Side) -> None:
+    in15 = inputs[15]
     if in15.given and negated(in15.static):
         c.fail("in15/static 85494a53")
 
 
-def _lstm__in16(c: Check) -> None:
-    in16 = c.inputs[16]
+def _lstm__in16(c: Check, inputs: Side, outputs: Side) -> None:
+    in16 = inputs[16]
     if in16.given and negated(in16.static):
         c.fail("in16/static c1070dfb")
 
 
-def _lstm__in17(c: Check) -> None:
-    in17 = c.inputs[17]
+def _lstm__in17(c: Check, inputs: Side, outputs: Side) -> None:
+    in17 = inputs[17]
     if in17.given and negated(in17.static):
         c.fail("in17/static 4bedcd5c")
 
 
-def _lstm__in18(c: Check) -> None:
-    in18 = c.inputs[18]
+def _lstm__in18(c: Check, inputs: Side, outputs: Side) -> None:
+    in18 = inputs[18]
     if in18.given:
         c.fail("in18/presence 8af2ad6d")
 
 
-def _lstm__in19(c: Check) -> None:
-    in19 = c.inputs[19]
+def _lstm__in19(c: Check, inputs: Side, outputs: Side) -> None:
+    in19 = inputs[19]
     if in19.given:
         c.fail("in19/presence a679a210")
 
 
-def _lstm__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _lstm__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if negated(in2.static):
         c.fail("in2/static a6763304")
 
 
-def _lstm__in20(c: Check) -> None:
-    in20 = c.inputs[20]
+def _lstm__in20(c: Check, inputs: Side, outputs: Side) -> None:
+    in20 = inputs[20]
     if in20.given:
         c.fail("in20/presence 46725b56")
 
 
-def _lstm__in21(c: Check) -> None:
-    in21 = c.inputs[21]
+def _lstm__in21(c: Check, inputs: Side, outputs: Side) -> None:
+    in21 = inputs[21]
     if in21.given and negated(in21.static):
         c.fail("in21/static 1b382791")
 
 
-def _lstm__in22(c: Check) -> None:
-    in22 = c.inputs[22]
+def _lstm__in22(c: Check, inputs: Side, outputs: Side) -> None:
+    in22 = inputs[22]
     if in22.given and negated(in22.static):
         c.fail("in22/static 5f766039")
 
 
-def _lstm__in23(c: Check) -> None:
-    in23 = c.inputs[23]
+def _lstm__in23(c: Check, inputs: Side, outputs: Side) -> None:
+    in23 = inputs[23]
     if in23.given and negated(in23.static):
         c.fail("in23/static d59ca09e")
 
 
-def _lstm__in24(c: Check) -> None:
-    in24 = c.inputs[24]
+def _lstm__in24(c: Check, inputs: Side, outputs: Side) -> None:
+    in24 = inputs[24]
     if in24.given:
         c.doubt("in24/default f2f11727")
 
 
-def _lstm__in3(c: Check) -> None:
-    in3 = c.inputs[3]
+def _lstm__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
     if negated(in3.static):
         c.fail("in3/static 3eec3266")
 
 
-def _lstm__in4(c: Check) -> None:
-    in4 = c.inputs[4]
+def _lstm__in4(c: Check, inputs: Side, outputs: Side) -> None:
+    in4 = inputs[4]
     if negated(in4.static):
         c.fail("in4/static 43c838ca")
 
 
-def _lstm__in5(c: Check) -> None:
-    in5 = c.inputs[5]
+def _lstm__in5(c: Check, inputs: Side, outputs: Side) -> None:
+    in5 = inputs[5]
     if negated(in5.static):
         c.fail("in5/static db5239a8")
 
 
-def _lstm__in6(c: Check) -> None:
-    in6 = c.inputs[6]
+def _lstm__in6(c: Check, inputs: Side, outputs: Side) -> None:
+    in6 = inputs[6]
     if negated(in6.static):
         c.fail("in6/static a98d3c4f")
 
 
-def _lstm__in7(c: Check) -> None:
-    in7 = c.inputs[7]
+def _lstm__in7(c: Check, inputs: Side, outputs: Side) -> None:
+    in7 = inputs[7]
     if negated(in7.static):
         c.fail("in7/static 31173d2d")
 
 
-def _lstm__in8(c: Check) -> None:
-    in8 = c.inputs[8]
+def _lstm__in8(c: Check, inputs: Side, outputs: Side) -> None:
+    in8 = inputs[8]
     if negated(in8.static):
         c.fail("in8/static 53c52917")
 
 
-def _lstm__in9(c: Check) -> None:
-    in9 = c.inputs[9]
+def _lstm__in9(c: Check, inputs: Side, outputs: Side) -> None:
+    in9 = inputs[9]
     if negated(in9.static):
         c.fail("in9/static cb5f2875")
 
 
-def _lstm__input_gate_qscale(c: Check) -> None:
+def _lstm__input_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     input_gate_qscale = c.params.get("input_gate_qscale", 0)
     if "input_gate_qscale" in c.params and input_gate_qscale != 0:
         c.fail("input_gate_qscale/default 480d8640")
 
 
-def _lstm__output_gate_qscale(c: Check) -> None:
+def _lstm__output_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
     output_gate_qscale = c.params.get("output_gate_qscale", 0)
     if "output_gate_qscale" in c.params and output_gate_qscale != 0:
         c.fail("output_gate_qscale/default 057fbb66")
@@ -2256,7 +2264,7 @@ def _lstm__output_gate_qscale(c: Check) -> None:
 @validator(
     _master.op_masked_softmax,
 )
-def validate_masked_softmax(c: Check) -> None:
+def validate_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """MaskedSoftmax."""
     if c.proven:
         return
@@ -2270,21 +2278,21 @@ def validate_masked_softmax(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_mat_mul(c: Check) -> None:
+def validate_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
     """MatMul."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if not_broadcasts_to(in1, in0, 2):
         c.fail("in1/broadcast f069fac6")
     if not_broadcast_of(out0, in0, in1, 2):
         c.fail("out0/shape 6d6c6a64")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     transpose_in0 = c.params.get("transpose_in0", 0)
     if in0.has_dynamic:
         c.fail("in0/dynamic ca4fc269")
@@ -2303,7 +2311,7 @@ def validate_mat_mul(c: Check) -> None:
 @validator(
     _master.op_moments,
 )
-def validate_moments(c: Check) -> None:
+def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
     """Moments."""
     if c.proven:
         return
@@ -2313,7 +2321,7 @@ def validate_moments(c: Check) -> None:
 @validator(
     _master.op_multi_class_nms,
 )
-def validate_multi_class_nms(c: Check) -> None:
+def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
@@ -2323,7 +2331,7 @@ def validate_multi_class_nms(c: Check) -> None:
 @validator(
     _master.op_non_max_suppression,
 )
-def validate_non_max_suppression(c: Check) -> None:
+def validate_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
     """NonMaxSuppression."""
     if c.proven:
         return
@@ -2333,7 +2341,7 @@ def validate_non_max_suppression(c: Check) -> None:
 @validator(
     _master.op_non_zero,
 )
-def validate_non_zero(c: Check) -> None:
+def validate_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
     """NonZero."""
     if c.proven:
         return
@@ -2347,7 +2355,7 @@ def validate_non_zero(c: Check) -> None:
         ("All", FLOAT_32, FLOAT_32),
     ),
 )
-def validate_nv12_to_rgb(c: Check) -> None:
+def validate_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv12ToRgb."""
     if c.proven:
         return
@@ -2362,7 +2370,7 @@ def validate_nv12_to_rgb(c: Check) -> None:
         ("All", FLOAT_32, FLOAT_32),
     ),
 )
-def validate_nv21_to_rgb(c: Check) -> None:
+def validate_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv21ToRgb."""
     if c.proven:
         return
@@ -2373,7 +2381,7 @@ def validate_nv21_to_rgb(c: Check) -> None:
 @validator(
     _master.op_one_hot,
 )
-def validate_one_hot(c: Check) -> None:
+def validate_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
     """OneHot."""
     if c.proven:
         return
@@ -2387,11 +2395,11 @@ def validate_one_hot(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_pack(c: Check) -> None:
+def validate_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """Pack."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2410,11 +2418,11 @@ def validate_pack(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_pad(c: Check) -> None:
+def validate_pad(c: Check, inputs: Side, outputs: Side) -> None:
     """Pad."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     scheme = c.params.get("scheme", UNKNOWN)
     if c.any_dynamic:
@@ -2443,7 +2451,7 @@ def validate_pad(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_pool_avg_2d(c: Check) -> None:
+def validate_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg2d."""
     if c.proven:
         return
@@ -2457,7 +2465,7 @@ def validate_pool_avg_2d(c: Check) -> None:
 @validator(
     _master.op_pool_avg_3d,
 )
-def validate_pool_avg_3d(c: Check) -> None:
+def validate_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg3d."""
     if c.proven:
         return
@@ -2471,7 +2479,7 @@ def validate_pool_avg_3d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_pool_max_2d(c: Check) -> None:
+def validate_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax2d."""
     if c.proven:
         return
@@ -2485,7 +2493,7 @@ def validate_pool_max_2d(c: Check) -> None:
 @validator(
     _master.op_pool_max_3d,
 )
-def validate_pool_max_3d(c: Check) -> None:
+def validate_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax3d."""
     if c.proven:
         return
@@ -2499,12 +2507,12 @@ def validate_pool_max_3d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_prelu(c: Check) -> None:
+def validate_prelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Prelu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if in0.rank < 1:
@@ -2516,7 +2524,7 @@ def validate_prelu(c: Check) -> None:
 @validator(
     _master.op_quantize,
 )
-def validate_quantize(c: Check) -> None:
+def validate_quantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Quantize."""
     if c.proven:
         return
@@ -2526,7 +2534,7 @@ def validate_quantize(c: Check) -> None:
 @validator(
     _master.op_random_normal_like,
 )
-def validate_random_normal_like(c: Check) -> None:
+def validate_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomNormalLike."""
     if c.proven:
         return
@@ -2536,7 +2544,7 @@ def validate_random_normal_like(c: Check) -> None:
 @validator(
     _master.op_random_uniform_like,
 )
-def validate_random_uniform_like(c: Check) -> None:
+def validate_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomUniformLike."""
     if c.proven:
         return
@@ -2550,11 +2558,11 @@ def validate_random_uniform_like(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_reduce_max(c: Check) -> None:
+def validate_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2571,11 +2579,11 @@ def validate_reduce_max(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_reduce_mean(c: Check) -> None:
+def validate_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMean."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2592,11 +2600,11 @@ def validate_reduce_mean(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_reduce_min(c: Check) -> None:
+def validate_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2613,11 +2621,11 @@ def validate_reduce_min(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_reduce_prod(c: Check) -> None:
+def validate_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceProd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2634,11 +2642,11 @@ def validate_reduce_prod(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_reduce_sum(c: Check) -> None:
+def validate_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2651,7 +2659,7 @@ def validate_reduce_sum(c: Check) -> None:
 @validator(
     _master.op_reduce_sum_square,
 )
-def validate_reduce_sum_square(c: Check) -> None:
+def validate_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSumSquare."""
     if c.proven:
         return
@@ -2665,7 +2673,7 @@ def validate_reduce_sum_square(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_relu(c: Check) -> None:
+def validate_relu(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu."""
     if c.proven:
         return
@@ -2680,7 +2688,7 @@ def validate_relu(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_relu1(c: Check) -> None:
+def validate_relu1(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu1."""
     if c.proven:
         return
@@ -2695,7 +2703,7 @@ def validate_relu1(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_relu6(c: Check) -> None:
+def validate_relu6(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu6."""
     if c.proven:
         return
@@ -2710,7 +2718,7 @@ def validate_relu6(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_relu_min_max(c: Check) -> None:
+def validate_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReluMinMax."""
     if c.proven:
         return
@@ -2729,13 +2737,13 @@ def validate_relu_min_max(c: Check) -> None:
         ),
     ),
 )
-def validate_reshape(c: Check) -> None:
+def validate_reshape(c: Check, inputs: Side, outputs: Side) -> None:
     """Reshape."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic ca4fc269")
     if in0.rank < 1:
@@ -2759,9 +2767,9 @@ def validate_reshape(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_resize(c: Check) -> None:
+def validate_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """Resize."""
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     if out0.shape[1] <= 1:
         c.fail("out0/shape 363979dd")
     if out0.shape[2] <= 1:
@@ -2779,9 +2787,9 @@ def validate_resize(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_resize_bilinear(c: Check) -> None:
+def validate_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeBilinear."""
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     if out0.shape[1] <= 1:
         c.fail("out0/shape 363979dd")
     if out0.shape[2] <= 1:
@@ -2802,9 +2810,9 @@ def validate_resize_bilinear(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_resize_nearest_neighbor(c: Check) -> None:
+def validate_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeNearestNeighbor."""
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     if out0.shape[1] <= 1:
         c.fail("out0/shape 363979dd")
     if out0.shape[2] <= 1:
@@ -2822,11 +2830,11 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_rms_norm(c: Check) -> None:
+def validate_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """RmsNorm."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     axes = c.params.get("axes", UNKNOWN)
     if in1.given and in1.shape[0] != in0.shape[axes[0]]:
         c.fail("in1/shape fea1def8")
@@ -2834,9 +2842,9 @@ def validate_rms_norm(c: Check) -> None:
         c.fail("in2/shape 8c41cbe6")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2857,7 +2865,7 @@ def validate_rms_norm(c: Check) -> None:
         ("All", FLOAT_32, FLOAT_32, INT_32_OR_UINT_32, FLOAT_32),
     ),
 )
-def validate_roi_align(c: Check) -> None:
+def validate_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiAlign."""
     if c.proven:
         return
@@ -2874,7 +2882,7 @@ def validate_roi_align(c: Check) -> None:
 @validator(
     _master.op_roi_pooling,
 )
-def validate_roi_pooling(c: Check) -> None:
+def validate_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiPooling."""
     if c.proven:
         return
@@ -2884,7 +2892,7 @@ def validate_roi_pooling(c: Check) -> None:
 @validator(
     _master.op_rotary_embedding,
 )
-def validate_rotary_embedding(c: Check) -> None:
+def validate_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     """RotaryEmbedding."""
     if c.proven:
         return
@@ -2898,11 +2906,11 @@ def validate_rotary_embedding(c: Check) -> None:
         ("All", FLOAT_16_32_OR_BOOL_8, INT_32, FLOAT_16_32_OR_BOOL_8, FLOAT_16_32_OR_BOOL_8),
     ),
 )
-def validate_scatter_elements(c: Check) -> None:
+def validate_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterElements."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", 0)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2915,7 +2923,7 @@ def validate_scatter_elements(c: Check) -> None:
 @validator(
     _master.op_scatter_nd,
 )
-def validate_scatter_nd(c: Check) -> None:
+def validate_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterNd."""
     if c.proven:
         return
@@ -2925,7 +2933,7 @@ def validate_scatter_nd(c: Check) -> None:
 @validator(
     _master.op_shape,
 )
-def validate_shape(c: Check) -> None:
+def validate_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """Shape."""
     if c.proven:
         return
@@ -2939,7 +2947,7 @@ def validate_shape(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_sigmoid(c: Check) -> None:
+def validate_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
     """Sigmoid."""
     if c.proven:
         return
@@ -2954,11 +2962,11 @@ def validate_sigmoid(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_softmax(c: Check) -> None:
+def validate_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Softmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -2973,7 +2981,7 @@ def validate_softmax(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_space_to_batch(c: Check) -> None:
+def validate_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToBatch."""
     if c.proven:
         return
@@ -2993,7 +3001,7 @@ def validate_space_to_batch(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_space_to_depth(c: Check) -> None:
+def validate_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToDepth."""
     if c.proven:
         return
@@ -3010,7 +3018,7 @@ def validate_space_to_depth(c: Check) -> None:
 @validator(
     _master.op_sparse_to_dense,
 )
-def validate_sparse_to_dense(c: Check) -> None:
+def validate_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
     """SparseToDense."""
     if c.proven:
         return
@@ -3024,11 +3032,11 @@ def validate_sparse_to_dense(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_split(c: Check) -> None:
+def validate_split(c: Check, inputs: Side, outputs: Side) -> None:
     """Split."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -3043,7 +3051,7 @@ def validate_split(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_squeeze(c: Check) -> None:
+def validate_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
     """Squeeze."""
     if c.proven:
         return
@@ -3054,7 +3062,7 @@ def validate_squeeze(c: Check) -> None:
 @validator(
     _master.op_stft,
 )
-def validate_stft(c: Check) -> None:
+def validate_stft(c: Check, inputs: Side, outputs: Side) -> None:
     """Stft."""
     if c.proven:
         return
@@ -3068,10 +3076,10 @@ def validate_stft(c: Check) -> None:
         ("All", INT_32_OR_UINT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_strided_slice(c: Check) -> None:
+def validate_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     """StridedSlice."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     shrink_axes = c.params.get("shrink_axes", 0)
     if some(0, in0.rank - 4, lambda i: out0.shape[i] != in0.shape[i] and shrink_axes == 0):
         c.fail("ranges/shape 340012d8")
@@ -3079,7 +3087,7 @@ def validate_strided_slice(c: Check) -> None:
         c.doubt("ranges/shape 340012d8")
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     new_axes_mask = c.params.get("new_axes_mask", 0)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -3096,7 +3104,7 @@ def validate_strided_slice(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_tanh(c: Check) -> None:
+def validate_tanh(c: Check, inputs: Side, outputs: Side) -> None:
     """Tanh."""
     if c.proven:
         return
@@ -3111,11 +3119,11 @@ def validate_tanh(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_tile(c: Check) -> None:
+def validate_tile(c: Check, inputs: Side, outputs: Side) -> None:
     """Tile."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     multiples = c.params.get("multiples", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
@@ -3130,7 +3138,7 @@ def validate_tile(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32, INT_32_OR_UINT_32),
     ),
 )
-def validate_top_k(c: Check) -> None:
+def validate_top_k(c: Check, inputs: Side, outputs: Side) -> None:
     """TopK."""
     if c.proven:
         return
@@ -3148,11 +3156,11 @@ def validate_top_k(c: Check) -> None:
         ("All", INT_32_OR_FLOAT_16_32, INT_32_OR_FLOAT_16_32),
     ),
 )
-def validate_transpose(c: Check) -> None:
+def validate_transpose(c: Check, inputs: Side, outputs: Side) -> None:
     """Transpose."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if outside(in0.rank, (2, 3, 4, 5)):
@@ -3162,7 +3170,7 @@ def validate_transpose(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_1d,
 )
-def validate_transpose_conv_1d(c: Check) -> None:
+def validate_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv1d."""
     if c.proven:
         return
@@ -3176,7 +3184,7 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32, FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_transpose_conv_2d(c: Check) -> None:
+def validate_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv2d."""
     if c.proven:
         return
@@ -3190,7 +3198,7 @@ def validate_transpose_conv_2d(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_3d,
 )
-def validate_transpose_conv_3d(c: Check) -> None:
+def validate_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv3d."""
     if c.proven:
         return
@@ -3204,11 +3212,11 @@ def validate_transpose_conv_3d(c: Check) -> None:
         ("All", FLOAT_16_32, FLOAT_16_32),
     ),
 )
-def validate_un_pack(c: Check) -> None:
+def validate_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """UnPack."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 3e95cbe2")
     if outside(in0.rank, (2, 3, 4)):

@@ -10,6 +10,8 @@ from . import (
 )
 from ._check import (
     Check,
+    Side,
+    tensor_at,
 )
 from ._functions import (
     extended,
@@ -94,7 +96,7 @@ validator = validator_for("hta", CHIPS)
 @validator(
     _master.op_argb_to_rgb,
 )
-def validate_argb_to_rgb(c: Check) -> None:
+def validate_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """ArgbToRgb."""
     if c.proven:
         return
@@ -108,16 +110,16 @@ def validate_argb_to_rgb(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, INT_32),
     ),
 )
-def validate_argmax(c: Check) -> None:
+def validate_argmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmax."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if in0.shape[axis] >= 2147483647:
         c.fail("in0/shape 76de9547")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -129,7 +131,7 @@ def validate_argmax(c: Check) -> None:
 @validator(
     _master.op_argmin,
 )
-def validate_argmin(c: Check) -> None:
+def validate_argmin(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmin."""
     if c.proven:
         return
@@ -139,7 +141,7 @@ def validate_argmin(c: Check) -> None:
 @validator(
     _master.op_axis_aligned_bbox_transform,
 )
-def validate_axis_aligned_bbox_transform(c: Check) -> None:
+def validate_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """AxisAlignedBboxTransform."""
     if c.proven:
         return
@@ -149,7 +151,7 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
 @validator(
     _master.op_batchnorm,
 )
-def validate_batchnorm(c: Check) -> None:
+def validate_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
     """Batchnorm."""
     if c.proven:
         return
@@ -159,7 +161,7 @@ def validate_batchnorm(c: Check) -> None:
 @validator(
     _master.op_batch_permutation,
 )
-def validate_batch_permutation(c: Check) -> None:
+def validate_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchPermutation."""
     if c.proven:
         return
@@ -169,7 +171,7 @@ def validate_batch_permutation(c: Check) -> None:
 @validator(
     _master.op_batch_to_space,
 )
-def validate_batch_to_space(c: Check) -> None:
+def validate_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchToSpace."""
     if c.proven:
         return
@@ -179,7 +181,7 @@ def validate_batch_to_space(c: Check) -> None:
 @validator(
     _master.op_bbox_transform,
 )
-def validate_bbox_transform(c: Check) -> None:
+def validate_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """BboxTransform."""
     if c.proven:
         return
@@ -189,7 +191,7 @@ def validate_bbox_transform(c: Check) -> None:
 @validator(
     _master.op_box_with_nms_limit,
 )
-def validate_box_with_nms_limit(c: Check) -> None:
+def validate_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     """BoxWithNmsLimit."""
     if c.proven:
         return
@@ -199,7 +201,7 @@ def validate_box_with_nms_limit(c: Check) -> None:
 @validator(
     _master.op_buffer,
 )
-def validate_buffer(c: Check) -> None:
+def validate_buffer(c: Check, inputs: Side, outputs: Side) -> None:
     """Buffer."""
     if c.proven:
         return
@@ -209,7 +211,7 @@ def validate_buffer(c: Check) -> None:
 @validator(
     _master.op_cast,
 )
-def validate_cast(c: Check) -> None:
+def validate_cast(c: Check, inputs: Side, outputs: Side) -> None:
     """Cast."""
     if c.proven:
         return
@@ -219,7 +221,7 @@ def validate_cast(c: Check) -> None:
 @validator(
     _master.op_channel_shuffle,
 )
-def validate_channel_shuffle(c: Check) -> None:
+def validate_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
     """ChannelShuffle."""
     if c.proven:
         return
@@ -229,7 +231,7 @@ def validate_channel_shuffle(c: Check) -> None:
 @validator(
     _master.op_col2_im,
 )
-def validate_col2_im(c: Check) -> None:
+def validate_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
     """Col2Im."""
     if c.proven:
         return
@@ -239,7 +241,7 @@ def validate_col2_im(c: Check) -> None:
 @validator(
     _master.op_collect_rpn_proposals,
 )
-def validate_collect_rpn_proposals(c: Check) -> None:
+def validate_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """CollectRpnProposals."""
     if c.proven:
         return
@@ -249,7 +251,7 @@ def validate_collect_rpn_proposals(c: Check) -> None:
 @validator(
     _master.op_combined_nms,
 )
-def validate_combined_nms(c: Check) -> None:
+def validate_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """CombinedNms."""
     if c.proven:
         return
@@ -263,18 +265,21 @@ def validate_combined_nms(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_concat(c: Check) -> None:
+def validate_concat(c: Check, inputs: Side, outputs: Side) -> None:
     """Concat."""
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).shape[-1] % 32 != 0) and out0.shape[-1] > 4096:
+    out0 = outputs[0]
+    if (
+        some(0, c.input_count, lambda i: tensor_at(inputs, i).shape[-1] % 32 != 0)
+        and out0.shape[-1] > 4096
+    ):
         c.fail("in0/shape 2333e703")
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
-    if some(0, c.input_count, lambda i: c.input(i).rank > 4):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank > 4):
         c.fail("in0/rank cfe5d5f5")
     if axis != in0.rank - 1:
         c.fail("in0/value e6796d97")
@@ -283,7 +288,7 @@ def validate_concat(c: Check) -> None:
 @validator(
     _master.op_constant_of_shape,
 )
-def validate_constant_of_shape(c: Check) -> None:
+def validate_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """ConstantOfShape."""
     if c.proven:
         return
@@ -293,7 +298,7 @@ def validate_constant_of_shape(c: Check) -> None:
 @validator(
     _master.op_conv_1d,
 )
-def validate_conv_1d(c: Check) -> None:
+def validate_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv1d."""
     if c.proven:
         return
@@ -313,7 +318,7 @@ def validate_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_conv_2d(c: Check) -> None:
+def validate_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv2d."""
     if c.proven:
         return
@@ -327,7 +332,7 @@ def validate_conv_2d(c: Check) -> None:
 @validator(
     _master.op_conv_3d,
 )
-def validate_conv_3d(c: Check) -> None:
+def validate_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv3d."""
     if c.proven:
         return
@@ -337,7 +342,7 @@ def validate_conv_3d(c: Check) -> None:
 @validator(
     _master.op_convert,
 )
-def validate_convert(c: Check) -> None:
+def validate_convert(c: Check, inputs: Side, outputs: Side) -> None:
     """Convert."""
     if c.proven:
         return
@@ -347,7 +352,7 @@ def validate_convert(c: Check) -> None:
 @validator(
     _master.op_correlation_1d,
 )
-def validate_correlation_1d(c: Check) -> None:
+def validate_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Correlation1D."""
     if c.proven:
         return
@@ -357,7 +362,7 @@ def validate_correlation_1d(c: Check) -> None:
 @validator(
     _master.op_create_sparse,
 )
-def validate_create_sparse(c: Check) -> None:
+def validate_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
     """CreateSparse."""
     if c.proven:
         return
@@ -367,7 +372,7 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     _master.op_crop_and_resize,
 )
-def validate_crop_and_resize(c: Check) -> None:
+def validate_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """CropAndResize."""
     if c.proven:
         return
@@ -377,7 +382,7 @@ def validate_crop_and_resize(c: Check) -> None:
 @validator(
     _master.op_cumulative_sum,
 )
-def validate_cumulative_sum(c: Check) -> None:
+def validate_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """CumulativeSum."""
     if c.proven:
         return
@@ -387,7 +392,7 @@ def validate_cumulative_sum(c: Check) -> None:
 @validator(
     _master.op_depth_to_space,
 )
-def validate_depth_to_space(c: Check) -> None:
+def validate_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthToSpace."""
     if c.proven:
         return
@@ -397,7 +402,7 @@ def validate_depth_to_space(c: Check) -> None:
 @validator(
     _master.op_depth_wise_conv_1d,
 )
-def validate_depth_wise_conv_1d(c: Check) -> None:
+def validate_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv1d."""
     if c.proven:
         return
@@ -417,7 +422,7 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_depth_wise_conv_2d(c: Check) -> None:
+def validate_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv2d."""
     if c.proven:
         return
@@ -428,7 +433,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
 @validator(
     _master.op_dequantize,
 )
-def validate_dequantize(c: Check) -> None:
+def validate_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Dequantize."""
     if c.proven:
         return
@@ -438,7 +443,7 @@ def validate_dequantize(c: Check) -> None:
 @validator(
     _master.op_detection_output,
 )
-def validate_detection_output(c: Check) -> None:
+def validate_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
     """DetectionOutput."""
     if c.proven:
         return
@@ -448,7 +453,7 @@ def validate_detection_output(c: Check) -> None:
 @validator(
     _master.op_distribute_fpn_proposals,
 )
-def validate_distribute_fpn_proposals(c: Check) -> None:
+def validate_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """DistributeFpnProposals."""
     if c.proven:
         return
@@ -458,7 +463,7 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
 @validator(
     _master.op_element_wise_abs,
 )
-def validate_element_wise_abs(c: Check) -> None:
+def validate_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAbs."""
     if c.proven:
         return
@@ -472,13 +477,13 @@ def validate_element_wise_abs(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_element_wise_add(c: Check) -> None:
+def validate_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAdd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if 1 > in0.rank or in0.rank > 4:
@@ -492,7 +497,7 @@ def validate_element_wise_add(c: Check) -> None:
 @validator(
     _master.op_element_wise_and,
 )
-def validate_element_wise_and(c: Check) -> None:
+def validate_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAnd."""
     if c.proven:
         return
@@ -502,7 +507,7 @@ def validate_element_wise_and(c: Check) -> None:
 @validator(
     _master.op_element_wise_asin,
 )
-def validate_element_wise_asin(c: Check) -> None:
+def validate_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAsin."""
     if c.proven:
         return
@@ -512,7 +517,7 @@ def validate_element_wise_asin(c: Check) -> None:
 @validator(
     _master.op_element_wise_atan,
 )
-def validate_element_wise_atan(c: Check) -> None:
+def validate_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAtan."""
     if c.proven:
         return
@@ -526,13 +531,13 @@ def validate_element_wise_atan(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_element_wise_binary(c: Check) -> None:
+def validate_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseBinary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
@@ -549,7 +554,7 @@ def validate_element_wise_binary(c: Check) -> None:
 @validator(
     _master.op_element_wise_ceil,
 )
-def validate_element_wise_ceil(c: Check) -> None:
+def validate_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCeil."""
     if c.proven:
         return
@@ -559,7 +564,7 @@ def validate_element_wise_ceil(c: Check) -> None:
 @validator(
     _master.op_element_wise_cos,
 )
-def validate_element_wise_cos(c: Check) -> None:
+def validate_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCos."""
     if c.proven:
         return
@@ -569,7 +574,7 @@ def validate_element_wise_cos(c: Check) -> None:
 @validator(
     _master.op_element_wise_divide,
 )
-def validate_element_wise_divide(c: Check) -> None:
+def validate_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseDivide."""
     if c.proven:
         return
@@ -579,7 +584,7 @@ def validate_element_wise_divide(c: Check) -> None:
 @validator(
     _master.op_element_wise_equal,
 )
-def validate_element_wise_equal(c: Check) -> None:
+def validate_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseEqual."""
     if c.proven:
         return
@@ -589,7 +594,7 @@ def validate_element_wise_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_exp,
 )
-def validate_element_wise_exp(c: Check) -> None:
+def validate_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseExp."""
     if c.proven:
         return
@@ -599,7 +604,7 @@ def validate_element_wise_exp(c: Check) -> None:
 @validator(
     _master.op_element_wise_floor,
 )
-def validate_element_wise_floor(c: Check) -> None:
+def validate_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloor."""
     if c.proven:
         return
@@ -609,7 +614,7 @@ def validate_element_wise_floor(c: Check) -> None:
 @validator(
     _master.op_element_wise_floor_div,
 )
-def validate_element_wise_floor_div(c: Check) -> None:
+def validate_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloorDiv."""
     if c.proven:
         return
@@ -619,7 +624,7 @@ def validate_element_wise_floor_div(c: Check) -> None:
 @validator(
     _master.op_element_wise_fmod,
 )
-def validate_element_wise_fmod(c: Check) -> None:
+def validate_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFmod."""
     if c.proven:
         return
@@ -629,7 +634,7 @@ def validate_element_wise_fmod(c: Check) -> None:
 @validator(
     _master.op_element_wise_greater,
 )
-def validate_element_wise_greater(c: Check) -> None:
+def validate_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreater."""
     if c.proven:
         return
@@ -639,7 +644,7 @@ def validate_element_wise_greater(c: Check) -> None:
 @validator(
     _master.op_element_wise_greater_equal,
 )
-def validate_element_wise_greater_equal(c: Check) -> None:
+def validate_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreaterEqual."""
     if c.proven:
         return
@@ -649,7 +654,7 @@ def validate_element_wise_greater_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_less,
 )
-def validate_element_wise_less(c: Check) -> None:
+def validate_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLess."""
     if c.proven:
         return
@@ -659,7 +664,7 @@ def validate_element_wise_less(c: Check) -> None:
 @validator(
     _master.op_element_wise_less_equal,
 )
-def validate_element_wise_less_equal(c: Check) -> None:
+def validate_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLessEqual."""
     if c.proven:
         return
@@ -669,7 +674,7 @@ def validate_element_wise_less_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_log,
 )
-def validate_element_wise_log(c: Check) -> None:
+def validate_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLog."""
     if c.proven:
         return
@@ -679,7 +684,7 @@ def validate_element_wise_log(c: Check) -> None:
 @validator(
     _master.op_element_wise_maximum,
 )
-def validate_element_wise_maximum(c: Check) -> None:
+def validate_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMaximum."""
     if c.proven:
         return
@@ -689,7 +694,7 @@ def validate_element_wise_maximum(c: Check) -> None:
 @validator(
     _master.op_element_wise_minimum,
 )
-def validate_element_wise_minimum(c: Check) -> None:
+def validate_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMinimum."""
     if c.proven:
         return
@@ -699,7 +704,7 @@ def validate_element_wise_minimum(c: Check) -> None:
 @validator(
     _master.op_element_wise_mod,
 )
-def validate_element_wise_mod(c: Check) -> None:
+def validate_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMod."""
     if c.proven:
         return
@@ -713,13 +718,13 @@ def validate_element_wise_mod(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_element_wise_multiply(c: Check) -> None:
+def validate_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMultiply."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if 1 > in0.rank or in0.rank > 4:
@@ -733,7 +738,7 @@ def validate_element_wise_multiply(c: Check) -> None:
 @validator(
     _master.op_element_wise_mux,
 )
-def validate_element_wise_mux(c: Check) -> None:
+def validate_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMux."""
     if c.proven:
         return
@@ -743,7 +748,7 @@ def validate_element_wise_mux(c: Check) -> None:
 @validator(
     _master.op_element_wise_neg,
 )
-def validate_element_wise_neg(c: Check) -> None:
+def validate_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeg."""
     if c.proven:
         return
@@ -757,12 +762,12 @@ def validate_element_wise_neg(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_element_wise_neuron(c: Check) -> None:
+def validate_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeuron."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if in0.has_dynamic:
         c.fail("in0/dynamic d8b55f3c")
@@ -779,7 +784,7 @@ def validate_element_wise_neuron(c: Check) -> None:
 @validator(
     _master.op_element_wise_not,
 )
-def validate_element_wise_not(c: Check) -> None:
+def validate_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNot."""
     if c.proven:
         return
@@ -789,7 +794,7 @@ def validate_element_wise_not(c: Check) -> None:
 @validator(
     _master.op_element_wise_not_equal,
 )
-def validate_element_wise_not_equal(c: Check) -> None:
+def validate_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNotEqual."""
     if c.proven:
         return
@@ -799,7 +804,7 @@ def validate_element_wise_not_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_or,
 )
-def validate_element_wise_or(c: Check) -> None:
+def validate_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseOr."""
     if c.proven:
         return
@@ -809,7 +814,7 @@ def validate_element_wise_or(c: Check) -> None:
 @validator(
     _master.op_element_wise_power,
 )
-def validate_element_wise_power(c: Check) -> None:
+def validate_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWisePower."""
     if c.proven:
         return
@@ -819,7 +824,7 @@ def validate_element_wise_power(c: Check) -> None:
 @validator(
     _master.op_element_wise_round,
 )
-def validate_element_wise_round(c: Check) -> None:
+def validate_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRound."""
     if c.proven:
         return
@@ -829,7 +834,7 @@ def validate_element_wise_round(c: Check) -> None:
 @validator(
     _master.op_element_wise_rsqrt,
 )
-def validate_element_wise_rsqrt(c: Check) -> None:
+def validate_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRsqrt."""
     if c.proven:
         return
@@ -839,7 +844,7 @@ def validate_element_wise_rsqrt(c: Check) -> None:
 @validator(
     _master.op_element_wise_select,
 )
-def validate_element_wise_select(c: Check) -> None:
+def validate_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSelect."""
     if c.proven:
         return
@@ -849,7 +854,7 @@ def validate_element_wise_select(c: Check) -> None:
 @validator(
     _master.op_element_wise_sign,
 )
-def validate_element_wise_sign(c: Check) -> None:
+def validate_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSign."""
     if c.proven:
         return
@@ -859,7 +864,7 @@ def validate_element_wise_sign(c: Check) -> None:
 @validator(
     _master.op_element_wise_sin,
 )
-def validate_element_wise_sin(c: Check) -> None:
+def validate_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSin."""
     if c.proven:
         return
@@ -869,7 +874,7 @@ def validate_element_wise_sin(c: Check) -> None:
 @validator(
     _master.op_element_wise_softplus,
 )
-def validate_element_wise_softplus(c: Check) -> None:
+def validate_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSoftplus."""
     if c.proven:
         return
@@ -879,7 +884,7 @@ def validate_element_wise_softplus(c: Check) -> None:
 @validator(
     _master.op_element_wise_squared_difference,
 )
-def validate_element_wise_squared_difference(c: Check) -> None:
+def validate_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquaredDifference."""
     if c.proven:
         return
@@ -889,7 +894,7 @@ def validate_element_wise_squared_difference(c: Check) -> None:
 @validator(
     _master.op_element_wise_square_root,
 )
-def validate_element_wise_square_root(c: Check) -> None:
+def validate_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquareRoot."""
     if c.proven:
         return
@@ -903,13 +908,13 @@ def validate_element_wise_square_root(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_element_wise_subtract(c: Check) -> None:
+def validate_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSubtract."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if 1 > in0.rank or in0.rank > 4:
@@ -923,7 +928,7 @@ def validate_element_wise_subtract(c: Check) -> None:
 @validator(
     _master.op_element_wise_unary,
 )
-def validate_element_wise_unary(c: Check) -> None:
+def validate_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseUnary."""
     if c.proven:
         return
@@ -933,7 +938,7 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     _master.op_element_wise_xor,
 )
-def validate_element_wise_xor(c: Check) -> None:
+def validate_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseXor."""
     if c.proven:
         return
@@ -943,7 +948,7 @@ def validate_element_wise_xor(c: Check) -> None:
 @validator(
     _master.op_elu,
 )
-def validate_elu(c: Check) -> None:
+def validate_elu(c: Check, inputs: Side, outputs: Side) -> None:
     """Elu."""
     if c.proven:
         return
@@ -953,7 +958,7 @@ def validate_elu(c: Check) -> None:
 @validator(
     _master.op_expand_dims,
 )
-def validate_expand_dims(c: Check) -> None:
+def validate_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
     """ExpandDims."""
     if c.proven:
         return
@@ -963,7 +968,7 @@ def validate_expand_dims(c: Check) -> None:
 @validator(
     _master.op_extract_glimpse,
 )
-def validate_extract_glimpse(c: Check) -> None:
+def validate_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractGlimpse."""
     if c.proven:
         return
@@ -973,7 +978,7 @@ def validate_extract_glimpse(c: Check) -> None:
 @validator(
     _master.op_extract_patches,
 )
-def validate_extract_patches(c: Check) -> None:
+def validate_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractPatches."""
     if c.proven:
         return
@@ -993,9 +998,9 @@ def validate_extract_patches(c: Check) -> None:
         ),
     ),
 )
-def validate_fully_connected(c: Check) -> None:
+def validate_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     """FullyConnected."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if in0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and extended(in0, 2) > 32:
         c.fail("in0/value 72dbb6e6")
     if in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and extended(in0, 2) > 16:
@@ -1004,7 +1009,7 @@ def validate_fully_connected(c: Check) -> None:
         c.fail("in0/value 7031ccb1")
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1014,7 +1019,7 @@ def validate_fully_connected(c: Check) -> None:
 @validator(
     _master.op_gather,
 )
-def validate_gather(c: Check) -> None:
+def validate_gather(c: Check, inputs: Side, outputs: Side) -> None:
     """Gather."""
     if c.proven:
         return
@@ -1024,7 +1029,7 @@ def validate_gather(c: Check) -> None:
 @validator(
     _master.op_gather_elements,
 )
-def validate_gather_elements(c: Check) -> None:
+def validate_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherElements."""
     if c.proven:
         return
@@ -1034,7 +1039,7 @@ def validate_gather_elements(c: Check) -> None:
 @validator(
     _master.op_gather_nd,
 )
-def validate_gather_nd(c: Check) -> None:
+def validate_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherNd."""
     if c.proven:
         return
@@ -1044,7 +1049,7 @@ def validate_gather_nd(c: Check) -> None:
 @validator(
     _master.op_gelu,
 )
-def validate_gelu(c: Check) -> None:
+def validate_gelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Gelu."""
     if c.proven:
         return
@@ -1054,7 +1059,7 @@ def validate_gelu(c: Check) -> None:
 @validator(
     _master.op_generate_proposals,
 )
-def validate_generate_proposals(c: Check) -> None:
+def validate_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """GenerateProposals."""
     if c.proven:
         return
@@ -1064,7 +1069,7 @@ def validate_generate_proposals(c: Check) -> None:
 @validator(
     _master.op_get_sparse_indices,
 )
-def validate_get_sparse_indices(c: Check) -> None:
+def validate_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseIndices."""
     if c.proven:
         return
@@ -1074,7 +1079,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     _master.op_get_sparse_values,
 )
-def validate_get_sparse_values(c: Check) -> None:
+def validate_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseValues."""
     if c.proven:
         return
@@ -1084,7 +1089,7 @@ def validate_get_sparse_values(c: Check) -> None:
 @validator(
     _master.op_grid_sample,
 )
-def validate_grid_sample(c: Check) -> None:
+def validate_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
     """GridSample."""
     if c.proven:
         return
@@ -1094,7 +1099,7 @@ def validate_grid_sample(c: Check) -> None:
 @validator(
     _master.op_group_norm,
 )
-def validate_group_norm(c: Check) -> None:
+def validate_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupNorm."""
     if c.proven:
         return
@@ -1104,7 +1109,7 @@ def validate_group_norm(c: Check) -> None:
 @validator(
     _master.op_group_query_attention,
 )
-def validate_group_query_attention(c: Check) -> None:
+def validate_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupQueryAttention."""
     if c.proven:
         return
@@ -1114,7 +1119,7 @@ def validate_group_query_attention(c: Check) -> None:
 @validator(
     _master.op_gru,
 )
-def validate_gru(c: Check) -> None:
+def validate_gru(c: Check, inputs: Side, outputs: Side) -> None:
     """Gru."""
     if c.proven:
         return
@@ -1124,7 +1129,7 @@ def validate_gru(c: Check) -> None:
 @validator(
     _master.op_hadamard_transform,
 )
-def validate_hadamard_transform(c: Check) -> None:
+def validate_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """HadamardTransform."""
     if c.proven:
         return
@@ -1138,11 +1143,11 @@ def validate_hadamard_transform(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_hard_swish(c: Check) -> None:
+def validate_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
     """HardSwish."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1152,7 +1157,7 @@ def validate_hard_swish(c: Check) -> None:
 @validator(
     _master.op_heat_map_max_key_point,
 )
-def validate_heat_map_max_key_point(c: Check) -> None:
+def validate_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
     """HeatMapMaxKeyPoint."""
     if c.proven:
         return
@@ -1162,7 +1167,7 @@ def validate_heat_map_max_key_point(c: Check) -> None:
 @validator(
     _master.op_if,
 )
-def validate_if(c: Check) -> None:
+def validate_if(c: Check, inputs: Side, outputs: Side) -> None:
     """If."""
     if c.proven:
         return
@@ -1172,7 +1177,7 @@ def validate_if(c: Check) -> None:
 @validator(
     _master.op_im2_col,
 )
-def validate_im2_col(c: Check) -> None:
+def validate_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     """Im2Col."""
     if c.proven:
         return
@@ -1182,7 +1187,7 @@ def validate_im2_col(c: Check) -> None:
 @validator(
     _master.op_image_projection_transform,
 )
-def validate_image_projection_transform(c: Check) -> None:
+def validate_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """ImageProjectionTransform."""
     if c.proven:
         return
@@ -1192,7 +1197,7 @@ def validate_image_projection_transform(c: Check) -> None:
 @validator(
     _master.op_instance_norm,
 )
-def validate_instance_norm(c: Check) -> None:
+def validate_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """InstanceNorm."""
     if c.proven:
         return
@@ -1202,7 +1207,7 @@ def validate_instance_norm(c: Check) -> None:
 @validator(
     _master.op_is_inf,
 )
-def validate_is_inf(c: Check) -> None:
+def validate_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
     """IsInf."""
     if c.proven:
         return
@@ -1212,7 +1217,7 @@ def validate_is_inf(c: Check) -> None:
 @validator(
     _master.op_is_nan,
 )
-def validate_is_nan(c: Check) -> None:
+def validate_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     """IsNan."""
     if c.proven:
         return
@@ -1222,7 +1227,7 @@ def validate_is_nan(c: Check) -> None:
 @validator(
     _master.op_l2_norm,
 )
-def validate_l2_norm(c: Check) -> None:
+def validate_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Norm."""
     if c.proven:
         return
@@ -1232,7 +1237,7 @@ def validate_l2_norm(c: Check) -> None:
 @validator(
     _master.op_l2_pool_2d,
 )
-def validate_l2_pool_2d(c: Check) -> None:
+def validate_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Pool2d."""
     if c.proven:
         return
@@ -1242,7 +1247,7 @@ def validate_l2_pool_2d(c: Check) -> None:
 @validator(
     _master.op_layer_norm,
 )
-def validate_layer_norm(c: Check) -> None:
+def validate_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """LayerNorm."""
     if c.proven:
         return
@@ -1252,7 +1257,7 @@ def validate_layer_norm(c: Check) -> None:
 @validator(
     _master.op_logit,
 )
-def validate_logit(c: Check) -> None:
+def validate_logit(c: Check, inputs: Side, outputs: Side) -> None:
     """Logit."""
     if c.proven:
         return
@@ -1262,7 +1267,7 @@ def validate_logit(c: Check) -> None:
 @validator(
     _master.op_log_softmax,
 )
-def validate_log_softmax(c: Check) -> None:
+def validate_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """LogSoftmax."""
     if c.proven:
         return
@@ -1272,7 +1277,7 @@ def validate_log_softmax(c: Check) -> None:
 @validator(
     _master.op_lrn,
 )
-def validate_lrn(c: Check) -> None:
+def validate_lrn(c: Check, inputs: Side, outputs: Side) -> None:
     """Lrn."""
     if c.proven:
         return
@@ -1282,7 +1287,7 @@ def validate_lrn(c: Check) -> None:
 @validator(
     _master.op_lstm,
 )
-def validate_lstm(c: Check) -> None:
+def validate_lstm(c: Check, inputs: Side, outputs: Side) -> None:
     """Lstm."""
     if c.proven:
         return
@@ -1292,7 +1297,7 @@ def validate_lstm(c: Check) -> None:
 @validator(
     _master.op_masked_softmax,
 )
-def validate_masked_softmax(c: Check) -> None:
+def validate_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """MaskedSoftmax."""
     if c.proven:
         return
@@ -1302,7 +1307,7 @@ def validate_masked_softmax(c: Check) -> None:
 @validator(
     _master.op_mat_mul,
 )
-def validate_mat_mul(c: Check) -> None:
+def validate_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
     """MatMul."""
     if c.proven:
         return
@@ -1312,7 +1317,7 @@ def validate_mat_mul(c: Check) -> None:
 @validator(
     _master.op_moments,
 )
-def validate_moments(c: Check) -> None:
+def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
     """Moments."""
     if c.proven:
         return
@@ -1322,7 +1327,7 @@ def validate_moments(c: Check) -> None:
 @validator(
     _master.op_multi_class_nms,
 )
-def validate_multi_class_nms(c: Check) -> None:
+def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
@@ -1332,7 +1337,7 @@ def validate_multi_class_nms(c: Check) -> None:
 @validator(
     _master.op_non_max_suppression,
 )
-def validate_non_max_suppression(c: Check) -> None:
+def validate_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
     """NonMaxSuppression."""
     if c.proven:
         return
@@ -1342,7 +1347,7 @@ def validate_non_max_suppression(c: Check) -> None:
 @validator(
     _master.op_non_zero,
 )
-def validate_non_zero(c: Check) -> None:
+def validate_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
     """NonZero."""
     if c.proven:
         return
@@ -1352,7 +1357,7 @@ def validate_non_zero(c: Check) -> None:
 @validator(
     _master.op_nv12_to_rgb,
 )
-def validate_nv12_to_rgb(c: Check) -> None:
+def validate_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv12ToRgb."""
     if c.proven:
         return
@@ -1362,7 +1367,7 @@ def validate_nv12_to_rgb(c: Check) -> None:
 @validator(
     _master.op_nv21_to_rgb,
 )
-def validate_nv21_to_rgb(c: Check) -> None:
+def validate_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv21ToRgb."""
     if c.proven:
         return
@@ -1372,7 +1377,7 @@ def validate_nv21_to_rgb(c: Check) -> None:
 @validator(
     _master.op_one_hot,
 )
-def validate_one_hot(c: Check) -> None:
+def validate_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
     """OneHot."""
     if c.proven:
         return
@@ -1382,7 +1387,7 @@ def validate_one_hot(c: Check) -> None:
 @validator(
     _master.op_pack,
 )
-def validate_pack(c: Check) -> None:
+def validate_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """Pack."""
     if c.proven:
         return
@@ -1392,7 +1397,7 @@ def validate_pack(c: Check) -> None:
 @validator(
     _master.op_pad,
 )
-def validate_pad(c: Check) -> None:
+def validate_pad(c: Check, inputs: Side, outputs: Side) -> None:
     """Pad."""
     if c.proven:
         return
@@ -1406,12 +1411,12 @@ def validate_pad(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_pool_avg_2d(c: Check) -> None:
+def validate_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     count_pad_for_edges = c.params.get("count_pad_for_edges", 0)
     if c.any_dynamic:
@@ -1427,7 +1432,7 @@ def validate_pool_avg_2d(c: Check) -> None:
 @validator(
     _master.op_pool_avg_3d,
 )
-def validate_pool_avg_3d(c: Check) -> None:
+def validate_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg3d."""
     if c.proven:
         return
@@ -1441,12 +1446,12 @@ def validate_pool_avg_3d(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_pool_max_2d(c: Check) -> None:
+def validate_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1458,7 +1463,7 @@ def validate_pool_max_2d(c: Check) -> None:
 @validator(
     _master.op_pool_max_3d,
 )
-def validate_pool_max_3d(c: Check) -> None:
+def validate_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax3d."""
     if c.proven:
         return
@@ -1472,7 +1477,7 @@ def validate_pool_max_3d(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8, UFIXED_POINT_8_16),
     ),
 )
-def validate_prelu(c: Check) -> None:
+def validate_prelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Prelu."""
     if c.proven:
         return
@@ -1483,7 +1488,7 @@ def validate_prelu(c: Check) -> None:
 @validator(
     _master.op_quantize,
 )
-def validate_quantize(c: Check) -> None:
+def validate_quantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Quantize."""
     if c.proven:
         return
@@ -1493,7 +1498,7 @@ def validate_quantize(c: Check) -> None:
 @validator(
     _master.op_random_normal_like,
 )
-def validate_random_normal_like(c: Check) -> None:
+def validate_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomNormalLike."""
     if c.proven:
         return
@@ -1503,7 +1508,7 @@ def validate_random_normal_like(c: Check) -> None:
 @validator(
     _master.op_random_uniform_like,
 )
-def validate_random_uniform_like(c: Check) -> None:
+def validate_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomUniformLike."""
     if c.proven:
         return
@@ -1513,7 +1518,7 @@ def validate_random_uniform_like(c: Check) -> None:
 @validator(
     _master.op_reduce_max,
 )
-def validate_reduce_max(c: Check) -> None:
+def validate_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMax."""
     if c.proven:
         return
@@ -1527,12 +1532,12 @@ def validate_reduce_max(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_reduce_mean(c: Check) -> None:
+def validate_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMean."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1544,7 +1549,7 @@ def validate_reduce_mean(c: Check) -> None:
 @validator(
     _master.op_reduce_min,
 )
-def validate_reduce_min(c: Check) -> None:
+def validate_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMin."""
     if c.proven:
         return
@@ -1554,7 +1559,7 @@ def validate_reduce_min(c: Check) -> None:
 @validator(
     _master.op_reduce_prod,
 )
-def validate_reduce_prod(c: Check) -> None:
+def validate_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceProd."""
     if c.proven:
         return
@@ -1564,7 +1569,7 @@ def validate_reduce_prod(c: Check) -> None:
 @validator(
     _master.op_reduce_sum,
 )
-def validate_reduce_sum(c: Check) -> None:
+def validate_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSum."""
     if c.proven:
         return
@@ -1574,7 +1579,7 @@ def validate_reduce_sum(c: Check) -> None:
 @validator(
     _master.op_reduce_sum_square,
 )
-def validate_reduce_sum_square(c: Check) -> None:
+def validate_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSumSquare."""
     if c.proven:
         return
@@ -1588,11 +1593,11 @@ def validate_reduce_sum_square(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_relu(c: Check) -> None:
+def validate_relu(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1602,7 +1607,7 @@ def validate_relu(c: Check) -> None:
 @validator(
     _master.op_relu1,
 )
-def validate_relu1(c: Check) -> None:
+def validate_relu1(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu1."""
     if c.proven:
         return
@@ -1616,11 +1621,11 @@ def validate_relu1(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_relu6(c: Check) -> None:
+def validate_relu6(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu6."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1634,15 +1639,15 @@ def validate_relu6(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_relu_min_max(c: Check) -> None:
+def validate_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReluMinMax."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 4215f471")
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1656,17 +1661,17 @@ def validate_relu_min_max(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_reshape(c: Check) -> None:
+def validate_reshape(c: Check, inputs: Side, outputs: Side) -> None:
     """Reshape."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 4215f471")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic d8b55f3c")
     if 1 > in0.rank or in0.rank > 4:
@@ -1684,7 +1689,7 @@ def validate_reshape(c: Check) -> None:
 @validator(
     _master.op_resize,
 )
-def validate_resize(c: Check) -> None:
+def validate_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """Resize."""
     if c.proven:
         return
@@ -1698,12 +1703,12 @@ def validate_resize(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16, BOOL_8),
     ),
 )
-def validate_resize_bilinear(c: Check) -> None:
+def validate_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeBilinear."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     antialias = c.params.get("antialias", 0)
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
@@ -1722,12 +1727,12 @@ def validate_resize_bilinear(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_resize_nearest_neighbor(c: Check) -> None:
+def validate_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeNearestNeighbor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1739,7 +1744,7 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
 @validator(
     _master.op_rms_norm,
 )
-def validate_rms_norm(c: Check) -> None:
+def validate_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """RmsNorm."""
     if c.proven:
         return
@@ -1749,7 +1754,7 @@ def validate_rms_norm(c: Check) -> None:
 @validator(
     _master.op_roi_align,
 )
-def validate_roi_align(c: Check) -> None:
+def validate_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiAlign."""
     if c.proven:
         return
@@ -1759,7 +1764,7 @@ def validate_roi_align(c: Check) -> None:
 @validator(
     _master.op_roi_pooling,
 )
-def validate_roi_pooling(c: Check) -> None:
+def validate_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiPooling."""
     if c.proven:
         return
@@ -1769,7 +1774,7 @@ def validate_roi_pooling(c: Check) -> None:
 @validator(
     _master.op_rotary_embedding,
 )
-def validate_rotary_embedding(c: Check) -> None:
+def validate_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     """RotaryEmbedding."""
     if c.proven:
         return
@@ -1779,7 +1784,7 @@ def validate_rotary_embedding(c: Check) -> None:
 @validator(
     _master.op_scatter_elements,
 )
-def validate_scatter_elements(c: Check) -> None:
+def validate_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterElements."""
     if c.proven:
         return
@@ -1789,7 +1794,7 @@ def validate_scatter_elements(c: Check) -> None:
 @validator(
     _master.op_scatter_nd,
 )
-def validate_scatter_nd(c: Check) -> None:
+def validate_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterNd."""
     if c.proven:
         return
@@ -1799,7 +1804,7 @@ def validate_scatter_nd(c: Check) -> None:
 @validator(
     _master.op_shape,
 )
-def validate_shape(c: Check) -> None:
+def validate_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """Shape."""
     if c.proven:
         return
@@ -1813,12 +1818,12 @@ def validate_shape(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_sigmoid(c: Check) -> None:
+def validate_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
     """Sigmoid."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic d8b55f3c")
     if in0.rank > 4:
@@ -1834,12 +1839,12 @@ def validate_sigmoid(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, FLOAT_32_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_softmax(c: Check) -> None:
+def validate_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Softmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if in0.has_dynamic:
         c.fail("in0/dynamic d8b55f3c")
@@ -1854,7 +1859,7 @@ def validate_softmax(c: Check) -> None:
 @validator(
     _master.op_space_to_batch,
 )
-def validate_space_to_batch(c: Check) -> None:
+def validate_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToBatch."""
     if c.proven:
         return
@@ -1864,7 +1869,7 @@ def validate_space_to_batch(c: Check) -> None:
 @validator(
     _master.op_space_to_depth,
 )
-def validate_space_to_depth(c: Check) -> None:
+def validate_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToDepth."""
     if c.proven:
         return
@@ -1874,7 +1879,7 @@ def validate_space_to_depth(c: Check) -> None:
 @validator(
     _master.op_sparse_to_dense,
 )
-def validate_sparse_to_dense(c: Check) -> None:
+def validate_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
     """SparseToDense."""
     if c.proven:
         return
@@ -1884,7 +1889,7 @@ def validate_sparse_to_dense(c: Check) -> None:
 @validator(
     _master.op_split,
 )
-def validate_split(c: Check) -> None:
+def validate_split(c: Check, inputs: Side, outputs: Side) -> None:
     """Split."""
     if c.proven:
         return
@@ -1894,7 +1899,7 @@ def validate_split(c: Check) -> None:
 @validator(
     _master.op_squeeze,
 )
-def validate_squeeze(c: Check) -> None:
+def validate_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
     """Squeeze."""
     if c.proven:
         return
@@ -1904,7 +1909,7 @@ def validate_squeeze(c: Check) -> None:
 @validator(
     _master.op_stft,
 )
-def validate_stft(c: Check) -> None:
+def validate_stft(c: Check, inputs: Side, outputs: Side) -> None:
     """Stft."""
     if c.proven:
         return
@@ -1914,7 +1919,7 @@ def validate_stft(c: Check) -> None:
 @validator(
     _master.op_strided_slice,
 )
-def validate_strided_slice(c: Check) -> None:
+def validate_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     """StridedSlice."""
     if c.proven:
         return
@@ -1928,11 +1933,11 @@ def validate_strided_slice(c: Check) -> None:
         ("All", UFIXED_POINT_8_16, UFIXED_POINT_8_16),
     ),
 )
-def validate_tanh(c: Check) -> None:
+def validate_tanh(c: Check, inputs: Side, outputs: Side) -> None:
     """Tanh."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if in0.rank > 4:
@@ -1942,7 +1947,7 @@ def validate_tanh(c: Check) -> None:
 @validator(
     _master.op_tile,
 )
-def validate_tile(c: Check) -> None:
+def validate_tile(c: Check, inputs: Side, outputs: Side) -> None:
     """Tile."""
     if c.proven:
         return
@@ -1952,7 +1957,7 @@ def validate_tile(c: Check) -> None:
 @validator(
     _master.op_top_k,
 )
-def validate_top_k(c: Check) -> None:
+def validate_top_k(c: Check, inputs: Side, outputs: Side) -> None:
     """TopK."""
     if c.proven:
         return
@@ -1962,7 +1967,7 @@ def validate_top_k(c: Check) -> None:
 @validator(
     _master.op_transpose,
 )
-def validate_transpose(c: Check) -> None:
+def validate_transpose(c: Check, inputs: Side, outputs: Side) -> None:
     """Transpose."""
     if c.proven:
         return
@@ -1972,7 +1977,7 @@ def validate_transpose(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_1d,
 )
-def validate_transpose_conv_1d(c: Check) -> None:
+def validate_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv1d."""
     if c.proven:
         return
@@ -1992,24 +1997,24 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_transpose_conv_2d(c: Check) -> None:
+def validate_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv2d."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic dc54626d")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13):
         c.doubt("in1/newer b764649f")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13):
         c.doubt("out0/newer 88ac2db2")
-    _transpose_conv_2d__quantization(c)
+    _transpose_conv_2d__quantization(c, inputs, outputs)
 
 
-def _transpose_conv_2d__quantization(c: Check) -> None:
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _transpose_conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_EA6D74:
         c.fail("in1/quantization 13368989")
     if out0.impl_generated:
@@ -2021,7 +2026,7 @@ def _transpose_conv_2d__quantization(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_3d,
 )
-def validate_transpose_conv_3d(c: Check) -> None:
+def validate_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv3d."""
     if c.proven:
         return
@@ -2031,7 +2036,7 @@ def validate_transpose_conv_3d(c: Check) -> None:
 @validator(
     _master.op_un_pack,
 )
-def validate_un_pack(c: Check) -> None:
+def validate_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """UnPack."""
     if c.proven:
         return

@@ -10,6 +10,8 @@ from . import (
 )
 from ._check import (
     Check,
+    Side,
+    tensor_at,
 )
 from ._functions import (
     bit,
@@ -1086,7 +1088,7 @@ validator = validator_for("htp", CHIPS)
 @validator(
     _master.op_argb_to_rgb,
 )
-def validate_argb_to_rgb(c: Check) -> None:
+def validate_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """ArgbToRgb."""
     if c.proven:
         return
@@ -1105,10 +1107,10 @@ def validate_argb_to_rgb(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_argmax(c: Check) -> None:
+def validate_argmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmax."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if bool(
@@ -1118,8 +1120,8 @@ def validate_argmax(c: Check) -> None:
         c.fail("keep_dims/value 0183ce60")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -1157,10 +1159,10 @@ def validate_argmax(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_argmin(c: Check) -> None:
+def validate_argmin(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmin."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if bool(
@@ -1170,8 +1172,8 @@ def validate_argmin(c: Check) -> None:
         c.fail("keep_dims/value 0183ce60")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -1201,7 +1203,7 @@ def validate_argmin(c: Check) -> None:
 @validator(
     _master.op_axis_aligned_bbox_transform,
 )
-def validate_axis_aligned_bbox_transform(c: Check) -> None:
+def validate_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """AxisAlignedBboxTransform."""
     if c.proven:
         return
@@ -1227,26 +1229,26 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_batchnorm(c: Check) -> None:
+def validate_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
     """Batchnorm."""
-    _batchnorm__quantization_lists(c)
+    _batchnorm__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _batchnorm__int16_lists(c)
+        _batchnorm__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _batchnorm__int8_lists(c)
+        _batchnorm__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if 1 > in0.rank or in0.rank > 4:
         c.fail("in0/rank 83d52184")
     if out0.rank > 4:
         c.fail("out0/rank 087acee3")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -1263,11 +1265,11 @@ def validate_batchnorm(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _batchnorm__quantization(c)
+    _batchnorm__quantization(c, inputs, outputs)
 
 
-def _batchnorm__quantization_lists(c: Check) -> None:
-    in1 = c.inputs[1]
+def _batchnorm__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.dtype == UFIXED_POINT_16 and in1.encoding == BW_SCALE_OFFSET and symmetric(in1):
         c.fail("in1/quantization 403a18dc")
     if (
@@ -1278,9 +1280,9 @@ def _batchnorm__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization 4047dfb4")
 
 
-def _batchnorm__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _batchnorm__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and in1.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -1307,8 +1309,8 @@ def _batchnorm__int16_lists(c: Check) -> None:
         c.fail("in2/quantization 19983d15")
 
 
-def _batchnorm__int8_lists(c: Check) -> None:
-    in2 = c.inputs[2]
+def _batchnorm__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if (
         in2.given
         and in2.dtype == SFIXED_POINT_32
@@ -1318,11 +1320,11 @@ def _batchnorm__int8_lists(c: Check) -> None:
         c.fail("in2/quantization a9eeb9ba")
 
 
-def _batchnorm__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _batchnorm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.impl_generated:
@@ -1342,7 +1344,7 @@ def _batchnorm__quantization(c: Check) -> None:
 @validator(
     _master.op_batch_permutation,
 )
-def validate_batch_permutation(c: Check) -> None:
+def validate_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchPermutation."""
     if c.proven:
         return
@@ -1362,10 +1364,10 @@ def validate_batch_permutation(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_batch_to_space(c: Check) -> None:
+def validate_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchToSpace."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BW_FLOAT_BLOCK_OR_FLOAT_BLOCK_OR_UNDEFINED
         and out0.encoding == SCALE_OFFSET
@@ -1373,13 +1375,13 @@ def validate_batch_to_space(c: Check) -> None:
     ):
         c.fail("out0/quantization 77031c57")
     if c.configuration == "INT16":
-        _batch_to_space__int16_lists(c)
+        _batch_to_space__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _batch_to_space__int8_lists(c)
+        _batch_to_space__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -1402,9 +1404,9 @@ def validate_batch_to_space(c: Check) -> None:
         c.doubt("out0/newer 4ba7042e")
 
 
-def _batch_to_space__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _batch_to_space__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -1414,9 +1416,9 @@ def _batch_to_space__int16_lists(c: Check) -> None:
         c.fail("out0/quantization be030464")
 
 
-def _batch_to_space__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _batch_to_space__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -1429,7 +1431,7 @@ def _batch_to_space__int8_lists(c: Check) -> None:
 @validator(
     _master.op_bbox_transform,
 )
-def validate_bbox_transform(c: Check) -> None:
+def validate_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """BboxTransform."""
     if c.proven:
         return
@@ -1439,7 +1441,7 @@ def validate_bbox_transform(c: Check) -> None:
 @validator(
     _master.op_box_with_nms_limit,
 )
-def validate_box_with_nms_limit(c: Check) -> None:
+def validate_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     """BoxWithNmsLimit."""
     if c.proven:
         return
@@ -1457,12 +1459,12 @@ def validate_box_with_nms_limit(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_buffer(c: Check) -> None:
+def validate_buffer(c: Check, inputs: Side, outputs: Side) -> None:
     """Buffer."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -1516,12 +1518,12 @@ def validate_buffer(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_cast(c: Check) -> None:
+def validate_cast(c: Check, inputs: Side, outputs: Side) -> None:
     """Cast."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype == FLOAT_16 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -1565,10 +1567,10 @@ def validate_cast(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_channel_shuffle(c: Check) -> None:
+def validate_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
     """ChannelShuffle."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET
         and out0.encoding == SCALE_OFFSET
@@ -1595,8 +1597,8 @@ def validate_channel_shuffle(c: Check) -> None:
         c.fail("out0/quantization 34c72b8f")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -1628,7 +1630,7 @@ def validate_channel_shuffle(c: Check) -> None:
 @validator(
     _master.op_col2_im,
 )
-def validate_col2_im(c: Check) -> None:
+def validate_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
     """Col2Im."""
     if c.proven:
         return
@@ -1638,7 +1640,7 @@ def validate_col2_im(c: Check) -> None:
 @validator(
     _master.op_collect_rpn_proposals,
 )
-def validate_collect_rpn_proposals(c: Check) -> None:
+def validate_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """CollectRpnProposals."""
     if c.proven:
         return
@@ -1648,7 +1650,7 @@ def validate_collect_rpn_proposals(c: Check) -> None:
 @validator(
     _master.op_combined_nms,
 )
-def validate_combined_nms(c: Check) -> None:
+def validate_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """CombinedNms."""
     if c.proven:
         return
@@ -1672,10 +1674,10 @@ def validate_combined_nms(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_concat(c: Check) -> None:
+def validate_concat(c: Check, inputs: Side, outputs: Side) -> None:
     """Concat."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.updateable
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -1690,13 +1692,13 @@ def validate_concat(c: Check) -> None:
         c.fail("out0/updateable 7b5b718e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).rank > 5):
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank > 5):
         c.fail("in0/rank 294de176")
     if out0.rank > 5:
         c.fail("out0/rank 1f52aa23")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -1721,17 +1723,17 @@ def validate_concat(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _concat__fp16(c)
+        _concat__fp16(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _concat__others(c)
+        _concat__others(c, inputs, outputs)
 
 
-def _concat__fp16(c: Check) -> None:
+def _concat__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _concat__others(c: Check) -> None:
+def _concat__others(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
 
@@ -1739,7 +1741,7 @@ def _concat__others(c: Check) -> None:
 @validator(
     _master.op_constant_of_shape,
 )
-def validate_constant_of_shape(c: Check) -> None:
+def validate_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """ConstantOfShape."""
     if c.proven:
         return
@@ -1749,7 +1751,7 @@ def validate_constant_of_shape(c: Check) -> None:
 @validator(
     _master.op_conv_1d,
 )
-def validate_conv_1d(c: Check) -> None:
+def validate_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv1d."""
     if c.proven:
         return
@@ -1788,10 +1790,10 @@ def validate_conv_1d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_conv_2d(c: Check) -> None:
+def validate_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv2d."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype == FLOAT_16
         and in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16
@@ -1811,17 +1813,17 @@ def validate_conv_2d(c: Check) -> None:
         and in1.shape[-1] % 32 != 0
     ):
         c.fail("in1/shape b532bba6")
-    _conv_2d__quantization_lists(c)
+    _conv_2d__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _conv_2d__int16_lists(c)
+        _conv_2d__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _conv_2d__int8_lists(c)
+        _conv_2d__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
     group = c.params.get("group", 1)
@@ -1853,7 +1855,10 @@ def validate_conv_2d(c: Check) -> None:
         and c.arch < 69
     ):
         c.fail("arch aab218bc")
-    if in0.dtype == SFIXED_POINT_16 and some(0, c.input_count, lambda i: c.input(i).updateable):
+    if bool(
+        in0.dtype == SFIXED_POINT_16
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
+    ):
         c.fail("updateable dc4b3c24")
     if (
         in0.dtype == UFIXED_POINT_16
@@ -1902,7 +1907,7 @@ def validate_conv_2d(c: Check) -> None:
         in2.given
         and in2.dtype == UFIXED_POINT_8
         and in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_16_OR_UFIXED_POINT_16
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 6276ab8d")
     if (
@@ -1937,18 +1942,18 @@ def validate_conv_2d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _conv_2d__quantization(c)
+    _conv_2d__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _conv_2d__fp16(c)
+        _conv_2d__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _conv_2d__int16(c)
+        _conv_2d__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _conv_2d__int8(c)
+        _conv_2d__int8(c, inputs, outputs)
 
 
-def _conv_2d__quantization_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _conv_2d__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype == FLOAT_16
         and in1.encoding == BW_FLOAT_BLOCK
@@ -1985,10 +1990,10 @@ def _conv_2d__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization e2cd6d65")
 
 
-def _conv_2d__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_2d__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_219CAC)
         and (in1.dtype != SFIXED_POINT_8 or outside(in0.dtype, FLOAT_16_32_OR_UFIXED_POINT_8_16))
@@ -2048,9 +2053,9 @@ def _conv_2d__int16_lists(c: Check) -> None:
         c.fail("in2/quantization 47510ef5")
 
 
-def _conv_2d__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_2d__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         outside(in1.dtype, SFIXED_POINT_8_16)
         and (
@@ -2098,11 +2103,11 @@ def _conv_2d__int8_lists(c: Check) -> None:
         c.fail("in2/quantization e1b0755d")
 
 
-def _conv_2d__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.dtype == FLOAT_16 and in1.encoding == FLOAT_BLOCK:
         c.fail("in1/quantization c15ffa47")
     if (
@@ -2183,8 +2188,8 @@ def _conv_2d__quantization(c: Check) -> None:
         c.fail("in2/quantization 96de5fe7")
 
 
-def _conv_2d__fp16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _conv_2d__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
     if (
@@ -2196,10 +2201,10 @@ def _conv_2d__fp16(c: Check) -> None:
         c.fail("in1/static 92566a7a")
 
 
-def _conv_2d__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_2d__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in1.has_dynamic:
         c.fail("in1/dynamic 627f716c")
     if (
@@ -2241,9 +2246,9 @@ def _conv_2d__int16(c: Check) -> None:
         c.fail("in2/dynamic 3a33213d")
 
 
-def _conv_2d__int8(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_2d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in1.has_dynamic:
         c.fail("in1/dynamic d698deec")
     if (
@@ -2310,25 +2315,25 @@ def _conv_2d__int8(c: Check) -> None:
         "in2/shape a7e4f18c",
     ],
 )
-def validate_conv_3d(c: Check) -> None:
+def validate_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv3d."""
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in2.given and in1.encoding == BW_SCALE_OFFSET and in2.shape[0] != in1.shape[4]:
         c.fail("in2/shape 19b791a1")
     if in2.given and in1.encoding != BW_SCALE_OFFSET and in2.shape[0] != in1.shape[4]:
         c.fail("in2/shape cc9a6f3c")
-    _conv_3d__quantization_lists(c)
+    _conv_3d__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _conv_3d__int16_lists(c)
+        _conv_3d__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _conv_3d__int8_lists(c)
+        _conv_3d__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1, 1))
     group = c.params.get("group", 1)
@@ -2353,7 +2358,7 @@ def validate_conv_3d(c: Check) -> None:
         c.fail("dilation/value c2fb3c5a")
     if out0.rank != 5:
         c.fail("out0/rank bad93a2d")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -2370,16 +2375,16 @@ def validate_conv_3d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _conv_3d__quantization(c)
+    _conv_3d__quantization(c, inputs, outputs)
     if c.configuration == "INT16":
-        _conv_3d__int16(c)
+        _conv_3d__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _conv_3d__int8(c)
+        _conv_3d__int8(c, inputs, outputs)
 
 
-def _conv_3d__quantization_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_3d__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in2.given
         and in1.encoding == AXIS_SCALE_OFFSET
@@ -2389,9 +2394,9 @@ def _conv_3d__quantization_lists(c: Check) -> None:
         c.fail("in2/quantization 84b6fc39")
 
 
-def _conv_3d__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_3d__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -2409,9 +2414,9 @@ def _conv_3d__int16_lists(c: Check) -> None:
         c.fail("in2/quantization e9cef782")
 
 
-def _conv_3d__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _conv_3d__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -2429,11 +2434,11 @@ def _conv_3d__int8_lists(c: Check) -> None:
         c.fail("in2/quantization 9ab6a816")
 
 
-def _conv_3d__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _conv_3d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.impl_generated:
@@ -2451,8 +2456,8 @@ def _conv_3d__quantization(c: Check) -> None:
         c.fail("in2/quantization 3d5102f6")
 
 
-def _conv_3d__int16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _conv_3d__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -2463,8 +2468,8 @@ def _conv_3d__int16(c: Check) -> None:
         c.fail("in1/quantization 7d5125fb")
 
 
-def _conv_3d__int8(c: Check) -> None:
-    in1 = c.inputs[1]
+def _conv_3d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -2491,12 +2496,12 @@ def _conv_3d__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_convert(c: Check) -> None:
+def validate_convert(c: Check, inputs: Side, outputs: Side) -> None:
     """Convert."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     dynamic_input_data = c.params.get("dynamic_input_data", 0)
     dynamic_output_data = c.params.get("dynamic_output_data", 0)
     if in0.rank > 5:
@@ -2538,24 +2543,24 @@ def validate_convert(c: Check) -> None:
     if "dynamic_input_data" in c.params and dynamic_input_data != 0:
         c.fail("dynamic_input_data/default c69cff44")
     if c.configuration == "FP16":
-        _convert__fp16(c)
+        _convert__fp16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _convert__int8(c)
+        _convert__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _convert__others(c)
+        _convert__others(c, inputs, outputs)
 
 
-def _convert__fp16(c: Check) -> None:
+def _convert__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _convert__int8(c: Check) -> None:
+def _convert__int8(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
 
 
-def _convert__others(c: Check) -> None:
+def _convert__others(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
 
@@ -2563,7 +2568,7 @@ def _convert__others(c: Check) -> None:
 @validator(
     _master.op_correlation_1d,
 )
-def validate_correlation_1d(c: Check) -> None:
+def validate_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Correlation1D."""
     if c.proven:
         return
@@ -2579,17 +2584,17 @@ def validate_correlation_1d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_create_sparse(c: Check) -> None:
+def validate_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
     """CreateSparse."""
     if c.proven:
         return
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if out0.rank > 5:
         c.fail("out0/rank 1f52aa23")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in1.impl_generated:
         c.fail("in1/quantization ffb4aa55")
@@ -2602,7 +2607,7 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     _master.op_crop_and_resize,
 )
-def validate_crop_and_resize(c: Check) -> None:
+def validate_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """CropAndResize."""
     if c.proven:
         return
@@ -2622,12 +2627,12 @@ def validate_crop_and_resize(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_cumulative_sum(c: Check) -> None:
+def validate_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """CumulativeSum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -2649,18 +2654,18 @@ def validate_cumulative_sum(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _cumulative_sum__fp16(c)
+        _cumulative_sum__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _cumulative_sum__int16(c)
+        _cumulative_sum__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _cumulative_sum__int8(c)
+        _cumulative_sum__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _cumulative_sum__others(c)
+        _cumulative_sum__others(c, inputs, outputs)
 
 
-def _cumulative_sum__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _cumulative_sum__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
@@ -2670,26 +2675,26 @@ def _cumulative_sum__fp16(c: Check) -> None:
         c.fail("out0/rank 7f080bee")
 
 
-def _cumulative_sum__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _cumulative_sum__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 6d90c5a9")
     if out0.rank > 4:
         c.fail("out0/rank de0f4186")
 
 
-def _cumulative_sum__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _cumulative_sum__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _cumulative_sum__others(c: Check) -> None:
-    in0 = c.inputs[0]
+def _cumulative_sum__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 160f3f30")
 
@@ -2707,12 +2712,12 @@ def _cumulative_sum__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_depth_to_space(c: Check) -> None:
+def validate_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthToSpace."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -2738,7 +2743,7 @@ def validate_depth_to_space(c: Check) -> None:
 @validator(
     _master.op_depth_wise_conv_1d,
 )
-def validate_depth_wise_conv_1d(c: Check) -> None:
+def validate_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv1d."""
     if c.proven:
         return
@@ -2776,30 +2781,30 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_depth_wise_conv_2d(c: Check) -> None:
+def validate_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv2d."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if remainder(in1.shape[-1], in0.shape[-1]) != 0:
         c.fail("in1/shape aa662adc")
-    _depth_wise_conv_2d__quantization_lists(c)
+    _depth_wise_conv_2d__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _depth_wise_conv_2d__int16_lists(c)
+        _depth_wise_conv_2d__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _depth_wise_conv_2d__int8_lists(c)
+        _depth_wise_conv_2d__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if bool(
         in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 0bd40a42")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -2808,7 +2813,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         c.fail("out0/updateable 320138bf")
     if bool(
         in1.dtype in FLOAT_16_32_OR_SFIXED_POINT_16_OR_UFIXED_POINT_16
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 6af75321")
     if out0.updateable and in1.dtype in FLOAT_16_32_OR_SFIXED_POINT_16_OR_UFIXED_POINT_16:
@@ -2816,7 +2821,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
     if (
         in2.given
         and in2.dtype == UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable fbd27476")
     if (
@@ -2836,18 +2841,18 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _depth_wise_conv_2d__quantization(c)
+    _depth_wise_conv_2d__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _depth_wise_conv_2d__fp16(c)
+        _depth_wise_conv_2d__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _depth_wise_conv_2d__int16(c)
+        _depth_wise_conv_2d__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _depth_wise_conv_2d__int8(c)
+        _depth_wise_conv_2d__int8(c, inputs, outputs)
 
 
-def _depth_wise_conv_2d__quantization_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _depth_wise_conv_2d__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in2.given
         and in2.dtype in FLOAT_16_32_OR_SFIXED_POINT_32
@@ -2868,9 +2873,9 @@ def _depth_wise_conv_2d__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization 86482221")
 
 
-def _depth_wise_conv_2d__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _depth_wise_conv_2d__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
     if (
@@ -2934,9 +2939,9 @@ def _depth_wise_conv_2d__int16_lists(c: Check) -> None:
         c.fail("dilation/value 4605bf0c")
 
 
-def _depth_wise_conv_2d__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _depth_wise_conv_2d__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
     if bool(
@@ -2983,11 +2988,11 @@ def _depth_wise_conv_2d__int8_lists(c: Check) -> None:
         c.fail("dilation/value 47ccb57e")
 
 
-def _depth_wise_conv_2d__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _depth_wise_conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         in1.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_D7E519
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_8553A4
@@ -3030,7 +3035,7 @@ def _depth_wise_conv_2d__quantization(c: Check) -> None:
         c.fail("in2/quantization 35f1fdcb")
 
 
-def _depth_wise_conv_2d__fp16(c: Check) -> None:
+def _depth_wise_conv_2d__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1))
     if (length(dilation) != 2 or dilation[0] != 1 or dilation[1] != 1) and stride[0] != 1:
@@ -3039,9 +3044,9 @@ def _depth_wise_conv_2d__fp16(c: Check) -> None:
         c.fail("dilation/value c46673e5")
 
 
-def _depth_wise_conv_2d__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _depth_wise_conv_2d__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -3068,9 +3073,9 @@ def _depth_wise_conv_2d__int16(c: Check) -> None:
         c.fail("in1/static 6e13c0fe")
 
 
-def _depth_wise_conv_2d__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _depth_wise_conv_2d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -3107,12 +3112,12 @@ def _depth_wise_conv_2d__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_dequantize(c: Check) -> None:
+def validate_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Dequantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.impl_generated:
@@ -3130,23 +3135,23 @@ def validate_dequantize(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "INT16":
-        _dequantize__int16(c)
+        _dequantize__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _dequantize__int8(c)
+        _dequantize__int8(c, inputs, outputs)
 
 
-def _dequantize__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _dequantize__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _dequantize__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _dequantize__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -3205,31 +3210,31 @@ def _dequantize__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_detection_output(c: Check) -> None:
+def validate_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
     """DetectionOutput."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
-    _detection_output__in0(c)
-    _detection_output__in1(c)
-    _detection_output__in2(c)
-    _detection_output__out0(c)
+    _detection_output__in0(c, inputs, outputs)
+    _detection_output__in1(c, inputs, outputs)
+    _detection_output__in2(c, inputs, outputs)
+    _detection_output__out0(c, inputs, outputs)
 
 
-def _detection_output__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _detection_output__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     nms_type = c.params.get("nms_type", 0)
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
@@ -3241,8 +3246,8 @@ def _detection_output__in0(c: Check) -> None:
         c.doubt("in0/newer b1f09611")
 
 
-def _detection_output__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _detection_output__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.impl_generated:
         c.fail("in1/quantization ffb4aa55")
     if in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_9D1EC9:
@@ -3251,8 +3256,8 @@ def _detection_output__in1(c: Check) -> None:
         c.doubt("in1/newer 678310b3")
 
 
-def _detection_output__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _detection_output__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if in2.impl_generated:
         c.fail("in2/quantization 43fe15e1")
     if in2.encoding == AXIS_SCALE_OFFSET:
@@ -3261,8 +3266,8 @@ def _detection_output__in2(c: Check) -> None:
         c.doubt("in2/newer c6669d14")
 
 
-def _detection_output__out0(c: Check) -> None:
-    out0 = c.outputs[0]
+def _detection_output__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.impl_generated:
         c.fail("out0/quantization 183a2652")
 
@@ -3270,7 +3275,7 @@ def _detection_output__out0(c: Check) -> None:
 @validator(
     _master.op_distribute_fpn_proposals,
 )
-def validate_distribute_fpn_proposals(c: Check) -> None:
+def validate_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """DistributeFpnProposals."""
     if c.proven:
         return
@@ -3291,12 +3296,12 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_abs(c: Check) -> None:
+def validate_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAbs."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 5:
@@ -3341,11 +3346,13 @@ def validate_element_wise_abs(c: Check) -> None:
         "out0/dynamic 204f8d7c",
     ],
 )
-def validate_element_wise_add(c: Check) -> None:
+def validate_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAdd."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if (
         c.any_dynamic
         and out0.rank <= 4
@@ -3391,12 +3398,7 @@ def validate_element_wise_add(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 105544e6")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if c.any_dynamic and in0.dtype == SFIXED_POINT_16:
         c.fail("dynamic 85b47262")
@@ -3433,19 +3435,19 @@ def validate_element_wise_add(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_add__fp16(c)
+        _element_wise_add__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_add__int16(c)
+        _element_wise_add__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_add__int8(c)
+        _element_wise_add__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_add__others(c)
+        _element_wise_add__others(c, inputs, outputs)
 
 
-def _element_wise_add__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_add__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
     if 1 > in0.rank or in0.rank > 5:
@@ -3456,10 +3458,10 @@ def _element_wise_add__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_add__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_add__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -3468,10 +3470,10 @@ def _element_wise_add__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_add__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_add__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
     if 1 > in0.rank or in0.rank > 5:
@@ -3482,10 +3484,10 @@ def _element_wise_add__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_add__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_add__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
     if 1 > in0.rank or in0.rank > 5:
@@ -3507,18 +3509,18 @@ def _element_wise_add__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_and(c: Check) -> None:
+def validate_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAnd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
@@ -3544,15 +3546,15 @@ def validate_element_wise_and(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "INT8":
-        _element_wise_and__int8(c)
+        _element_wise_and__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_and__others(c)
+        _element_wise_and__others(c, inputs, outputs)
 
 
-def _element_wise_and__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_and__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 4:
         c.fail("in0/rank bd28c11e")
     if 1 > in1.rank or in1.rank > 4:
@@ -3561,10 +3563,10 @@ def _element_wise_and__int8(c: Check) -> None:
         c.fail("out0/rank 643d286c")
 
 
-def _element_wise_and__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_and__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 4:
         c.fail("in0/rank c6f515d0")
     if 1 > in1.rank or in1.rank > 4:
@@ -3584,12 +3586,12 @@ def _element_wise_and__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_asin(c: Check) -> None:
+def validate_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAsin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.impl_generated:
@@ -3611,23 +3613,23 @@ def validate_element_wise_asin(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "INT16":
-        _element_wise_asin__int16(c)
+        _element_wise_asin__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_asin__int8(c)
+        _element_wise_asin__int8(c, inputs, outputs)
 
 
-def _element_wise_asin__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_asin__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 6d90c5a9")
     if out0.rank > 4:
         c.fail("out0/rank de0f4186")
 
 
-def _element_wise_asin__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_asin__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 59a1897e")
     if out0.rank > 4:
@@ -3647,12 +3649,12 @@ def _element_wise_asin__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_atan(c: Check) -> None:
+def validate_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAtan."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -3703,10 +3705,14 @@ def validate_element_wise_atan(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_binary(c: Check) -> None:
+def validate_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseBinary."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    if c.proven:
+        return
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    operation = c.params.get("operation", UNKNOWN)
     if bool(
         c.any_dynamic
         and some(
@@ -3719,19 +3725,13 @@ def validate_element_wise_binary(c: Check) -> None:
         )
     ):
         c.fail("in0/dynamic 105544e6")
-    if c.proven:
-        return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    operation = c.params.get("operation", UNKNOWN)
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
     if bool(
         in0.dtype in INT_32_OR_SFIXED_POINT_8_16
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 5c59cd6d")
     if out0.impl_generated and in0.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16:
@@ -3749,7 +3749,7 @@ def validate_element_wise_binary(c: Check) -> None:
     if (
         in1.dtype in INT_32_OR_UINT_32_OR_FLOAT_16_32_ETC_F876B1
         and out0.dtype != in1.dtype
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable e8c003c1")
     if c.any_dynamic and out0.dynamic(-3):
@@ -3787,19 +3787,19 @@ def validate_element_wise_binary(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_binary__fp16(c)
+        _element_wise_binary__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_binary__int16(c)
+        _element_wise_binary__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_binary__int8(c)
+        _element_wise_binary__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_binary__others(c)
+        _element_wise_binary__others(c, inputs, outputs)
 
 
-def _element_wise_binary__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_binary__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
@@ -3921,10 +3921,10 @@ def _element_wise_binary__fp16(c: Check) -> None:
         c.fail("out0/value 63272081")
 
 
-def _element_wise_binary__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_binary__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if bool(
         operation in ADD_IS_0_OR_EQUAL_OR_GREATER_OR_GREATER_EQUAL_ETC_904AC1
@@ -4026,10 +4026,10 @@ def _element_wise_binary__int16(c: Check) -> None:
         c.fail("out0/value f9b0a2a4")
 
 
-def _element_wise_binary__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_binary__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
@@ -4145,10 +4145,10 @@ def _element_wise_binary__int8(c: Check) -> None:
         c.fail("out0/value d04f64c8")
 
 
-def _element_wise_binary__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_binary__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
@@ -4281,12 +4281,12 @@ def _element_wise_binary__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_ceil(c: Check) -> None:
+def validate_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCeil."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -4326,12 +4326,12 @@ def validate_element_wise_ceil(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_cos(c: Check) -> None:
+def validate_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCos."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -4373,13 +4373,13 @@ def validate_element_wise_cos(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_divide(c: Check) -> None:
+def validate_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseDivide."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if 1 > in0.rank or in0.rank > 5:
@@ -4388,9 +4388,9 @@ def validate_element_wise_divide(c: Check) -> None:
         c.fail("in1/rank 78a2b373")
     if 1 > out0.rank or out0.rank > 5:
         c.fail("out0/rank e25f731a")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -4431,18 +4431,18 @@ def validate_element_wise_divide(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_equal(c: Check) -> None:
+def validate_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -4465,19 +4465,19 @@ def validate_element_wise_equal(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_equal__fp16(c)
+        _element_wise_equal__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_equal__int16(c)
+        _element_wise_equal__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_equal__int8(c)
+        _element_wise_equal__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_equal__others(c)
+        _element_wise_equal__others(c, inputs, outputs)
 
 
-def _element_wise_equal__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_equal__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -4486,10 +4486,10 @@ def _element_wise_equal__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_equal__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_equal__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -4498,10 +4498,10 @@ def _element_wise_equal__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_equal__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_equal__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -4510,10 +4510,10 @@ def _element_wise_equal__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_equal__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_equal__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -4535,12 +4535,12 @@ def _element_wise_equal__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_exp(c: Check) -> None:
+def validate_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseExp."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -4564,23 +4564,23 @@ def validate_element_wise_exp(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "INT16":
-        _element_wise_exp__int16(c)
+        _element_wise_exp__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_exp__int8(c)
+        _element_wise_exp__int8(c, inputs, outputs)
 
 
-def _element_wise_exp__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_exp__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _element_wise_exp__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_exp__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -4600,12 +4600,12 @@ def _element_wise_exp__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_floor(c: Check) -> None:
+def validate_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -4649,22 +4649,22 @@ def validate_element_wise_floor(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_floor_div(c: Check) -> None:
+def validate_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloorDiv."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if 1 > in0.rank or in0.rank > 4:
         c.fail("in0/rank 83d52184")
     if 1 > out0.rank or out0.rank > 4:
         c.fail("out0/rank f57717da")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -4687,27 +4687,27 @@ def validate_element_wise_floor_div(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_floor_div__fp16(c)
+        _element_wise_floor_div__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_floor_div__int16(c)
+        _element_wise_floor_div__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_floor_div__int8(c)
+        _element_wise_floor_div__int8(c, inputs, outputs)
 
 
-def _element_wise_floor_div__fp16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _element_wise_floor_div__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if 1 > in1.rank or in1.rank > 4:
         c.fail("in1/rank c22b5318")
 
 
-def _element_wise_floor_div__int16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _element_wise_floor_div__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if 1 > in1.rank or in1.rank > 4:
         c.fail("in1/rank 6085d335")
 
 
-def _element_wise_floor_div__int8(c: Check) -> None:
-    in1 = c.inputs[1]
+def _element_wise_floor_div__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if 1 > in1.rank or in1.rank > 4:
         c.fail("in1/rank 5a1e01cb")
 
@@ -4715,7 +4715,7 @@ def _element_wise_floor_div__int8(c: Check) -> None:
 @validator(
     _master.op_element_wise_fmod,
 )
-def validate_element_wise_fmod(c: Check) -> None:
+def validate_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFmod."""
     if c.proven:
         return
@@ -4737,18 +4737,18 @@ def validate_element_wise_fmod(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_greater(c: Check) -> None:
+def validate_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreater."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -4777,19 +4777,19 @@ def validate_element_wise_greater(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_greater__fp16(c)
+        _element_wise_greater__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_greater__int16(c)
+        _element_wise_greater__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_greater__int8(c)
+        _element_wise_greater__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_greater__others(c)
+        _element_wise_greater__others(c, inputs, outputs)
 
 
-def _element_wise_greater__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -4798,10 +4798,10 @@ def _element_wise_greater__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_greater__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -4810,10 +4810,10 @@ def _element_wise_greater__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_greater__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -4822,10 +4822,10 @@ def _element_wise_greater__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_greater__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -4849,18 +4849,18 @@ def _element_wise_greater__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_greater_equal(c: Check) -> None:
+def validate_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreaterEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -4885,19 +4885,19 @@ def validate_element_wise_greater_equal(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_greater_equal__fp16(c)
+        _element_wise_greater_equal__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_greater_equal__int16(c)
+        _element_wise_greater_equal__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_greater_equal__int8(c)
+        _element_wise_greater_equal__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_greater_equal__others(c)
+        _element_wise_greater_equal__others(c, inputs, outputs)
 
 
-def _element_wise_greater_equal__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater_equal__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -4906,10 +4906,10 @@ def _element_wise_greater_equal__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_greater_equal__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater_equal__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -4918,10 +4918,10 @@ def _element_wise_greater_equal__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_greater_equal__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater_equal__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -4930,10 +4930,10 @@ def _element_wise_greater_equal__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_greater_equal__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_greater_equal__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -4957,18 +4957,18 @@ def _element_wise_greater_equal__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_less(c: Check) -> None:
+def validate_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLess."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -4991,19 +4991,19 @@ def validate_element_wise_less(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_less__fp16(c)
+        _element_wise_less__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_less__int16(c)
+        _element_wise_less__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_less__int8(c)
+        _element_wise_less__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_less__others(c)
+        _element_wise_less__others(c, inputs, outputs)
 
 
-def _element_wise_less__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -5012,10 +5012,10 @@ def _element_wise_less__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_less__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -5024,10 +5024,10 @@ def _element_wise_less__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_less__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -5036,10 +5036,10 @@ def _element_wise_less__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_less__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -5063,18 +5063,18 @@ def _element_wise_less__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_less_equal(c: Check) -> None:
+def validate_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLessEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -5097,19 +5097,19 @@ def validate_element_wise_less_equal(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_less_equal__fp16(c)
+        _element_wise_less_equal__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_less_equal__int16(c)
+        _element_wise_less_equal__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_less_equal__int8(c)
+        _element_wise_less_equal__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_less_equal__others(c)
+        _element_wise_less_equal__others(c, inputs, outputs)
 
 
-def _element_wise_less_equal__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less_equal__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -5118,10 +5118,10 @@ def _element_wise_less_equal__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_less_equal__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less_equal__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -5130,10 +5130,10 @@ def _element_wise_less_equal__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_less_equal__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less_equal__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -5142,10 +5142,10 @@ def _element_wise_less_equal__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_less_equal__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_less_equal__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -5167,12 +5167,12 @@ def _element_wise_less_equal__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_log(c: Check) -> None:
+def validate_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLog."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -5217,18 +5217,18 @@ def validate_element_wise_log(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_maximum(c: Check) -> None:
+def validate_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMaximum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -5251,26 +5251,26 @@ def validate_element_wise_maximum(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_maximum__fp16(c)
+        _element_wise_maximum__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_maximum__int16(c)
+        _element_wise_maximum__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_maximum__int8(c)
+        _element_wise_maximum__int8(c, inputs, outputs)
 
 
-def _element_wise_maximum__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _element_wise_maximum__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.dtype in FLOAT_16_32 and (1 > in0.rank or in0.rank > 4):
         c.fail("in0/rank f38ab103")
     if in0.dtype in FLOAT_16_32 and (1 > in1.rank or in1.rank > 4):
         c.fail("in1/rank cac3e25b")
 
 
-def _element_wise_maximum__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_maximum__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -5279,10 +5279,10 @@ def _element_wise_maximum__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_maximum__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_maximum__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -5306,10 +5306,10 @@ def _element_wise_maximum__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_minimum(c: Check) -> None:
+def validate_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMinimum."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in1.encoding == BW_SCALE_OFFSET
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -5318,14 +5318,14 @@ def validate_element_wise_minimum(c: Check) -> None:
         c.fail("in0/quantization bcde7262")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -5348,26 +5348,26 @@ def validate_element_wise_minimum(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_minimum__fp16(c)
+        _element_wise_minimum__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_minimum__int16(c)
+        _element_wise_minimum__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_minimum__int8(c)
+        _element_wise_minimum__int8(c, inputs, outputs)
 
 
-def _element_wise_minimum__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _element_wise_minimum__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.dtype in FLOAT_16_32 and (1 > in0.rank or in0.rank > 4):
         c.fail("in0/rank f38ab103")
     if in0.dtype in FLOAT_16_32 and (1 > in1.rank or in1.rank > 4):
         c.fail("in1/rank cac3e25b")
 
 
-def _element_wise_minimum__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_minimum__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -5376,10 +5376,10 @@ def _element_wise_minimum__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_minimum__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_minimum__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -5397,14 +5397,14 @@ def _element_wise_minimum__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_mod(c: Check) -> None:
+def validate_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMod."""
     if c.proven:
         return
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if c.any_dynamic:
         c.fail("dynamic ae3d8fd2")
@@ -5432,20 +5432,20 @@ def validate_element_wise_mod(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_multiply(c: Check) -> None:
+def validate_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMultiply."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if 1 > out0.rank or out0.rank > 5:
         c.fail("out0/rank e25f731a")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -5468,45 +5468,45 @@ def validate_element_wise_multiply(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_multiply__fp16(c)
+        _element_wise_multiply__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_multiply__int16(c)
+        _element_wise_multiply__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_multiply__int8(c)
+        _element_wise_multiply__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_multiply__others(c)
+        _element_wise_multiply__others(c, inputs, outputs)
 
 
-def _element_wise_multiply__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _element_wise_multiply__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
         c.fail("in1/rank d50337d8")
 
 
-def _element_wise_multiply__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _element_wise_multiply__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
         c.fail("in1/rank 77adb7f5")
 
 
-def _element_wise_multiply__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _element_wise_multiply__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
         c.fail("in1/rank 4d36650b")
 
 
-def _element_wise_multiply__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _element_wise_multiply__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -5516,7 +5516,7 @@ def _element_wise_multiply__others(c: Check) -> None:
 @validator(
     _master.op_element_wise_mux,
 )
-def validate_element_wise_mux(c: Check) -> None:
+def validate_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMux."""
     if c.proven:
         return
@@ -5535,12 +5535,12 @@ def validate_element_wise_mux(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_neg(c: Check) -> None:
+def validate_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeg."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -5582,12 +5582,12 @@ def validate_element_wise_neg(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_neuron(c: Check) -> None:
+def validate_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeuron."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 66f08143")
@@ -5622,18 +5622,18 @@ def validate_element_wise_neuron(c: Check) -> None:
     if c.any_dynamic and in0.rank > 2 and in0.dynamic(0):
         c.fail("in0/dynamic 4c0c0227")
     if c.configuration == "FP16":
-        _element_wise_neuron__fp16(c)
+        _element_wise_neuron__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_neuron__int16(c)
+        _element_wise_neuron__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_neuron__int8(c)
+        _element_wise_neuron__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_neuron__others(c)
+        _element_wise_neuron__others(c, inputs, outputs)
 
 
-def _element_wise_neuron__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_neuron__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
@@ -5655,9 +5655,9 @@ def _element_wise_neuron__fp16(c: Check) -> None:
         c.fail("out0/rank 74e02d90")
 
 
-def _element_wise_neuron__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_neuron__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if bool(
         operation in ELU_OR_GELU_OR_RELU_OR_SIGMOID_OR_SOFTPLUS_OR_TANH
@@ -5697,9 +5697,9 @@ def _element_wise_neuron__int16(c: Check) -> None:
         c.fail("out0/rank 72f24456")
 
 
-def _element_wise_neuron__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_neuron__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
@@ -5741,9 +5741,9 @@ def _element_wise_neuron__int8(c: Check) -> None:
         c.fail("out0/rank b8dc3a82")
 
 
-def _element_wise_neuron__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_neuron__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
@@ -5802,12 +5802,12 @@ def _element_wise_neuron__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_not(c: Check) -> None:
+def validate_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -5847,18 +5847,18 @@ def validate_element_wise_not(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_not_equal(c: Check) -> None:
+def validate_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNotEqual."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -5881,19 +5881,19 @@ def validate_element_wise_not_equal(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_not_equal__fp16(c)
+        _element_wise_not_equal__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_not_equal__int16(c)
+        _element_wise_not_equal__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_not_equal__int8(c)
+        _element_wise_not_equal__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_not_equal__others(c)
+        _element_wise_not_equal__others(c, inputs, outputs)
 
 
-def _element_wise_not_equal__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_not_equal__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -5902,10 +5902,10 @@ def _element_wise_not_equal__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_not_equal__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_not_equal__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -5914,10 +5914,10 @@ def _element_wise_not_equal__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_not_equal__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_not_equal__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -5926,10 +5926,10 @@ def _element_wise_not_equal__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_not_equal__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_not_equal__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -5949,18 +5949,18 @@ def _element_wise_not_equal__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_or(c: Check) -> None:
+def validate_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseOr."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
@@ -5989,15 +5989,15 @@ def validate_element_wise_or(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "INT8":
-        _element_wise_or__int8(c)
+        _element_wise_or__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_or__others(c)
+        _element_wise_or__others(c, inputs, outputs)
 
 
-def _element_wise_or__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_or__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 59a1897e")
     if in1.rank > 4:
@@ -6006,10 +6006,10 @@ def _element_wise_or__int8(c: Check) -> None:
         c.fail("out0/rank 9a229333")
 
 
-def _element_wise_or__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_or__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 160f3f30")
     if in1.rank > 4:
@@ -6046,18 +6046,18 @@ def _element_wise_or__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_power(c: Check) -> None:
+def validate_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWisePower."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -6080,17 +6080,17 @@ def validate_element_wise_power(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_power__fp16(c)
+        _element_wise_power__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_power__int16(c)
+        _element_wise_power__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_power__int8(c)
+        _element_wise_power__int8(c, inputs, outputs)
 
 
-def _element_wise_power__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_power__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -6099,10 +6099,10 @@ def _element_wise_power__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_power__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_power__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -6111,10 +6111,10 @@ def _element_wise_power__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_power__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_power__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -6136,12 +6136,12 @@ def _element_wise_power__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_round(c: Check) -> None:
+def validate_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRound."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -6182,12 +6182,12 @@ def validate_element_wise_round(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_rsqrt(c: Check) -> None:
+def validate_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRsqrt."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 5:
@@ -6213,11 +6213,11 @@ def validate_element_wise_rsqrt(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "INT16":
-        _element_wise_rsqrt__int16(c)
+        _element_wise_rsqrt__int16(c, inputs, outputs)
 
 
-def _element_wise_rsqrt__int16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _element_wise_rsqrt__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.dtype in SFIXED_POINT_8_16 and in0.rank > 4:
         c.fail("in0/rank 607c796f")
 
@@ -6261,28 +6261,28 @@ def _element_wise_rsqrt__int16(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_select(c: Check) -> None:
+def validate_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSelect."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if bool(
         in0.dtype in INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 46454332")
     if out0.updateable and in0.dtype in INT_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8:
         c.fail("out0/updateable ba06e590")
     if bool(
         in1.dtype in INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_ETC_9E4EA1
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 081afb8c")
     if out0.updateable and in1.dtype in INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_16_ETC_9E4EA1:
@@ -6297,22 +6297,22 @@ def validate_element_wise_select(c: Check) -> None:
         c.doubt("in1/newer 678310b3")
     if outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in2/newer c6669d14")
-    _element_wise_select__quantization(c)
+    _element_wise_select__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _element_wise_select__fp16(c)
+        _element_wise_select__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_select__int16(c)
+        _element_wise_select__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_select__int8(c)
+        _element_wise_select__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_select__others(c)
+        _element_wise_select__others(c, inputs, outputs)
 
 
-def _element_wise_select__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _element_wise_select__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated and in1.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16:
         c.fail("in0/quantization becd774f")
     if in1.impl_generated:
@@ -6327,11 +6327,11 @@ def _element_wise_select__quantization(c: Check) -> None:
         c.fail("in2/quantization 5b129fdc")
 
 
-def _element_wise_select__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _element_wise_select__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
     if in1.rank > 5:
@@ -6342,11 +6342,11 @@ def _element_wise_select__fp16(c: Check) -> None:
         c.fail("out0/rank 68206f2e")
 
 
-def _element_wise_select__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _element_wise_select__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if in1.rank > 5:
@@ -6357,11 +6357,11 @@ def _element_wise_select__int16(c: Check) -> None:
         c.fail("out0/rank c9272546")
 
 
-def _element_wise_select__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _element_wise_select__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if in1.rank > 5:
@@ -6372,11 +6372,11 @@ def _element_wise_select__int8(c: Check) -> None:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _element_wise_select__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _element_wise_select__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 01275bf0")
     if in1.rank > 5:
@@ -6400,12 +6400,12 @@ def _element_wise_select__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_sign(c: Check) -> None:
+def validate_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSign."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -6431,23 +6431,23 @@ def validate_element_wise_sign(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "INT16":
-        _element_wise_sign__int16(c)
+        _element_wise_sign__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_sign__int8(c)
+        _element_wise_sign__int8(c, inputs, outputs)
 
 
-def _element_wise_sign__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_sign__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 6d90c5a9")
     if out0.rank > 4:
         c.fail("out0/rank de0f4186")
 
 
-def _element_wise_sign__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_sign__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 59a1897e")
     if out0.rank > 4:
@@ -6467,12 +6467,12 @@ def _element_wise_sign__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_sin(c: Check) -> None:
+def validate_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -6502,7 +6502,7 @@ def validate_element_wise_sin(c: Check) -> None:
 @validator(
     _master.op_element_wise_softplus,
 )
-def validate_element_wise_softplus(c: Check) -> None:
+def validate_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSoftplus."""
     if c.proven:
         return
@@ -6523,18 +6523,18 @@ def validate_element_wise_softplus(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_squared_difference(c: Check) -> None:
+def validate_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquaredDifference."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -6557,17 +6557,17 @@ def validate_element_wise_squared_difference(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_squared_difference__fp16(c)
+        _element_wise_squared_difference__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_squared_difference__int16(c)
+        _element_wise_squared_difference__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_squared_difference__int8(c)
+        _element_wise_squared_difference__int8(c, inputs, outputs)
 
 
-def _element_wise_squared_difference__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_squared_difference__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 4:
         c.fail("in0/rank 251d93cd")
     if 1 > in1.rank or in1.rank > 4:
@@ -6576,10 +6576,10 @@ def _element_wise_squared_difference__fp16(c: Check) -> None:
         c.fail("out0/rank 7b7f9e50")
 
 
-def _element_wise_squared_difference__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_squared_difference__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -6588,10 +6588,10 @@ def _element_wise_squared_difference__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_squared_difference__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_squared_difference__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -6614,12 +6614,12 @@ def _element_wise_squared_difference__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_square_root(c: Check) -> None:
+def validate_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquareRoot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -6661,18 +6661,18 @@ def validate_element_wise_square_root(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_subtract(c: Check) -> None:
+def validate_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSubtract."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -6695,19 +6695,19 @@ def validate_element_wise_subtract(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _element_wise_subtract__fp16(c)
+        _element_wise_subtract__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_subtract__int16(c)
+        _element_wise_subtract__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_subtract__int8(c)
+        _element_wise_subtract__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_subtract__others(c)
+        _element_wise_subtract__others(c, inputs, outputs)
 
 
-def _element_wise_subtract__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_subtract__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 3235f70d")
     if 1 > in1.rank or in1.rank > 5:
@@ -6716,10 +6716,10 @@ def _element_wise_subtract__fp16(c: Check) -> None:
         c.fail("out0/rank 6c57fa90")
 
 
-def _element_wise_subtract__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_subtract__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank de949d42")
     if 1 > in1.rank or in1.rank > 5:
@@ -6728,10 +6728,10 @@ def _element_wise_subtract__int16(c: Check) -> None:
         c.fail("out0/rank 83efe568")
 
 
-def _element_wise_subtract__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_subtract__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank aa00a5de")
     if 1 > in1.rank or in1.rank > 5:
@@ -6740,10 +6740,10 @@ def _element_wise_subtract__int8(c: Check) -> None:
         c.fail("out0/rank 73154cac")
 
 
-def _element_wise_subtract__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_subtract__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank d1dd7110")
     if 1 > in1.rank or in1.rank > 5:
@@ -6768,10 +6768,10 @@ def _element_wise_subtract__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_unary(c: Check) -> None:
+def validate_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseUnary."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.updateable
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -6786,8 +6786,8 @@ def validate_element_wise_unary(c: Check) -> None:
         c.fail("out0/updateable 7b5b718e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 66f08143")
@@ -6838,18 +6838,18 @@ def validate_element_wise_unary(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _element_wise_unary__fp16(c)
+        _element_wise_unary__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _element_wise_unary__int16(c)
+        _element_wise_unary__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _element_wise_unary__int8(c)
+        _element_wise_unary__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_unary__others(c)
+        _element_wise_unary__others(c, inputs, outputs)
 
 
-def _element_wise_unary__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_unary__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
@@ -6871,9 +6871,9 @@ def _element_wise_unary__fp16(c: Check) -> None:
         c.fail("out0/value 8a4a7a24")
 
 
-def _element_wise_unary__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_unary__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if operation in ABS_OR_LOG and outside(in0.dtype, SFIXED_POINT_8_OR_UFIXED_POINT_8_16):
         c.fail("in0/datatype 0487d7ab")
@@ -6929,9 +6929,9 @@ def _element_wise_unary__int16(c: Check) -> None:
         c.fail("out0/value 39c3b815")
 
 
-def _element_wise_unary__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_unary__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
@@ -6960,9 +6960,9 @@ def _element_wise_unary__int8(c: Check) -> None:
         c.fail("out0/value a53a4415")
 
 
-def _element_wise_unary__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _element_wise_unary__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
@@ -7015,18 +7015,18 @@ def _element_wise_unary__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_element_wise_xor(c: Check) -> None:
+def validate_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseXor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
@@ -7049,15 +7049,15 @@ def validate_element_wise_xor(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "INT8":
-        _element_wise_xor__int8(c)
+        _element_wise_xor__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _element_wise_xor__others(c)
+        _element_wise_xor__others(c, inputs, outputs)
 
 
-def _element_wise_xor__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_xor__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 59a1897e")
     if in1.rank > 4:
@@ -7066,10 +7066,10 @@ def _element_wise_xor__int8(c: Check) -> None:
         c.fail("out0/rank 9a229333")
 
 
-def _element_wise_xor__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _element_wise_xor__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 160f3f30")
     if in1.rank > 4:
@@ -7092,12 +7092,12 @@ def _element_wise_xor__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_elu(c: Check) -> None:
+def validate_elu(c: Check, inputs: Side, outputs: Side) -> None:
     """Elu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -7142,27 +7142,12 @@ def validate_elu(c: Check) -> None:
         "axis/value cccac434",
     ],
 )
-def validate_expand_dims(c: Check) -> None:
+def validate_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
     """ExpandDims."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if (
-        c.any_dynamic
-        and out0.dynamic(-1)
-        and some(
-            1,
-            out0.rank + 1,
-            lambda i: out0.dynamic(0 - i)
-            and negated(in0.dynamic(0 - i))
-            and extended(out0, i) > 1
-            and extended(in0, i) != 1,
-        )
-    ):
-        c.fail("out0/dynamic e2f8693b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     if "axis" in c.dtypes and "axes" in c.params and c.dtypes.get("axis", UNKNOWN) != UINT_32:
         c.fail("axis/datatype a9cd09fa")
@@ -7178,6 +7163,19 @@ def validate_expand_dims(c: Check) -> None:
         c.fail("out0/rank 1f52aa23")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
+    if (
+        c.any_dynamic
+        and out0.dynamic(-1)
+        and some(
+            1,
+            out0.rank + 1,
+            lambda i: out0.dynamic(0 - i)
+            and negated(in0.dynamic(0 - i))
+            and extended(out0, i) > 1
+            and extended(in0, i) != 1,
+        )
+    ):
+        c.fail("out0/dynamic e2f8693b")
     if (
         c.any_dynamic
         and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i)))
@@ -7221,17 +7219,17 @@ def validate_expand_dims(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _expand_dims__fp16(c)
+        _expand_dims__fp16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _expand_dims__int8(c)
+        _expand_dims__int8(c, inputs, outputs)
 
 
-def _expand_dims__fp16(c: Check) -> None:
+def _expand_dims__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _expand_dims__int8(c: Check) -> None:
+def _expand_dims__int8(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
 
@@ -7251,12 +7249,12 @@ def _expand_dims__int8(c: Check) -> None:
         "size/shape bb92ff9b",
     ],
 )
-def validate_extract_glimpse(c: Check) -> None:
+def validate_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractGlimpse."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     size = c.params.get("size", UNKNOWN)
     if outside(in0.dtype, FLOAT_16_OR_UFIXED_POINT_8) and length(size) != 2:
         c.fail("size/shape 30df4d07")
@@ -7264,9 +7262,9 @@ def validate_extract_glimpse(c: Check) -> None:
         c.fail("size/shape f7d73aec")
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -7293,12 +7291,12 @@ def validate_extract_glimpse(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_extract_patches(c: Check) -> None:
+def validate_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractPatches."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank != 4:
@@ -7361,11 +7359,11 @@ def validate_extract_patches(c: Check) -> None:
         "out0/shape 617b7fba",
     ],
 )
-def validate_fully_connected(c: Check) -> None:
+def validate_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     """FullyConnected."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if (
         keep_dims == 0
@@ -7387,17 +7385,17 @@ def validate_fully_connected(c: Check) -> None:
         and remainder(in1.shape[-1], in1.block_size[-1]) != 0
     ):
         c.fail("in1/shape 477db60d")
-    _fully_connected__quantization_lists(c)
+    _fully_connected__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _fully_connected__int16_lists(c)
+        _fully_connected__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _fully_connected__int8_lists(c)
+        _fully_connected__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     keep_dims = c.params.get("keep_dims", 0)
     if keep_dims == 0 and out0.rank == 1 and in0.rank > 1:
         c.fail("out0/rank 038392bf")
@@ -7411,9 +7409,9 @@ def validate_fully_connected(c: Check) -> None:
         c.fail("keep_dims/default 8a38c8c3")
     if out0.rank > 4:
         c.fail("out0/rank 087acee3")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if (
         in0.dtype == FLOAT_16
@@ -7436,18 +7434,18 @@ def validate_fully_connected(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _fully_connected__quantization(c)
+    _fully_connected__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _fully_connected__fp16(c)
+        _fully_connected__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _fully_connected__int16(c)
+        _fully_connected__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _fully_connected__int8(c)
+        _fully_connected__int8(c, inputs, outputs)
 
 
-def _fully_connected__quantization_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _fully_connected__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.dtype == FLOAT_16 and in1.encoding == BW_FLOAT_BLOCK and in1.block_size[0] != 1:
         c.fail("in1/quantization 73bec8a3")
     if (
@@ -7464,9 +7462,9 @@ def _fully_connected__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization a408f5e2")
 
 
-def _fully_connected__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _fully_connected__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         outside(in1.encoding, AXIS_SCALE_OFFSET_OR_SCALE_OFFSET)
         and (outside(in1.dtype, SFIXED_POINT_8_16) or in1.bitwidth == 16)
@@ -7512,9 +7510,9 @@ def _fully_connected__int16_lists(c: Check) -> None:
         c.fail("in2/quantization 19983d15")
 
 
-def _fully_connected__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _fully_connected__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in1.encoding != AXIS_SCALE_OFFSET
         and (
@@ -7572,11 +7570,11 @@ def _fully_connected__int8_lists(c: Check) -> None:
         c.fail("in2/quantization e1b0755d")
 
 
-def _fully_connected__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _fully_connected__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.dtype == FLOAT_16 and in1.encoding == BW_FLOAT_BLOCK and outside(in1.bitwidth, (4, 8)):
         c.fail("in1/quantization af2c79de")
     if in0.dtype in FLOAT_16_32 and in1.encoding == FLOAT_BLOCK:
@@ -7642,8 +7640,8 @@ def _fully_connected__quantization(c: Check) -> None:
         c.fail("in2/quantization 55762339")
 
 
-def _fully_connected__fp16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _fully_connected__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if (
         in1.dtype == SFIXED_POINT_8
         and in1.encoding in BLOCKWISE_EXPANSION_OR_BW_SCALE_OFFSET_ETC_C84BED
@@ -7653,9 +7651,9 @@ def _fully_connected__fp16(c: Check) -> None:
         c.fail("in1/static 92566a7a")
 
 
-def _fully_connected__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _fully_connected__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -7713,8 +7711,8 @@ def _fully_connected__int16(c: Check) -> None:
         c.fail("in1/static 6e13c0fe")
 
 
-def _fully_connected__int8(c: Check) -> None:
-    in1 = c.inputs[1]
+def _fully_connected__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if (
         (
             outside(in1.dtype, FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_16)
@@ -7772,10 +7770,10 @@ def _fully_connected__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gather(c: Check) -> None:
+def validate_gather(c: Check, inputs: Side, outputs: Side) -> None:
     """Gather."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BW_FLOAT_BLOCK_OR_FLOAT_BLOCK_OR_UNDEFINED
         and out0.encoding == SCALE_OFFSET
@@ -7789,16 +7787,16 @@ def validate_gather(c: Check) -> None:
     ):
         c.fail("out0/quantization f3f442c8")
     if c.configuration == "INT16":
-        _gather__int16_lists(c)
+        _gather__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _gather__int8_lists(c)
+        _gather__int8_lists(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _gather__others_lists(c)
+        _gather__others_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
@@ -7816,7 +7814,7 @@ def validate_gather(c: Check) -> None:
         )
     ):
         c.fail("axis/value 6d84713c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.updateable and in0.dtype in INT_32_OR_UINT_32_OR_FLOAT_16_32:
         c.fail("in0/updateable fa4c6495")
@@ -7833,7 +7831,7 @@ def validate_gather(c: Check) -> None:
     if (
         in1.dtype == UINT_32
         and in0.dtype in INT_32_OR_UINT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_16_ETC_12DE4C
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable a591b143")
     if in0.encoding == SCALE_OFFSET and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET:
@@ -7849,18 +7847,18 @@ def validate_gather(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
     if c.configuration == "FP16":
-        _gather__fp16(c)
+        _gather__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _gather__int16(c)
+        _gather__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _gather__int8(c)
+        _gather__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _gather__others(c)
+        _gather__others(c, inputs, outputs)
 
 
-def _gather__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -7870,9 +7868,9 @@ def _gather__int16_lists(c: Check) -> None:
         c.fail("out0/quantization 569d1b71")
 
 
-def _gather__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -7882,9 +7880,9 @@ def _gather__int8_lists(c: Check) -> None:
         c.fail("out0/quantization a29bb0ab")
 
 
-def _gather__others_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather__others_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
@@ -7899,33 +7897,33 @@ def _gather__others_lists(c: Check) -> None:
         c.fail("out0/quantization 23f5dfb7")
 
 
-def _gather__fp16(c: Check) -> None:
-    out0 = c.outputs[0]
+def _gather__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
     if out0.rank > 5:
         c.fail("out0/rank 68206f2e")
 
 
-def _gather__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic e36bbc9c")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _gather__int8(c: Check) -> None:
-    out0 = c.outputs[0]
+def _gather__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
     if out0.rank > 5:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _gather__others(c: Check) -> None:
-    out0 = c.outputs[0]
+def _gather__others(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
     if (
@@ -7951,10 +7949,10 @@ def _gather__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gather_elements(c: Check) -> None:
+def validate_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherElements."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BW_FLOAT_BLOCK_OR_FLOAT_BLOCK_OR_UNDEFINED
         and out0.encoding == SCALE_OFFSET
@@ -7962,21 +7960,21 @@ def validate_gather_elements(c: Check) -> None:
     ):
         c.fail("out0/quantization 77031c57")
     if c.configuration == "INT16":
-        _gather_elements__int16_lists(c)
+        _gather_elements__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _gather_elements__int8_lists(c)
+        _gather_elements__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if "axis" in c.params and ("axis" not in c.params or axis == 0) and in0.rank > 4:
         c.fail("in0/rank dc8e36a0")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -7996,9 +7994,9 @@ def validate_gather_elements(c: Check) -> None:
         c.doubt("out0/newer 4ba7042e")
 
 
-def _gather_elements__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather_elements__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -8008,9 +8006,9 @@ def _gather_elements__int16_lists(c: Check) -> None:
         c.fail("out0/quantization be030464")
 
 
-def _gather_elements__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather_elements__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_8
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -8034,10 +8032,10 @@ def _gather_elements__int8_lists(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gather_nd(c: Check) -> None:
+def validate_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherNd."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.encoding == SCALE_OFFSET
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -8059,18 +8057,18 @@ def validate_gather_nd(c: Check) -> None:
     ):
         c.fail("out0/quantization b27ccfc5")
     if c.configuration == "INT16":
-        _gather_nd__int16_lists(c)
+        _gather_nd__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _gather_nd__int8_lists(c)
+        _gather_nd__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if (
         in0.dtype in INT_32_OR_FLOAT_16_32_OR_UFIXED_POINT_8_16
@@ -8093,18 +8091,18 @@ def validate_gather_nd(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
     if c.configuration == "FP16":
-        _gather_nd__fp16(c)
+        _gather_nd__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _gather_nd__int16(c)
+        _gather_nd__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _gather_nd__int8(c)
+        _gather_nd__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _gather_nd__others(c)
+        _gather_nd__others(c, inputs, outputs)
 
 
-def _gather_nd__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather_nd__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -8114,9 +8112,9 @@ def _gather_nd__int16_lists(c: Check) -> None:
         c.fail("out0/quantization be030464")
 
 
-def _gather_nd__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _gather_nd__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_8
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -8126,10 +8124,10 @@ def _gather_nd__int8_lists(c: Check) -> None:
         c.fail("out0/quantization 298ed58d")
 
 
-def _gather_nd__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _gather_nd__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
     if in1.rank > 4:
@@ -8138,10 +8136,10 @@ def _gather_nd__fp16(c: Check) -> None:
         c.fail("out0/rank 7f080bee")
 
 
-def _gather_nd__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _gather_nd__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if in1.rank > 5:
@@ -8150,10 +8148,10 @@ def _gather_nd__int16(c: Check) -> None:
         c.fail("out0/rank c9272546")
 
 
-def _gather_nd__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _gather_nd__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if in1.rank > 5:
@@ -8162,10 +8160,10 @@ def _gather_nd__int8(c: Check) -> None:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _gather_nd__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _gather_nd__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 01275bf0")
     if in1.rank > 5:
@@ -8188,12 +8186,12 @@ def _gather_nd__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gelu(c: Check) -> None:
+def validate_gelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Gelu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8_16 and in0.rank > 4:
@@ -8227,7 +8225,7 @@ def validate_gelu(c: Check) -> None:
 @validator(
     _master.op_generate_proposals,
 )
-def validate_generate_proposals(c: Check) -> None:
+def validate_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """GenerateProposals."""
     if c.proven:
         return
@@ -8243,12 +8241,12 @@ def validate_generate_proposals(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_get_sparse_indices(c: Check) -> None:
+def validate_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseIndices."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.impl_generated:
@@ -8258,11 +8256,11 @@ def validate_get_sparse_indices(c: Check) -> None:
     if out0.updateable:
         c.fail("out0/updateable 3c1c4da0")
     if c.configuration == "INT8":
-        _get_sparse_indices__int8(c)
+        _get_sparse_indices__int8(c, inputs, outputs)
 
 
-def _get_sparse_indices__int8(c: Check) -> None:
-    in0 = c.inputs[0]
+def _get_sparse_indices__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
 
@@ -8276,12 +8274,12 @@ def _get_sparse_indices__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_get_sparse_values(c: Check) -> None:
+def validate_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseValues."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.impl_generated:
@@ -8293,11 +8291,11 @@ def validate_get_sparse_values(c: Check) -> None:
     if out0.updateable:
         c.fail("out0/updateable 3c1c4da0")
     if c.configuration == "INT8":
-        _get_sparse_values__int8(c)
+        _get_sparse_values__int8(c, inputs, outputs)
 
 
-def _get_sparse_values__int8(c: Check) -> None:
-    in0 = c.inputs[0]
+def _get_sparse_values__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
 
@@ -8314,18 +8312,18 @@ def _get_sparse_values__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_grid_sample(c: Check) -> None:
+def validate_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
     """GridSample."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -8348,17 +8346,17 @@ def validate_grid_sample(c: Check) -> None:
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _grid_sample__fp16(c)
+        _grid_sample__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _grid_sample__int16(c)
+        _grid_sample__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _grid_sample__int8(c)
+        _grid_sample__int8(c, inputs, outputs)
 
 
-def _grid_sample__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _grid_sample__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
     if in1.rank > 4:
@@ -8367,10 +8365,10 @@ def _grid_sample__fp16(c: Check) -> None:
         c.fail("out0/rank 7f080bee")
 
 
-def _grid_sample__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _grid_sample__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if in1.rank > 5:
@@ -8379,10 +8377,10 @@ def _grid_sample__int16(c: Check) -> None:
         c.fail("out0/rank c9272546")
 
 
-def _grid_sample__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _grid_sample__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if in1.rank > 5:
@@ -8415,18 +8413,18 @@ def _grid_sample__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_group_norm(c: Check) -> None:
+def validate_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     group = c.params.get("group", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.updateable and in0.dtype == UFIXED_POINT_8:
         c.fail("in0/updateable 3295abb9")
@@ -8437,10 +8435,10 @@ def validate_group_norm(c: Check) -> None:
     if (
         in1.given
         and in1.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 43faf348")
-    if in2.given and some(0, c.input_count, lambda i: c.input(i).updateable):
+    if in2.given and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 75f578e5")
     if in2.given and out0.updateable:
         c.fail("out0/updateable 195bd8c4")
@@ -8462,16 +8460,16 @@ def validate_group_norm(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _group_norm__quantization(c)
+    _group_norm__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _group_norm__fp16(c)
+        _group_norm__fp16(c, inputs, outputs)
 
 
-def _group_norm__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _group_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.given and in1.impl_generated:
@@ -8486,9 +8484,9 @@ def _group_norm__quantization(c: Check) -> None:
         c.fail("in2/quantization ded214f2")
 
 
-def _group_norm__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _group_norm__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
     if out0.rank > 4:
@@ -8569,23 +8567,23 @@ def _group_norm__fp16(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_group_query_attention(c: Check) -> None:
+def validate_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupQueryAttention."""
-    _group_query_attention__in0_lists(c)
-    _group_query_attention__in1_lists(c)
-    _group_query_attention__out0_lists(c)
-    _group_query_attention__out1_lists(c)
+    _group_query_attention__in0_lists(c, inputs, outputs)
+    _group_query_attention__in1_lists(c, inputs, outputs)
+    _group_query_attention__out0_lists(c, inputs, outputs)
+    _group_query_attention__out1_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in3 = c.inputs[3]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in3 = inputs[3]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if (
         in0.given
@@ -8604,46 +8602,46 @@ def validate_group_query_attention(c: Check) -> None:
     if c.output_count > 3:
         c.fail("count e02300de")
     c.doubt("build 69f7d184")
-    _group_query_attention__do_rotary(c)
-    _group_query_attention__in0(c)
-    _group_query_attention__in1(c)
-    _group_query_attention__in2(c)
-    _group_query_attention__in3(c)
-    _group_query_attention__in4(c)
-    _group_query_attention__in5(c)
-    _group_query_attention__in6(c)
-    _group_query_attention__kv_num_heads(c)
-    _group_query_attention__num_heads(c)
-    _group_query_attention__out0(c)
-    _group_query_attention__out1(c)
-    _group_query_attention__out2(c)
-    _group_query_attention__scale(c)
+    _group_query_attention__do_rotary(c, inputs, outputs)
+    _group_query_attention__in0(c, inputs, outputs)
+    _group_query_attention__in1(c, inputs, outputs)
+    _group_query_attention__in2(c, inputs, outputs)
+    _group_query_attention__in3(c, inputs, outputs)
+    _group_query_attention__in4(c, inputs, outputs)
+    _group_query_attention__in5(c, inputs, outputs)
+    _group_query_attention__in6(c, inputs, outputs)
+    _group_query_attention__kv_num_heads(c, inputs, outputs)
+    _group_query_attention__num_heads(c, inputs, outputs)
+    _group_query_attention__out0(c, inputs, outputs)
+    _group_query_attention__out1(c, inputs, outputs)
+    _group_query_attention__out2(c, inputs, outputs)
+    _group_query_attention__scale(c, inputs, outputs)
 
 
-def _group_query_attention__in0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out1 = c.outputs[1]
+def _group_query_attention__in0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out1 = outputs[1]
     if in0.given and out1.given and in0.shape[-1] < 2 * out1.shape[-1]:
         c.fail("in0/shape 4224afa4")
 
 
-def _group_query_attention__in1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _group_query_attention__in1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in1.given and in0.given and in1.shape[0] != in0.shape[0]:
         c.fail("in1/shape b2f5420d")
 
 
-def _group_query_attention__out0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _group_query_attention__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.given and in0.given and out0.shape != in0.shape:
         c.fail("out0/shape 177d116b")
 
 
-def _group_query_attention__out1_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out1 = c.outputs[1]
+def _group_query_attention__out1_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out1 = outputs[1]
     if (
         in0.given
         and out1.given
@@ -8657,58 +8655,58 @@ def _group_query_attention__out1_lists(c: Check) -> None:
         c.fail("out1/shape 1fbd7872")
 
 
-def _group_query_attention__do_rotary(c: Check) -> None:
+def _group_query_attention__do_rotary(c: Check, inputs: Side, outputs: Side) -> None:
     if "do_rotary" in c.params:
         c.fail("do_rotary/presence 4ab01dfe")
 
 
-def _group_query_attention__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _group_query_attention__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if not in0.given:
         c.fail("in0/presence c6de9c5e")
 
 
-def _group_query_attention__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _group_query_attention__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if not in1.given:
         c.fail("in1/presence 5c7e057c")
     if in1.given and in1.rank != 1:
         c.fail("in1/rank 84a2ce17")
 
 
-def _group_query_attention__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _group_query_attention__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if not in2.given:
         c.fail("in2/presence 28eea85b")
     if in2.given and in2.rank > 0:
         c.fail("in2/rank f119b935")
 
 
-def _group_query_attention__in3(c: Check) -> None:
-    in3 = c.inputs[3]
+def _group_query_attention__in3(c: Check, inputs: Side, outputs: Side) -> None:
+    in3 = inputs[3]
     if not in3.given:
         c.fail("in3/presence b24e3179")
 
 
-def _group_query_attention__in4(c: Check) -> None:
-    in4 = c.inputs[4]
+def _group_query_attention__in4(c: Check, inputs: Side, outputs: Side) -> None:
+    in4 = inputs[4]
     if not in4.given:
         c.fail("in4/presence c1cff215")
 
 
-def _group_query_attention__in5(c: Check) -> None:
-    in5 = c.inputs[5]
+def _group_query_attention__in5(c: Check, inputs: Side, outputs: Side) -> None:
+    in5 = inputs[5]
     if not in5.given:
         c.fail("in5/presence 5b6f6b37")
 
 
-def _group_query_attention__in6(c: Check) -> None:
-    in6 = c.inputs[6]
+def _group_query_attention__in6(c: Check, inputs: Side, outputs: Side) -> None:
+    in6 = inputs[6]
     if not in6.given:
         c.fail("in6/presence 2fffc610")
 
 
-def _group_query_attention__kv_num_heads(c: Check) -> None:
+def _group_query_attention__kv_num_heads(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "kv_num_heads" in c.params
         and "kv_num_heads" in c.dtypes
@@ -8719,7 +8717,7 @@ def _group_query_attention__kv_num_heads(c: Check) -> None:
         c.fail("kv_num_heads/presence f0bad964")
 
 
-def _group_query_attention__num_heads(c: Check) -> None:
+def _group_query_attention__num_heads(c: Check, inputs: Side, outputs: Side) -> None:
     if (
         "num_heads" in c.params
         and "num_heads" in c.dtypes
@@ -8730,29 +8728,29 @@ def _group_query_attention__num_heads(c: Check) -> None:
         c.fail("num_heads/presence 58b9e574")
 
 
-def _group_query_attention__out0(c: Check) -> None:
-    out0 = c.outputs[0]
+def _group_query_attention__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if not out0.given:
         c.fail("out0/presence ea3b0920")
     if out0.given and out0.rank != 3:
         c.fail("out0/rank 2c2e5363")
 
 
-def _group_query_attention__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _group_query_attention__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if not out1.given:
         c.fail("out1/presence b39a6649")
     if out1.given and out1.rank != 4:
         c.fail("out1/rank e4f5184a")
 
 
-def _group_query_attention__out2(c: Check) -> None:
-    out2 = c.outputs[2]
+def _group_query_attention__out2(c: Check, inputs: Side, outputs: Side) -> None:
+    out2 = outputs[2]
     if not out2.given:
         c.fail("out2/presence 5979d7f2")
 
 
-def _group_query_attention__scale(c: Check) -> None:
+def _group_query_attention__scale(c: Check, inputs: Side, outputs: Side) -> None:
     if "scale" in c.params:
         c.fail("scale/presence 71046d1e")
 
@@ -8877,34 +8875,34 @@ def _group_query_attention__scale(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_gru(c: Check) -> None:
+def validate_gru(c: Check, inputs: Side, outputs: Side) -> None:
     """Gru."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
     if c.any_dynamic:
         c.fail("dynamic ae3d8fd2")
-    _gru__in0(c)
-    _gru__in1(c)
-    _gru__in12(c)
-    _gru__in2(c)
-    _gru__in7(c)
-    _gru__out0(c)
-    _gru__out1(c)
+    _gru__in0(c, inputs, outputs)
+    _gru__in1(c, inputs, outputs)
+    _gru__in12(c, inputs, outputs)
+    _gru__in2(c, inputs, outputs)
+    _gru__in7(c, inputs, outputs)
+    _gru__out0(c, inputs, outputs)
+    _gru__out1(c, inputs, outputs)
 
 
-def _gru__in0(c: Check) -> None:
-    in0 = c.inputs[0]
+def _gru__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     direction = c.params.get("direction", 0)
     if direction != FORWARD and in0.dtype in UFIXED_POINT_8_16:
         c.fail("in0/datatype c75a151b")
@@ -8916,8 +8914,8 @@ def _gru__in0(c: Check) -> None:
         c.doubt("in0/newer b1f09611")
 
 
-def _gru__in1(c: Check) -> None:
-    in1 = c.inputs[1]
+def _gru__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.impl_generated:
         c.fail("in1/quantization ffb4aa55")
     if in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_9D1EC9:
@@ -8926,15 +8924,15 @@ def _gru__in1(c: Check) -> None:
         c.doubt("in1/newer 678310b3")
 
 
-def _gru__in12(c: Check) -> None:
-    in0 = c.inputs[0]
-    in12 = c.inputs[12]
+def _gru__in12(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in12 = inputs[12]
     if in12.given and in0.dtype in UFIXED_POINT_8_16:
         c.fail("in12/presence 10702c90")
 
 
-def _gru__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _gru__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if in2.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_D7E519 and negated(in2.static):
         c.fail("in2/static ef554626")
     if in2.impl_generated:
@@ -8945,20 +8943,20 @@ def _gru__in2(c: Check) -> None:
         c.doubt("in2/newer c6669d14")
 
 
-def _gru__in7(c: Check) -> None:
-    in7 = c.inputs[7]
+def _gru__in7(c: Check, inputs: Side, outputs: Side) -> None:
+    in7 = inputs[7]
     if not in7.given:
         c.fail("in7/presence ff95e16c")
 
 
-def _gru__out0(c: Check) -> None:
-    out0 = c.outputs[0]
+def _gru__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.impl_generated:
         c.fail("out0/quantization 183a2652")
 
 
-def _gru__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _gru__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if out1.impl_generated:
         c.fail("out1/quantization 66debe9f")
 
@@ -8976,10 +8974,10 @@ def _gru__out1(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_hadamard_transform(c: Check) -> None:
+def validate_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """HadamardTransform."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.given
         and out0.given
@@ -8995,8 +8993,8 @@ def validate_hadamard_transform(c: Check) -> None:
         c.fail("out0/shape 177d116b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         "scale" in c.params
         and "scale" in c.dtypes
@@ -9069,12 +9067,12 @@ def validate_hadamard_transform(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_hard_swish(c: Check) -> None:
+def validate_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
     """HardSwish."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -9104,7 +9102,7 @@ def validate_hard_swish(c: Check) -> None:
 @validator(
     _master.op_heat_map_max_key_point,
 )
-def validate_heat_map_max_key_point(c: Check) -> None:
+def validate_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
     """HeatMapMaxKeyPoint."""
     if c.proven:
         return
@@ -9114,7 +9112,7 @@ def validate_heat_map_max_key_point(c: Check) -> None:
 @validator(
     _master.op_if,
 )
-def validate_if(c: Check) -> None:
+def validate_if(c: Check, inputs: Side, outputs: Side) -> None:
     """If."""
     if c.proven:
         return
@@ -9124,7 +9122,7 @@ def validate_if(c: Check) -> None:
 @validator(
     _master.op_im2_col,
 )
-def validate_im2_col(c: Check) -> None:
+def validate_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     """Im2Col."""
     if c.proven:
         return
@@ -9134,7 +9132,7 @@ def validate_im2_col(c: Check) -> None:
 @validator(
     _master.op_image_projection_transform,
 )
-def validate_image_projection_transform(c: Check) -> None:
+def validate_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """ImageProjectionTransform."""
     if c.proven:
         return
@@ -9159,27 +9157,27 @@ def validate_image_projection_transform(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_instance_norm(c: Check) -> None:
+def validate_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """InstanceNorm."""
     if c.configuration == "FP16":
-        _instance_norm__fp16_lists(c)
+        _instance_norm__fp16_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _instance_norm__int16_lists(c)
+        _instance_norm__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _instance_norm__int8_lists(c)
+        _instance_norm__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if bool(
         in0.dtype in FLOAT_16_32_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 8e12c92d")
     if out0.updateable and in0.dtype in FLOAT_16_32_OR_UFIXED_POINT_8:
@@ -9189,7 +9187,7 @@ def validate_instance_norm(c: Check) -> None:
     if (
         in2.given
         and in2.dtype in FLOAT_16_32_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 8c8636fc")
     if in2.given and out0.updateable and in2.dtype in FLOAT_16_32_OR_UFIXED_POINT_8:
@@ -9205,38 +9203,38 @@ def validate_instance_norm(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _instance_norm__quantization(c)
+    _instance_norm__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _instance_norm__fp16(c)
+        _instance_norm__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _instance_norm__int16(c)
+        _instance_norm__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _instance_norm__int8(c)
+        _instance_norm__int8(c, inputs, outputs)
 
 
-def _instance_norm__fp16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _instance_norm__fp16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank < 4 and in0.shape[0] != 1:
         c.fail("in0/shape 8f225773")
 
 
-def _instance_norm__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _instance_norm__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank < 4 and in0.shape[0] != 1:
         c.fail("in0/shape 83f6d2d2")
 
 
-def _instance_norm__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _instance_norm__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank < 4 and in0.shape[0] != 1:
         c.fail("in0/shape 4a620473")
 
 
-def _instance_norm__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _instance_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.impl_generated:
@@ -9253,15 +9251,15 @@ def _instance_norm__quantization(c: Check) -> None:
         c.fail("in2/quantization 3fd75e59")
 
 
-def _instance_norm__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _instance_norm__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank e3d08603")
 
 
-def _instance_norm__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _instance_norm__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     region = c.params.get("region", 0)
     if in0.rank > 4:
@@ -9274,9 +9272,9 @@ def _instance_norm__int16(c: Check) -> None:
         c.fail("out0/rank de0f4186")
 
 
-def _instance_norm__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _instance_norm__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     mode = c.params.get("mode", 0)
     region = c.params.get("region", 0)
     if in0.rank > 4:
@@ -9298,12 +9296,12 @@ def _instance_norm__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_is_inf(c: Check) -> None:
+def validate_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
     """IsInf."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -9338,16 +9336,16 @@ def validate_is_inf(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_is_nan(c: Check) -> None:
+def validate_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     """IsNan."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.given and in0.given and out0.shape != in0.shape:
         c.fail("out0/shape 177d116b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.given
         and in0.dtype in FLOAT_16_32
@@ -9399,12 +9397,12 @@ def validate_is_nan(c: Check) -> None:
         "axis/value b7cc9164",
     ],
 )
-def validate_l2_norm(c: Check) -> None:
+def validate_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Norm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     epsilon = c.params.get("epsilon", 9.999999960041972e-13)
     if (
@@ -9459,7 +9457,7 @@ def validate_l2_norm(c: Check) -> None:
 @validator(
     _master.op_l2_pool_2d,
 )
-def validate_l2_pool_2d(c: Check) -> None:
+def validate_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Pool2d."""
     if c.proven:
         return
@@ -9485,14 +9483,14 @@ def validate_l2_pool_2d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_layer_norm(c: Check) -> None:
+def validate_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """LayerNorm."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if (
         in1.given
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
         and occurrences(in1.offsets, 0) == length(in1.offsets)
     ):
         c.fail("updateable a4f73d69")
@@ -9505,17 +9503,17 @@ def validate_layer_norm(c: Check) -> None:
         c.fail("out0/updateable c266177d")
     if in1.given and in1.shape[-1] != in0.shape[-1]:
         c.fail("in1/shape 9c37c85d")
-    _layer_norm__quantization_lists(c)
+    _layer_norm__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _layer_norm__int16_lists(c)
+        _layer_norm__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _layer_norm__int8_lists(c)
+        _layer_norm__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
@@ -9528,11 +9526,11 @@ def validate_layer_norm(c: Check) -> None:
         c.fail("axes/shape f13401e8")
     if out0.rank > 4:
         c.fail("out0/rank 087acee3")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if bool(
         in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 0bd40a42")
     if out0.updateable and in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8:
@@ -9544,13 +9542,13 @@ def validate_layer_norm(c: Check) -> None:
         and in1.given
         and in2.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_8_16
         and in2.dtype != in1.dtype
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable a4a1a042")
     if (
         in2.given
         and in2.dtype == UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable fbd27476")
     if out0.sparse:
@@ -9573,17 +9571,17 @@ def validate_layer_norm(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _layer_norm__quantization(c)
+    _layer_norm__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _layer_norm__fp16(c)
+        _layer_norm__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _layer_norm__int16(c)
+        _layer_norm__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _layer_norm__int8(c)
+        _layer_norm__int8(c, inputs, outputs)
 
 
-def _layer_norm__quantization_lists(c: Check) -> None:
-    in1 = c.inputs[1]
+def _layer_norm__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if (
         in1.given
         and in1.dtype == UFIXED_POINT_16
@@ -9594,9 +9592,9 @@ def _layer_norm__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization ec35b09e")
 
 
-def _layer_norm__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _layer_norm__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in2.given
         and in1.given
@@ -9628,8 +9626,8 @@ def _layer_norm__int16_lists(c: Check) -> None:
         c.fail("in2/quantization 63b8e21d")
 
 
-def _layer_norm__int8_lists(c: Check) -> None:
-    in2 = c.inputs[2]
+def _layer_norm__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if (
         in2.given
         and in2.dtype == SFIXED_POINT_32
@@ -9639,11 +9637,11 @@ def _layer_norm__int8_lists(c: Check) -> None:
         c.fail("in2/quantization a9eeb9ba")
 
 
-def _layer_norm__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _layer_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.given and in1.impl_generated:
@@ -9660,19 +9658,19 @@ def _layer_norm__quantization(c: Check) -> None:
         c.fail("in2/quantization 49d8103d")
 
 
-def _layer_norm__fp16(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _layer_norm__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in1.given and in1.rank > 4:
         c.fail("in1/rank 6616a8db")
     if in2.given and in2.rank > 4:
         c.fail("in2/rank fcd5bd22")
 
 
-def _layer_norm__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _layer_norm__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in1.given
         and in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -9686,9 +9684,9 @@ def _layer_norm__int16(c: Check) -> None:
         c.fail("in2/rank 540c40c7")
 
 
-def _layer_norm__int8(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _layer_norm__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in1.given and in1.rank > 4:
         c.fail("in1/rank 99307816")
     if in2.given and in2.rank > 4:
@@ -9709,16 +9707,16 @@ def _layer_norm__int8(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_logit(c: Check) -> None:
+def validate_logit(c: Check, inputs: Side, outputs: Side) -> None:
     """Logit."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.given and in0.given and out0.shape != in0.shape:
         c.fail("out0/shape 177d116b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.given
         and in0.dtype in FLOAT_16_32
@@ -9774,12 +9772,12 @@ def validate_logit(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_log_softmax(c: Check) -> None:
+def validate_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """LogSoftmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
@@ -9820,14 +9818,14 @@ def validate_log_softmax(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_lrn(c: Check) -> None:
+def validate_lrn(c: Check, inputs: Side, outputs: Side) -> None:
     """Lrn."""
     if c.configuration == "FP16":
-        _lrn__fp16_lists(c)
+        _lrn__fp16_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -9854,8 +9852,8 @@ def validate_lrn(c: Check) -> None:
         c.doubt("in0/newer b1f09611")
 
 
-def _lrn__fp16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _lrn__fp16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     region = c.params.get("region", 0)
     if region == WITHIN_CHANNEL and in0.shape[-3] * in0.shape[-2] >= 1024:
         c.fail("region/shape 29e03bb0")
@@ -10171,28 +10169,28 @@ def _lrn__fp16_lists(c: Check) -> None:
         "out0/rank f14adbbf",
     ],
 )
-def validate_lstm(c: Check) -> None:
+def validate_lstm(c: Check, inputs: Side, outputs: Side) -> None:
     """Lstm."""
-    _lstm__in0_lists(c)
-    _lstm__out0_lists(c)
+    _lstm__in0_lists(c, inputs, outputs)
+    _lstm__out0_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in12 = c.inputs[12]
-    in13 = c.inputs[13]
-    in16 = c.inputs[16]
-    in19 = c.inputs[19]
-    in21 = c.inputs[21]
-    in22 = c.inputs[22]
+    in0 = inputs[0]
+    in12 = inputs[12]
+    in13 = inputs[13]
+    in16 = inputs[16]
+    in19 = inputs[19]
+    in21 = inputs[21]
+    in22 = inputs[22]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -10232,38 +10230,38 @@ def validate_lstm(c: Check) -> None:
         and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78)
     ):
         c.fail("chip 76d2c29f")
-    _lstm__hidden_state_offset(c)
-    _lstm__in0(c)
-    _lstm__in1(c)
-    _lstm__in10(c)
-    _lstm__in16(c)
-    _lstm__in18(c)
-    _lstm__in2(c)
-    _lstm__in22(c)
-    _lstm__in23(c)
-    _lstm__in24(c)
-    _lstm__input_gate_qscale(c)
-    _lstm__out0(c)
-    _lstm__out1(c)
+    _lstm__hidden_state_offset(c, inputs, outputs)
+    _lstm__in0(c, inputs, outputs)
+    _lstm__in1(c, inputs, outputs)
+    _lstm__in10(c, inputs, outputs)
+    _lstm__in16(c, inputs, outputs)
+    _lstm__in18(c, inputs, outputs)
+    _lstm__in2(c, inputs, outputs)
+    _lstm__in22(c, inputs, outputs)
+    _lstm__in23(c, inputs, outputs)
+    _lstm__in24(c, inputs, outputs)
+    _lstm__input_gate_qscale(c, inputs, outputs)
+    _lstm__out0(c, inputs, outputs)
+    _lstm__out1(c, inputs, outputs)
     if c.configuration == "FP16":
-        _lstm__fp16_in12(c)
+        _lstm__fp16_in12(c, inputs, outputs)
     if c.configuration == "FP16":
-        _lstm__fp16_in13(c)
+        _lstm__fp16_in13(c, inputs, outputs)
     if c.configuration == "FP16":
-        _lstm__fp16_in14(c)
+        _lstm__fp16_in14(c, inputs, outputs)
     if c.configuration == "FP16":
-        _lstm__fp16_in15(c)
+        _lstm__fp16_in15(c, inputs, outputs)
     if c.configuration == "INT8":
-        _lstm__int8_direction(c)
+        _lstm__int8_direction(c, inputs, outputs)
 
 
-def _lstm__in0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in12 = c.inputs[12]
-    in22 = c.inputs[22]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+def _lstm__in0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in12 = inputs[12]
+    in22 = inputs[22]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if in22.given and in0.dtype == UFIXED_POINT_16 and not_compatible(in0, in1, 0):
         c.fail("in0/broadcast c11b2165")
     if (
@@ -10291,11 +10289,11 @@ def _lstm__in0_lists(c: Check) -> None:
         c.fail("in0/broadcast 0981d4bc")
 
 
-def _lstm__out0_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in4 = c.inputs[4]
-    out0 = c.outputs[0]
+def _lstm__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in4 = inputs[4]
+    out0 = outputs[0]
     time_major = c.params.get("time_major", 1)
     if (
         out0.rank == 3
@@ -10358,8 +10356,8 @@ def _lstm__out0_lists(c: Check) -> None:
         c.fail("out0/shape b68130ba")
 
 
-def _lstm__hidden_state_offset(c: Check) -> None:
-    in0 = c.inputs[0]
+def _lstm__hidden_state_offset(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if (
         "hidden_state_offset" in c.dtypes
         and in0.dtype in UFIXED_POINT_8_16
@@ -10368,9 +10366,9 @@ def _lstm__hidden_state_offset(c: Check) -> None:
         c.fail("hidden_state_offset/datatype 04d1e5c3")
 
 
-def _lstm__in0(c: Check) -> None:
-    in0 = c.inputs[0]
-    in13 = c.inputs[13]
+def _lstm__in0(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in13 = inputs[13]
     if in13.given and in0.rank != 2:
         c.fail("in0/rank e395c421")
     if in0.impl_generated:
@@ -10379,10 +10377,10 @@ def _lstm__in0(c: Check) -> None:
         c.doubt("in0/newer b1f09611")
 
 
-def _lstm__in1(c: Check) -> None:
-    in1 = c.inputs[1]
-    in10 = c.inputs[10]
-    in18 = c.inputs[18]
+def _lstm__in1(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in10 = inputs[10]
+    in18 = inputs[18]
     if (
         not in10.given
         and in18.given
@@ -10398,29 +10396,29 @@ def _lstm__in1(c: Check) -> None:
         c.doubt("in1/newer 678310b3")
 
 
-def _lstm__in10(c: Check) -> None:
-    in10 = c.inputs[10]
+def _lstm__in10(c: Check, inputs: Side, outputs: Side) -> None:
+    in10 = inputs[10]
     if not in10.given:
         c.fail("in10/presence 81176de6")
 
 
-def _lstm__in16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in12 = c.inputs[12]
-    in16 = c.inputs[16]
+def _lstm__in16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in12 = inputs[12]
+    in16 = inputs[16]
     if in16.given and in12.given and in0.dtype == UFIXED_POINT_16 and negated(in16.static):
         c.fail("in16/static 4d762c1d")
 
 
-def _lstm__in18(c: Check) -> None:
-    in0 = c.inputs[0]
-    in18 = c.inputs[18]
+def _lstm__in18(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in18 = inputs[18]
     if in18.given and in0.dtype in UFIXED_POINT_8_16 and negated(in18.static):
         c.fail("in18/static 699e5a51")
 
 
-def _lstm__in2(c: Check) -> None:
-    in2 = c.inputs[2]
+def _lstm__in2(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if in2.impl_generated:
         c.fail("in2/quantization 43fe15e1")
     if in2.encoding == AXIS_SCALE_OFFSET:
@@ -10429,77 +10427,77 @@ def _lstm__in2(c: Check) -> None:
         c.doubt("in2/newer c6669d14")
 
 
-def _lstm__in22(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in13 = c.inputs[13]
-    in22 = c.inputs[22]
+def _lstm__in22(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in13 = inputs[13]
+    in22 = inputs[22]
     if in13.given and in22.given and in1.dtype == in0.dtype:
         c.fail("in22/presence 333a7e0f")
 
 
-def _lstm__in23(c: Check) -> None:
-    in1 = c.inputs[1]
-    in23 = c.inputs[23]
+def _lstm__in23(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in23 = inputs[23]
     if in23.given and in1.dtype == SFIXED_POINT_8:
         c.fail("in23/presence 6794e769")
 
 
-def _lstm__in24(c: Check) -> None:
-    in24 = c.inputs[24]
+def _lstm__in24(c: Check, inputs: Side, outputs: Side) -> None:
+    in24 = inputs[24]
     if in24.given:
         c.doubt("in24/default 7f11719c")
 
 
-def _lstm__input_gate_qscale(c: Check) -> None:
-    in0 = c.inputs[0]
-    in16 = c.inputs[16]
+def _lstm__input_gate_qscale(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in16 = inputs[16]
     input_gate_qscale = c.params.get("input_gate_qscale", 0)
     if in16.given and in0.dtype in UFIXED_POINT_8_16 and input_gate_qscale <= 0:
         c.fail("input_gate_qscale/value c423538d")
 
 
-def _lstm__out0(c: Check) -> None:
-    out0 = c.outputs[0]
+def _lstm__out0(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.impl_generated:
         c.fail("out0/quantization 183a2652")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
 
 
-def _lstm__out1(c: Check) -> None:
-    out1 = c.outputs[1]
+def _lstm__out1(c: Check, inputs: Side, outputs: Side) -> None:
+    out1 = outputs[1]
     if out1.impl_generated:
         c.fail("out1/quantization 66debe9f")
     if outside(out1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out1/newer 38630758")
 
 
-def _lstm__fp16_in12(c: Check) -> None:
-    in12 = c.inputs[12]
+def _lstm__fp16_in12(c: Check, inputs: Side, outputs: Side) -> None:
+    in12 = inputs[12]
     if in12.given:
         c.fail("in12/presence 2400605d")
 
 
-def _lstm__fp16_in13(c: Check) -> None:
-    in13 = c.inputs[13]
+def _lstm__fp16_in13(c: Check, inputs: Side, outputs: Side) -> None:
+    in13 = inputs[13]
     if in13.given:
         c.fail("in13/presence 1ce5a2c5")
 
 
-def _lstm__fp16_in14(c: Check) -> None:
-    in14 = c.inputs[14]
+def _lstm__fp16_in14(c: Check, inputs: Side, outputs: Side) -> None:
+    in14 = inputs[14]
     if in14.given:
         c.fail("in14/presence b65cef0d")
 
 
-def _lstm__fp16_in15(c: Check) -> None:
-    in15 = c.inputs[15]
+def _lstm__fp16_in15(c: Check, inputs: Side, outputs: Side) -> None:
+    in15 = inputs[15]
     if in15.given:
         c.fail("in15/presence 8eb92d95")
 
 
-def _lstm__int8_direction(c: Check) -> None:
+def _lstm__int8_direction(c: Check, inputs: Side, outputs: Side) -> None:
     direction = c.params.get("direction", 0)
     if direction != FORWARD:
         c.fail("direction/value a2694539")
@@ -10508,7 +10506,7 @@ def _lstm__int8_direction(c: Check) -> None:
 @validator(
     _master.op_masked_softmax,
 )
-def validate_masked_softmax(c: Check) -> None:
+def validate_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """MaskedSoftmax."""
     if c.proven:
         return
@@ -10548,11 +10546,11 @@ def validate_masked_softmax(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_mat_mul(c: Check) -> None:
+def validate_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
     """MatMul."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     transpose_in1 = c.params.get("transpose_in1", 0)
     if (
         in0.dtype == FLOAT_16
@@ -10569,7 +10567,7 @@ def validate_mat_mul(c: Check) -> None:
     ):
         c.fail("transpose_in1/default abf3aab3")
     if bool(
-        some(0, c.input_count, lambda i: c.input(i).updateable)
+        some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
         and occurrences(in1.offsets, 0) == length(in1.offsets)
     ):
         c.fail("updateable a4f73d69")
@@ -10585,24 +10583,24 @@ def validate_mat_mul(c: Check) -> None:
         and in1.shape[-2] != in0.shape[-2]
     ):
         c.fail("in1/shape 93ceb639")
-    _mat_mul__quantization_lists(c)
+    _mat_mul__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _mat_mul__int16_lists(c)
+        _mat_mul__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _mat_mul__int8_lists(c)
+        _mat_mul__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
     if in1.rank > 5:
         c.fail("in1/rank f4ef9824")
     if out0.rank > 5:
         c.fail("out0/rank 1f52aa23")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.dtype == FLOAT_16 and in1.encoding == BW_FLOAT_BLOCK and in1.rank != 4:
         c.fail("in1/rank 370b239f")
@@ -10614,7 +10612,7 @@ def validate_mat_mul(c: Check) -> None:
         c.fail("arch aab218bc")
     if bool(
         in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 489ddacc")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -10644,18 +10642,18 @@ def validate_mat_mul(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _mat_mul__quantization(c)
+    _mat_mul__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _mat_mul__fp16(c)
+        _mat_mul__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _mat_mul__int16(c)
+        _mat_mul__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _mat_mul__int8(c)
+        _mat_mul__int8(c, inputs, outputs)
 
 
-def _mat_mul__quantization_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _mat_mul__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype in SFIXED_POINT_8_16_OR_UFIXED_POINT_16
         and in1.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET
@@ -10678,8 +10676,8 @@ def _mat_mul__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization 71574af4")
 
 
-def _mat_mul__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
+def _mat_mul__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if (
         (
             outside(in1.dtype, SFIXED_POINT_8_16)
@@ -10718,8 +10716,8 @@ def _mat_mul__int16_lists(c: Check) -> None:
         c.fail("in1/quantization 641ea49a")
 
 
-def _mat_mul__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
+def _mat_mul__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if (
         in1.encoding != AXIS_SCALE_OFFSET
         and outside(in1.dtype, FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_16)
@@ -10750,11 +10748,11 @@ def _mat_mul__int8_lists(c: Check) -> None:
         c.fail("in1/quantization 0bc2cc58")
 
 
-def _mat_mul__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _mat_mul__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.dtype == FLOAT_16 and in1.encoding == FLOAT_BLOCK:
         c.fail("in1/quantization c15ffa47")
     if (
@@ -10808,8 +10806,8 @@ def _mat_mul__quantization(c: Check) -> None:
         c.fail("in2/quantization 622e9c75")
 
 
-def _mat_mul__fp16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _mat_mul__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
     if (
@@ -10821,10 +10819,10 @@ def _mat_mul__fp16(c: Check) -> None:
         c.fail("in1/static 92566a7a")
 
 
-def _mat_mul__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _mat_mul__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
     transpose_in1 = c.params.get("transpose_in1", 0)
     if (
         in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -10855,8 +10853,8 @@ def _mat_mul__int16(c: Check) -> None:
         c.fail("in2/dynamic 3a33213d")
 
 
-def _mat_mul__int8(c: Check) -> None:
-    in1 = c.inputs[1]
+def _mat_mul__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     transpose_in1 = c.params.get("transpose_in1", 0)
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
@@ -10886,7 +10884,7 @@ def _mat_mul__int8(c: Check) -> None:
 @validator(
     _master.op_moments,
 )
-def validate_moments(c: Check) -> None:
+def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
     """Moments."""
     if c.proven:
         return
@@ -11060,33 +11058,33 @@ def validate_moments(c: Check) -> None:
         "out0/datatype 2eaee9ab",
     ],
 )
-def validate_multi_class_nms(c: Check) -> None:
+def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
-    in1 = c.inputs[1]
+    in1 = inputs[1]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if in1.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip dc7a8210")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
-    _multi_class_nms__quantization(c)
+    _multi_class_nms__quantization(c, inputs, outputs)
 
 
-def _multi_class_nms__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out1 = c.outputs[1]
+def _multi_class_nms__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out1 = outputs[1]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.impl_generated:
@@ -11117,25 +11115,14 @@ def _multi_class_nms__quantization(c: Check) -> None:
         "out0/shape 52707a44",
     ],
 )
-def validate_non_max_suppression(c: Check) -> None:
+def validate_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
     """NonMaxSuppression."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
     center_point_box = c.params.get("center_point_box", UNKNOWN)
     max_boxes_selected = c.params.get("max_boxes_selected", 0)
-    if (
-        c.any_dynamic
-        and out1.given
-        and "center_point_box" in c.params
-        and out1.dynamic(center_point_box)
-        and in1.bitwidth != 4
-        and below(in0.shape, 2049) == in0.rank
-        and (occurrences(out0.shape, 1) == 0 or product(out0.shape) == 1)
-        and out0.shape[0] != in0.shape[0] * in1.shape[1] * max_boxes_selected
-    ):
-        c.fail("out0/shape 4e4c105a")
     if (
         out1.given
         and "center_point_box" in c.params
@@ -11197,18 +11184,32 @@ def validate_non_max_suppression(c: Check) -> None:
         c.fail("out0/shape 9f6c2baf")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    out1 = outputs[1]
+    center_point_box = c.params.get("center_point_box", UNKNOWN)
+    max_boxes_selected = c.params.get("max_boxes_selected", 0)
+    if (
+        c.any_dynamic
+        and out1.given
+        and "center_point_box" in c.params
+        and out1.dynamic(center_point_box)
+        and in1.bitwidth != 4
+        and below(in0.shape, 2049) == in0.rank
+        and (occurrences(out0.shape, 1) == 0 or product(out0.shape) == 1)
+        and out0.shape[0] != in0.shape[0] * in1.shape[1] * max_boxes_selected
+    ):
+        c.fail("out0/shape 4e4c105a")
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if (
         "center_point_box" in c.params
@@ -11246,10 +11247,10 @@ def validate_non_max_suppression(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_non_zero(c: Check) -> None:
+def validate_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
     """NonZero."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if product(in0.shape) > 2147483647:
         c.fail("in0/shape 41d86043")
     if in0.rank <= 1 and out0.shape[0] != in0.shape[0]:
@@ -11260,8 +11261,8 @@ def validate_non_zero(c: Check) -> None:
         c.fail("out0/shape 4c8714ce")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -11283,35 +11284,35 @@ def validate_non_zero(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _non_zero__fp16(c)
+        _non_zero__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _non_zero__int16(c)
+        _non_zero__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _non_zero__int8(c)
+        _non_zero__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _non_zero__others(c)
+        _non_zero__others(c, inputs, outputs)
 
 
-def _non_zero__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _non_zero__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
 
 
-def _non_zero__int16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _non_zero__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 6d90c5a9")
 
 
-def _non_zero__int8(c: Check) -> None:
-    in0 = c.inputs[0]
+def _non_zero__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 59a1897e")
 
 
-def _non_zero__others(c: Check) -> None:
-    in0 = c.inputs[0]
+def _non_zero__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 160f3f30")
 
@@ -11325,12 +11326,12 @@ def _non_zero__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_nv12_to_rgb(c: Check) -> None:
+def validate_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv12ToRgb."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     output_order = c.params.get("output_order", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic ae3d8fd2")
@@ -11357,7 +11358,7 @@ def validate_nv12_to_rgb(c: Check) -> None:
 @validator(
     _master.op_nv21_to_rgb,
 )
-def validate_nv21_to_rgb(c: Check) -> None:
+def validate_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv21ToRgb."""
     if c.proven:
         return
@@ -11374,12 +11375,12 @@ def validate_nv21_to_rgb(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_one_hot(c: Check) -> None:
+def validate_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
     """OneHot."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 2:
@@ -11411,19 +11412,21 @@ def validate_one_hot(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pack(c: Check) -> None:
+def validate_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """Pack."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: 1 > c.input(i).rank or c.input(i).rank > 4):
+    if some(
+        0, c.input_count, lambda i: 1 > tensor_at(inputs, i).rank or tensor_at(inputs, i).rank > 4
+    ):
         c.fail("in0/rank b3a88b48")
     if out0.rank != in0.rank + 1:
         c.fail("out0/rank b9f1e443")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -11457,9 +11460,9 @@ def validate_pack(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pad(c: Check) -> None:
+def validate_pad(c: Check, inputs: Side, outputs: Side) -> None:
     """Pad."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     pad_constant_value = c.params.get("pad_constant_value", 0)
     if (
         "pad_constant_value" in c.params
@@ -11478,8 +11481,8 @@ def validate_pad(c: Check) -> None:
         c.fail("pad_constant_value/value 5cd8ed46")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_constant_value = c.params.get("pad_constant_value", 0)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
@@ -11531,15 +11534,15 @@ def validate_pad(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _pad__fp16(c)
+        _pad__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _pad__int16(c)
+        _pad__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _pad__int8(c)
+        _pad__int8(c, inputs, outputs)
 
 
-def _pad__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _pad__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     scheme = c.params.get("scheme", UNKNOWN)
     if scheme != CONSTANT and in0.rank > 4:
         c.fail("in0/rank 8ae3e989")
@@ -11547,18 +11550,18 @@ def _pad__fp16(c: Check) -> None:
         c.fail("scheme/value 0fcc5c39")
 
 
-def _pad__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _pad__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _pad__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _pad__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -11582,10 +11585,10 @@ def _pad__int8(c: Check) -> None:
         "out0/shape 6408a727",
     ],
 )
-def validate_pool_avg_2d(c: Check) -> None:
+def validate_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg2d."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -11719,8 +11722,8 @@ def validate_pool_avg_2d(c: Check) -> None:
         c.fail("out0/shape 33baf5ed")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -11756,12 +11759,12 @@ def validate_pool_avg_2d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_pool_avg_3d(c: Check) -> None:
+def validate_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg3d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank != 5:
@@ -11806,10 +11809,10 @@ def validate_pool_avg_3d(c: Check) -> None:
         "out0/shape 6408a727",
     ],
 )
-def validate_pool_max_2d(c: Check) -> None:
+def validate_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax2d."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
@@ -11975,8 +11978,8 @@ def validate_pool_max_2d(c: Check) -> None:
         c.fail("out0/shape 33baf5ed")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -12004,7 +12007,7 @@ def validate_pool_max_2d(c: Check) -> None:
 @validator(
     _master.op_pool_max_3d,
 )
-def validate_pool_max_3d(c: Check) -> None:
+def validate_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax3d."""
     if c.proven:
         return
@@ -12025,13 +12028,13 @@ def validate_pool_max_3d(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_prelu(c: Check) -> None:
+def validate_prelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Prelu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 5:
@@ -12040,9 +12043,9 @@ def validate_prelu(c: Check) -> None:
         c.fail("in1/rank f4ef9824")
     if out0.rank > 5:
         c.fail("out0/rank 1f52aa23")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -12072,12 +12075,12 @@ def validate_prelu(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_quantize(c: Check) -> None:
+def validate_quantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Quantize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if out0.impl_generated:
@@ -12091,23 +12094,23 @@ def validate_quantize(c: Check) -> None:
     if out0.updateable:
         c.fail("out0/updateable 3c1c4da0")
     if c.configuration == "INT16":
-        _quantize__int16(c)
+        _quantize__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _quantize__int8(c)
+        _quantize__int8(c, inputs, outputs)
 
 
-def _quantize__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _quantize__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _quantize__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _quantize__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -12117,7 +12120,7 @@ def _quantize__int8(c: Check) -> None:
 @validator(
     _master.op_random_normal_like,
 )
-def validate_random_normal_like(c: Check) -> None:
+def validate_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomNormalLike."""
     if c.proven:
         return
@@ -12127,7 +12130,7 @@ def validate_random_normal_like(c: Check) -> None:
 @validator(
     _master.op_random_uniform_like,
 )
-def validate_random_uniform_like(c: Check) -> None:
+def validate_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomUniformLike."""
     if c.proven:
         return
@@ -12152,10 +12155,10 @@ def validate_random_uniform_like(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_max(c: Check) -> None:
+def validate_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMax."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -12171,8 +12174,8 @@ def validate_reduce_max(c: Check) -> None:
         c.fail("out0/shape 7946aa3c")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype == INT_32 and in0.rank > 4:
@@ -12196,16 +12199,16 @@ def validate_reduce_max(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _reduce_max__fp16(c)
+        _reduce_max__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _reduce_max__int16(c)
+        _reduce_max__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _reduce_max__int8(c)
+        _reduce_max__int8(c, inputs, outputs)
 
 
-def _reduce_max__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_max__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
@@ -12215,18 +12218,18 @@ def _reduce_max__fp16(c: Check) -> None:
         c.fail("out0/rank 68206f2e")
 
 
-def _reduce_max__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_max__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _reduce_max__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_max__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -12250,10 +12253,10 @@ def _reduce_max__int8(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_mean(c: Check) -> None:
+def validate_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMean."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -12281,8 +12284,8 @@ def validate_reduce_mean(c: Check) -> None:
         c.fail("out0/updateable 7b5b718e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -12300,34 +12303,34 @@ def validate_reduce_mean(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _reduce_mean__fp16(c)
+        _reduce_mean__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _reduce_mean__int16(c)
+        _reduce_mean__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _reduce_mean__int8(c)
+        _reduce_mean__int8(c, inputs, outputs)
 
 
-def _reduce_mean__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_mean__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
     if out0.rank > 5:
         c.fail("out0/rank 68206f2e")
 
 
-def _reduce_mean__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_mean__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _reduce_mean__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_mean__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -12351,10 +12354,10 @@ def _reduce_mean__int8(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_min(c: Check) -> None:
+def validate_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMin."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -12370,8 +12373,8 @@ def validate_reduce_min(c: Check) -> None:
         c.fail("out0/shape 7946aa3c")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.updateable and in0.dtype in INT_32_OR_FLOAT_16_32_OR_SFIXED_POINT_8_ETC_03D8AA:
@@ -12393,18 +12396,18 @@ def validate_reduce_min(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _reduce_min__fp16(c)
+        _reduce_min__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _reduce_min__int16(c)
+        _reduce_min__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _reduce_min__int8(c)
+        _reduce_min__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _reduce_min__others(c)
+        _reduce_min__others(c, inputs, outputs)
 
 
-def _reduce_min__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_min__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
@@ -12414,27 +12417,27 @@ def _reduce_min__fp16(c: Check) -> None:
         c.fail("out0/rank 68206f2e")
 
 
-def _reduce_min__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_min__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _reduce_min__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_min__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _reduce_min__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_min__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 01275bf0")
     if out0.rank > 5:
@@ -12444,7 +12447,7 @@ def _reduce_min__others(c: Check) -> None:
 @validator(
     _master.op_reduce_prod,
 )
-def validate_reduce_prod(c: Check) -> None:
+def validate_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceProd."""
     if c.proven:
         return
@@ -12469,10 +12472,10 @@ def validate_reduce_prod(c: Check) -> None:
         "out0/shape 39aa6a07",
     ],
 )
-def validate_reduce_sum(c: Check) -> None:
+def validate_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSum."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
     if (
@@ -12488,8 +12491,8 @@ def validate_reduce_sum(c: Check) -> None:
         c.fail("out0/shape 7946aa3c")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -12511,45 +12514,45 @@ def validate_reduce_sum(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _reduce_sum__fp16(c)
+        _reduce_sum__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _reduce_sum__int16(c)
+        _reduce_sum__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _reduce_sum__int8(c)
+        _reduce_sum__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _reduce_sum__others(c)
+        _reduce_sum__others(c, inputs, outputs)
 
 
-def _reduce_sum__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_sum__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
     if out0.rank > 5:
         c.fail("out0/rank 68206f2e")
 
 
-def _reduce_sum__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_sum__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _reduce_sum__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_sum__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _reduce_sum__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _reduce_sum__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 01275bf0")
     if out0.rank > 5:
@@ -12559,7 +12562,7 @@ def _reduce_sum__others(c: Check) -> None:
 @validator(
     _master.op_reduce_sum_square,
 )
-def validate_reduce_sum_square(c: Check) -> None:
+def validate_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSumSquare."""
     if c.proven:
         return
@@ -12580,12 +12583,12 @@ def validate_reduce_sum_square(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu(c: Check) -> None:
+def validate_relu(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.updateable and in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_16:
@@ -12605,34 +12608,34 @@ def validate_relu(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _relu__fp16(c)
+        _relu__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _relu__int16(c)
+        _relu__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _relu__int8(c)
+        _relu__int8(c, inputs, outputs)
 
 
-def _relu__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
     if out0.rank > 5:
         c.fail("out0/rank 68206f2e")
 
 
-def _relu__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _relu__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -12652,12 +12655,12 @@ def _relu__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu1(c: Check) -> None:
+def validate_relu1(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu1."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -12683,12 +12686,12 @@ def validate_relu1(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _relu1__fp16(c)
+        _relu1__fp16(c, inputs, outputs)
 
 
-def _relu1__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu1__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
     if out0.rank > 4:
@@ -12708,12 +12711,12 @@ def _relu1__fp16(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu6(c: Check) -> None:
+def validate_relu6(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu6."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -12739,12 +12742,12 @@ def validate_relu6(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _relu6__fp16(c)
+        _relu6__fp16(c, inputs, outputs)
 
 
-def _relu6__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu6__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank a68759b3")
     if out0.rank > 4:
@@ -12765,12 +12768,12 @@ def _relu6__fp16(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_relu_min_max(c: Check) -> None:
+def validate_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReluMinMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     max_value = c.params.get("max_value", UNKNOWN)
     min_value = c.params.get("min_value", UNKNOWN)
     if c.any_dynamic:
@@ -12794,34 +12797,34 @@ def validate_relu_min_max(c: Check) -> None:
     if in0.rank > 5:
         c.fail("in0/rank 9e895035")
     if c.configuration == "INT16":
-        _relu_min_max__int16(c)
+        _relu_min_max__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _relu_min_max__int8(c)
+        _relu_min_max__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _relu_min_max__others(c)
+        _relu_min_max__others(c, inputs, outputs)
 
 
-def _relu_min_max__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu_min_max__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _relu_min_max__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu_min_max__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _relu_min_max__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _relu_min_max__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 01275bf0")
     if out0.rank > 5:
@@ -12849,10 +12852,10 @@ def _relu_min_max__others(c: Check) -> None:
         "out0/datatype 2eaee9ab",
     ],
 )
-def validate_reshape(c: Check) -> None:
+def validate_reshape(c: Check, inputs: Side, outputs: Side) -> None:
     """Reshape."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.updateable
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -12867,9 +12870,9 @@ def validate_reshape(c: Check) -> None:
         c.fail("out0/updateable 7b5b718e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if 1 > in0.rank or in0.rank > 5:
         c.fail("in0/rank 94fd4544")
     if 1 > out0.rank or out0.rank > 5:
@@ -12910,33 +12913,33 @@ def validate_reshape(c: Check) -> None:
     ):
         c.doubt("in1/newer 678310b3")
     if c.configuration == "FP16":
-        _reshape__fp16(c)
+        _reshape__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _reshape__int16(c)
+        _reshape__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _reshape__int8(c)
+        _reshape__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _reshape__others(c)
+        _reshape__others(c, inputs, outputs)
 
 
-def _reshape__fp16(c: Check) -> None:
+def _reshape__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _reshape__int16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _reshape__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.given and in1.has_dynamic:
         c.fail("in1/dynamic d542f317")
 
 
-def _reshape__int8(c: Check) -> None:
-    in1 = c.inputs[1]
+def _reshape__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if in1.given and in1.has_dynamic:
         c.fail("in1/dynamic 09173dd5")
 
 
-def _reshape__others(c: Check) -> None:
+def _reshape__others(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
 
@@ -12957,12 +12960,12 @@ def _reshape__others(c: Check) -> None:
         "cubic_coeff/value 315f270a",
     ],
 )
-def validate_resize(c: Check) -> None:
+def validate_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """Resize."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     interpolation_mode = c.params.get("interpolation_mode", 0)
     nearest_mode = c.params.get("nearest_mode", 0)
     transformation_mode = c.params.get("transformation_mode", 0)
@@ -13028,12 +13031,12 @@ def validate_resize(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_resize_bilinear(c: Check) -> None:
+def validate_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeBilinear."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     antialias = c.params.get("antialias", 0)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
@@ -13072,12 +13075,12 @@ def validate_resize_bilinear(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_resize_nearest_neighbor(c: Check) -> None:
+def validate_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeNearestNeighbor."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.updateable and in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_OR_UFIXED_POINT_8:
@@ -13125,18 +13128,18 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_rms_norm(c: Check) -> None:
+def validate_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """RmsNorm."""
     if c.configuration == "INT16":
-        _rms_norm__int16_lists(c)
+        _rms_norm__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _rms_norm__int8_lists(c)
+        _rms_norm__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if in0.rank > 4:
         c.fail("in0/rank aae81da2")
@@ -13148,9 +13151,9 @@ def validate_rms_norm(c: Check) -> None:
         c.fail("out0/rank 087acee3")
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 66f08143")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if in0.dtype == FLOAT_32 and some(0, c.input_count, lambda i: c.input(i).updateable):
+    if in0.dtype == FLOAT_32 and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 4936c54a")
     if out0.updateable and in0.dtype == FLOAT_32:
         c.fail("out0/updateable 0193d597")
@@ -13193,18 +13196,18 @@ def validate_rms_norm(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _rms_norm__quantization(c)
+    _rms_norm__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _rms_norm__fp16(c)
+        _rms_norm__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _rms_norm__int16(c)
+        _rms_norm__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _rms_norm__int8(c)
+        _rms_norm__int8(c, inputs, outputs)
 
 
-def _rms_norm__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _rms_norm__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in1.given
         and in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_EA6D74
@@ -13228,8 +13231,8 @@ def _rms_norm__int16_lists(c: Check) -> None:
         c.fail("in2/quantization e9cef782")
 
 
-def _rms_norm__int8_lists(c: Check) -> None:
-    in2 = c.inputs[2]
+def _rms_norm__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in2 = inputs[2]
     if (
         in2.given
         and in2.dtype == SFIXED_POINT_32
@@ -13239,11 +13242,11 @@ def _rms_norm__int8_lists(c: Check) -> None:
         c.fail("in2/quantization dba75828")
 
 
-def _rms_norm__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _rms_norm__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         in1.given
         and in1.dtype == SFIXED_POINT_16
@@ -13272,21 +13275,21 @@ def _rms_norm__quantization(c: Check) -> None:
         c.fail("in2/quantization 3513544b")
 
 
-def _rms_norm__fp16(c: Check) -> None:
+def _rms_norm__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _rms_norm__int16(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _rms_norm__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in1.given and in1.has_dynamic:
         c.fail("in1/dynamic 627f716c")
     if in2.given and in2.has_dynamic:
         c.fail("in2/dynamic 3a33213d")
 
 
-def _rms_norm__int8(c: Check) -> None:
+def _rms_norm__int8(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
 
@@ -13303,18 +13306,18 @@ def _rms_norm__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_roi_align(c: Check) -> None:
+def validate_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiAlign."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -13324,13 +13327,13 @@ def validate_roi_align(c: Check) -> None:
         c.fail("out0/updateable 3c1c4da0")
     if outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in1/newer 678310b3")
-    _roi_align__quantization(c)
+    _roi_align__quantization(c, inputs, outputs)
 
 
-def _roi_align__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+def _roi_align__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in1.impl_generated:
@@ -13344,7 +13347,7 @@ def _roi_align__quantization(c: Check) -> None:
 @validator(
     _master.op_roi_pooling,
 )
-def validate_roi_pooling(c: Check) -> None:
+def validate_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiPooling."""
     if c.proven:
         return
@@ -13366,12 +13369,12 @@ def validate_roi_pooling(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_rotary_embedding(c: Check) -> None:
+def validate_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     """RotaryEmbedding."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         in0.given
         and in1.given
@@ -13387,13 +13390,13 @@ def validate_rotary_embedding(c: Check) -> None:
         c.fail("out0/shape 177d116b")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if (
         in0.given
@@ -13457,12 +13460,12 @@ def validate_rotary_embedding(c: Check) -> None:
         and outside(in1.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in1/newer 678310b3")
-    _rotary_embedding__quantization(c)
+    _rotary_embedding__quantization(c, inputs, outputs)
 
 
-def _rotary_embedding__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _rotary_embedding__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.given and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_43AB17:
         c.fail("in0/quantization dc33a98a")
     if in1.given and in1.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_9D1EC9:
@@ -13484,20 +13487,20 @@ def _rotary_embedding__quantization(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_scatter_elements(c: Check) -> None:
+def validate_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterElements."""
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     if bool(
-        some(0, c.input_count, lambda i: c.input(i).updateable)
+        some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
         and occurrences(out0.offsets, 0) == length(out0.offsets)
     ):
         c.fail("updateable 288d8cf4")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     axis = c.params.get("axis", 0)
     reduction = c.params.get("reduction", 0)
     if c.any_dynamic:
@@ -13512,13 +13515,13 @@ def validate_scatter_elements(c: Check) -> None:
         c.fail("axis/value f89137d7")
     if out0.rank > 4:
         c.fail("out0/rank 087acee3")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if out0.updateable and in0.dtype in INT_32_OR_UINT_8_16_OR_FLOAT_16_32:
         c.fail("out0/updateable 3dd83ce5")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
-    if in1.dtype == UINT_32 and some(0, c.input_count, lambda i: c.input(i).updateable):
+    if in1.dtype == UINT_32 and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 92086833")
     if out0.updateable and in1.dtype == UINT_32:
         c.fail("out0/updateable 3de7977e")
@@ -13530,19 +13533,19 @@ def validate_scatter_elements(c: Check) -> None:
         c.fail("in0/datatype b5986e7a")
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
-    _scatter_elements__quantization(c)
+    _scatter_elements__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _scatter_elements__fp16(c)
+        _scatter_elements__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _scatter_elements__int16(c)
+        _scatter_elements__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _scatter_elements__int8(c)
+        _scatter_elements__int8(c, inputs, outputs)
 
 
-def _scatter_elements__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _scatter_elements__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in2.impl_generated:
@@ -13551,20 +13554,20 @@ def _scatter_elements__quantization(c: Check) -> None:
         c.fail("out0/quantization 183a2652")
 
 
-def _scatter_elements__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _scatter_elements__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     reduction = c.params.get("reduction", 0)
     if in0.dtype == FLOAT_16 and reduction != NONE:
         c.fail("reduction/value ba11987d")
 
 
-def _scatter_elements__int16(c: Check) -> None:
+def _scatter_elements__int16(c: Check, inputs: Side, outputs: Side) -> None:
     reduction = c.params.get("reduction", 0)
     if outside(reduction, ADD_IS_1_OR_MUL_OR_NONE):
         c.fail("reduction/value 01fa5c2b")
 
 
-def _scatter_elements__int8(c: Check) -> None:
+def _scatter_elements__int8(c: Check, inputs: Side, outputs: Side) -> None:
     reduction = c.params.get("reduction", 0)
     if outside(reduction, ADD_IS_1_OR_MAX_OR_MUL_OR_NONE):
         c.fail("reduction/value ed79414e")
@@ -13587,21 +13590,21 @@ def _scatter_elements__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_scatter_nd(c: Check) -> None:
+def validate_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterNd."""
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in2.shape[0] != in1.shape[0]:
         c.fail("in2/shape ed030f75")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -13611,21 +13614,21 @@ def validate_scatter_nd(c: Check) -> None:
         c.fail("out0/updateable 3c1c4da0")
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
-    _scatter_nd__quantization(c)
+    _scatter_nd__quantization(c, inputs, outputs)
     if c.configuration == "FP16":
-        _scatter_nd__fp16(c)
+        _scatter_nd__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _scatter_nd__int16(c)
+        _scatter_nd__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _scatter_nd__int8(c)
+        _scatter_nd__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _scatter_nd__others(c)
+        _scatter_nd__others(c, inputs, outputs)
 
 
-def _scatter_nd__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _scatter_nd__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if in2.impl_generated:
@@ -13636,11 +13639,11 @@ def _scatter_nd__quantization(c: Check) -> None:
         c.fail("in0/quantization e0ab17fc")
 
 
-def _scatter_nd__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _scatter_nd__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
     if in1.rank > 6:
@@ -13651,11 +13654,11 @@ def _scatter_nd__fp16(c: Check) -> None:
         c.fail("out0/rank 68206f2e")
 
 
-def _scatter_nd__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _scatter_nd__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if in1.rank > 6:
@@ -13666,11 +13669,11 @@ def _scatter_nd__int16(c: Check) -> None:
         c.fail("out0/rank c9272546")
 
 
-def _scatter_nd__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _scatter_nd__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if in1.rank > 6:
@@ -13681,11 +13684,11 @@ def _scatter_nd__int8(c: Check) -> None:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _scatter_nd__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _scatter_nd__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 01275bf0")
     if in1.rank > 6:
@@ -13699,7 +13702,7 @@ def _scatter_nd__others(c: Check) -> None:
 @validator(
     _master.op_shape,
 )
-def validate_shape(c: Check) -> None:
+def validate_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """Shape."""
     if c.proven:
         return
@@ -13720,14 +13723,14 @@ def validate_shape(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_sigmoid(c: Check) -> None:
+def validate_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
     """Sigmoid."""
     if c.configuration == "INT16":
-        _sigmoid__int16_lists(c)
+        _sigmoid__int16_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic and some(0, out0.rank, lambda i: out0.dynamic(i) and negated(in0.dynamic(i))):
         c.fail("in0/dynamic 66f08143")
     if in0.updateable and in0.dtype in FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8:
@@ -13757,15 +13760,15 @@ def validate_sigmoid(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
     if c.configuration == "FP16":
-        _sigmoid__fp16(c)
+        _sigmoid__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _sigmoid__int16(c)
+        _sigmoid__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _sigmoid__int8(c)
+        _sigmoid__int8(c, inputs, outputs)
 
 
-def _sigmoid__int16_lists(c: Check) -> None:
-    out0 = c.outputs[0]
+def _sigmoid__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if (
         out0.dtype == SFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -13786,9 +13789,9 @@ def _sigmoid__int16_lists(c: Check) -> None:
         c.fail("out0/quantization 59bef47b")
 
 
-def _sigmoid__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _sigmoid__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
     if in0.rank > 5:
@@ -13797,18 +13800,18 @@ def _sigmoid__fp16(c: Check) -> None:
         c.fail("out0/rank 68206f2e")
 
 
-def _sigmoid__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _sigmoid__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _sigmoid__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _sigmoid__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
     if in0.rank > 5:
@@ -13831,12 +13834,12 @@ def _sigmoid__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_softmax(c: Check) -> None:
+def validate_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Softmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axis = c.params.get("axis", in0.rank - 1)
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
@@ -13875,17 +13878,17 @@ def validate_softmax(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _softmax__fp16(c)
+        _softmax__fp16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _softmax__int8(c)
+        _softmax__int8(c, inputs, outputs)
 
 
-def _softmax__fp16(c: Check) -> None:
+def _softmax__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _softmax__int8(c: Check) -> None:
+def _softmax__int8(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
 
@@ -13903,10 +13906,10 @@ def _softmax__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_space_to_batch(c: Check) -> None:
+def validate_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToBatch."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BW_FLOAT_BLOCK_OR_FLOAT_BLOCK_OR_UNDEFINED
         and out0.encoding == SCALE_OFFSET
@@ -13920,13 +13923,13 @@ def validate_space_to_batch(c: Check) -> None:
     ):
         c.fail("out0/quantization b27ccfc5")
     if c.configuration == "INT16":
-        _space_to_batch__int16_lists(c)
+        _space_to_batch__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _space_to_batch__int8_lists(c)
+        _space_to_batch__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -13947,9 +13950,9 @@ def validate_space_to_batch(c: Check) -> None:
         c.doubt("out0/newer 4ba7042e")
 
 
-def _space_to_batch__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _space_to_batch__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -13959,9 +13962,9 @@ def _space_to_batch__int16_lists(c: Check) -> None:
         c.fail("out0/quantization be030464")
 
 
-def _space_to_batch__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _space_to_batch__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -13984,12 +13987,12 @@ def _space_to_batch__int8_lists(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_space_to_depth(c: Check) -> None:
+def validate_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToDepth."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -14021,12 +14024,12 @@ def validate_space_to_depth(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_sparse_to_dense(c: Check) -> None:
+def validate_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
     """SparseToDense."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.impl_generated:
@@ -14040,12 +14043,12 @@ def validate_sparse_to_dense(c: Check) -> None:
     if in0.rank <= 0:
         c.fail("in0/rank 381e5ad5")
     if c.configuration == "INT8":
-        _sparse_to_dense__int8(c)
+        _sparse_to_dense__int8(c, inputs, outputs)
 
 
-def _sparse_to_dense__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _sparse_to_dense__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
@@ -14069,19 +14072,19 @@ def _sparse_to_dense__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_split(c: Check) -> None:
+def validate_split(c: Check, inputs: Side, outputs: Side) -> None:
     """Split."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
-    if some(0, c.output_count, lambda i: c.output(i).rank > 5):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).rank > 5):
         c.fail("out0/rank 6613d9fc")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -14115,25 +14118,9 @@ def validate_split(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_squeeze(c: Check) -> None:
+def validate_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
     """Squeeze."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    if (
-        c.any_dynamic
-        and out0.dynamic(-3)
-        and some(
-            1,
-            out0.rank + 1,
-            lambda i: out0.dynamic(0 - i)
-            and negated(in0.dynamic(0 - i))
-            and extended(out0, i) > 1
-            and extended(in0, i) != 1,
-        )
-    ):
-        c.fail("out0/dynamic 063c6846")
-    if c.any_dynamic and out0.dynamic(-3) and not_compatible(in0, out0, 0):
-        c.fail("out0/dynamic 45edc35a")
+    out0 = outputs[0]
     if (
         "axes" not in c.params
         and negated(out0.dynamic(0))
@@ -14141,39 +14128,10 @@ def validate_squeeze(c: Check) -> None:
         and product(out0.shape) != 1
     ):
         c.fail("out0/shape 5019d2ab")
-    if (
-        c.any_dynamic
-        and "axes" not in c.params
-        and in0.dynamic(0)
-        and out0.shape[0] != in0.shape[0]
-    ):
-        c.fail("in0/dynamic 2e772160")
-    if (
-        c.any_dynamic
-        and in0.rank != 4
-        and out0.rank <= 3
-        and negated(in0.dynamic(0))
-        and out0.has_dynamic
-        and in0.shape[0] != 1
-    ):
-        c.fail("out0/dynamic 427f64c4")
-    if c.any_dynamic and out0.rank > 2 and out0.dynamic(0) and in0.shape[0] != 1:
-        c.fail("out0/dynamic 1a44a142")
-    if c.any_dynamic and in0.dynamic(-2) and out0.shape[-1] != in0.shape[-1]:
-        c.fail("in0/dynamic d0bfcc43")
-    if c.any_dynamic and out0.dynamic(-3) and out0.shape[-1] != in0.shape[-1]:
-        c.fail("out0/dynamic 6effd32d")
-    if (
-        c.any_dynamic
-        and negated(in0.dynamic(-3))
-        and out0.has_dynamic
-        and out0.shape[-2] != in0.shape[-2]
-    ):
-        c.fail("out0/dynamic c3bc5895")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
@@ -14191,6 +14149,21 @@ def validate_squeeze(c: Check) -> None:
         c.fail("chip 6a2d571d")
     if out0.has_dynamic and not in0.has_dynamic:
         c.fail("in0/dynamic ba7ab567")
+    if (
+        c.any_dynamic
+        and out0.dynamic(-3)
+        and some(
+            1,
+            out0.rank + 1,
+            lambda i: out0.dynamic(0 - i)
+            and negated(in0.dynamic(0 - i))
+            and extended(out0, i) > 1
+            and extended(in0, i) != 1,
+        )
+    ):
+        c.fail("out0/dynamic 063c6846")
+    if c.any_dynamic and out0.dynamic(-3) and not_compatible(in0, out0, 0):
+        c.fail("out0/dynamic 45edc35a")
     if c.any_dynamic and in0.dynamic(-1):
         c.fail("in0/dynamic 8152d510")
     if c.any_dynamic and out0.dynamic(-1):
@@ -14212,6 +14185,13 @@ def validate_squeeze(c: Check) -> None:
         and in0.dynamic(-2)
     ):
         c.fail("in0/dynamic 8bce28c1")
+    if (
+        c.any_dynamic
+        and "axes" not in c.params
+        and in0.dynamic(0)
+        and out0.shape[0] != in0.shape[0]
+    ):
+        c.fail("in0/dynamic 2e772160")
     if in0.impl_generated:
         c.fail("in0/quantization 22a23d06")
     if out0.impl_generated:
@@ -14224,24 +14204,46 @@ def validate_squeeze(c: Check) -> None:
         c.fail("in0/updateable 5f8d9e34")
     if out0.updateable:
         c.fail("out0/updateable 3c1c4da0")
+    if (
+        c.any_dynamic
+        and in0.rank != 4
+        and out0.rank <= 3
+        and negated(in0.dynamic(0))
+        and out0.has_dynamic
+        and in0.shape[0] != 1
+    ):
+        c.fail("out0/dynamic 427f64c4")
     if c.any_dynamic and in0.rank > 3 and in0.dynamic(0):
         c.fail("in0/dynamic ef9a2a6b")
+    if c.any_dynamic and out0.rank > 2 and out0.dynamic(0) and in0.shape[0] != 1:
+        c.fail("out0/dynamic 1a44a142")
+    if c.any_dynamic and in0.dynamic(-2) and out0.shape[-1] != in0.shape[-1]:
+        c.fail("in0/dynamic d0bfcc43")
+    if c.any_dynamic and out0.dynamic(-3) and out0.shape[-1] != in0.shape[-1]:
+        c.fail("out0/dynamic 6effd32d")
+    if (
+        c.any_dynamic
+        and negated(in0.dynamic(-3))
+        and out0.has_dynamic
+        and out0.shape[-2] != in0.shape[-2]
+    ):
+        c.fail("out0/dynamic c3bc5895")
     if in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_9D1EC9:
         c.fail("in0/quantization c54ad6a2")
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _squeeze__fp16(c)
+        _squeeze__fp16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _squeeze__int8(c)
+        _squeeze__int8(c, inputs, outputs)
 
 
-def _squeeze__fp16(c: Check) -> None:
+def _squeeze__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _squeeze__int8(c: Check) -> None:
+def _squeeze__int8(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
 
@@ -14259,11 +14261,11 @@ def _squeeze__int8(c: Check) -> None:
         "support f47a19ab",
     ],
 )
-def validate_stft(c: Check) -> None:
+def validate_stft(c: Check, inputs: Side, outputs: Side) -> None:
     """Stft."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.given and in1.given and in0.dtype == FLOAT_16 and in1.static and in1.shape[0] == 1:
         c.fail("in1/shape dbb1e6a3")
     if out0.given and "frame_length" not in c.params and not in1.given and out0.shape[1] != 1:
@@ -14282,12 +14284,12 @@ def validate_stft(c: Check) -> None:
         c.fail("in1/shape 03dcfd65")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if (
         "frame_length" in c.params
@@ -14358,10 +14360,10 @@ def validate_stft(c: Check) -> None:
         "ranges/value c46fc835",
     ],
 )
-def validate_strided_slice(c: Check) -> None:
+def validate_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     """StridedSlice."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     ranges = c.params.get("ranges", UNKNOWN)
     begin_mask = c.params.get("begin_mask", 0)
     end_mask = c.params.get("end_mask", 0)
@@ -14463,8 +14465,6 @@ def validate_strided_slice(c: Check) -> None:
         and not_sliced(out0, in0, ranges, begin_mask, end_mask, shrink_axes, new_axes_mask)
     ):
         c.fail("out0/shape 53f9789c")
-    if c.any_dynamic and out0.has_dynamic and in0.dynamic(0) and out0.shape[0] != in0.shape[0]:
-        c.fail("in0/dynamic 8b62a528")
     if (
         out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
         and out0.has_dynamic
@@ -14474,8 +14474,8 @@ def validate_strided_slice(c: Check) -> None:
         c.fail("out0/dynamic b552d606")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     ranges = c.params.get("ranges", UNKNOWN)
     begin_mask = c.params.get("begin_mask", 0)
     new_axes_mask = c.params.get("new_axes_mask", 0)
@@ -14494,6 +14494,8 @@ def validate_strided_slice(c: Check) -> None:
         c.fail("in0/updateable af3640bc")
     if out0.updateable and in0.dtype in FLOAT_16_OR_SFIXED_POINT_8:
         c.fail("out0/updateable c1f7b137")
+    if c.any_dynamic and out0.has_dynamic and in0.dynamic(0) and out0.shape[0] != in0.shape[0]:
+        c.fail("in0/dynamic 8b62a528")
     if "new_axes_mask" in c.params and new_axes_mask != 0:
         c.fail("new_axes_mask/default e8ad1652")
     if (
@@ -14537,24 +14539,24 @@ def validate_strided_slice(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
     if c.configuration == "FP16":
-        _strided_slice__fp16(c)
+        _strided_slice__fp16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _strided_slice__int8(c)
+        _strided_slice__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _strided_slice__others(c)
+        _strided_slice__others(c, inputs, outputs)
 
 
-def _strided_slice__fp16(c: Check) -> None:
+def _strided_slice__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _strided_slice__int8(c: Check) -> None:
+def _strided_slice__int8(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 5cc3b7fb")
 
 
-def _strided_slice__others(c: Check) -> None:
+def _strided_slice__others(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
 
@@ -14573,14 +14575,14 @@ def _strided_slice__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_tanh(c: Check) -> None:
+def validate_tanh(c: Check, inputs: Side, outputs: Side) -> None:
     """Tanh."""
     if c.configuration == "INT16":
-        _tanh__int16_lists(c)
+        _tanh__int16_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
@@ -14617,15 +14619,15 @@ def validate_tanh(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
     if c.configuration == "FP16":
-        _tanh__fp16(c)
+        _tanh__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _tanh__int16(c)
+        _tanh__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _tanh__int8(c)
+        _tanh__int8(c, inputs, outputs)
 
 
-def _tanh__int16_lists(c: Check) -> None:
-    out0 = c.outputs[0]
+def _tanh__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if (
         out0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -14646,20 +14648,20 @@ def _tanh__int16_lists(c: Check) -> None:
         c.fail("out0/quantization 2e0daad5")
 
 
-def _tanh__fp16(c: Check) -> None:
-    out0 = c.outputs[0]
+def _tanh__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.rank > 4:
         c.fail("out0/rank 7f080bee")
 
 
-def _tanh__int16(c: Check) -> None:
-    out0 = c.outputs[0]
+def _tanh__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.rank > 4:
         c.fail("out0/rank de0f4186")
 
 
-def _tanh__int8(c: Check) -> None:
-    out0 = c.outputs[0]
+def _tanh__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    out0 = outputs[0]
     if out0.rank > 4:
         c.fail("out0/rank 9a229333")
 
@@ -14679,10 +14681,10 @@ def _tanh__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_tile(c: Check) -> None:
+def validate_tile(c: Check, inputs: Side, outputs: Side) -> None:
     """Tile."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BW_FLOAT_BLOCK_OR_FLOAT_BLOCK_OR_UNDEFINED
         and out0.encoding == SCALE_OFFSET
@@ -14696,13 +14698,13 @@ def validate_tile(c: Check) -> None:
     ):
         c.fail("out0/quantization 8608774b")
     if c.configuration == "INT16":
-        _tile__int16_lists(c)
+        _tile__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _tile__int8_lists(c)
+        _tile__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
@@ -14722,18 +14724,18 @@ def validate_tile(c: Check) -> None:
     if outside(out0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("out0/newer 4ba7042e")
     if c.configuration == "FP16":
-        _tile__fp16(c)
+        _tile__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _tile__int16(c)
+        _tile__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _tile__int8(c)
+        _tile__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _tile__others(c)
+        _tile__others(c, inputs, outputs)
 
 
-def _tile__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _tile__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
@@ -14742,9 +14744,9 @@ def _tile__int16_lists(c: Check) -> None:
         c.fail("out0/quantization 1e2e5a78")
 
 
-def _tile__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _tile__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
@@ -14753,36 +14755,36 @@ def _tile__int8_lists(c: Check) -> None:
         c.fail("out0/quantization f104d0e5")
 
 
-def _tile__fp16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _tile__fp16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank b1af3d73")
     if out0.rank > 5:
         c.fail("out0/rank 68206f2e")
 
 
-def _tile__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _tile__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 7ab8a169")
     if out0.rank > 5:
         c.fail("out0/rank c9272546")
 
 
-def _tile__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _tile__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank 4e89edbe")
     if out0.rank > 5:
         c.fail("out0/rank 8d0af7f3")
 
 
-def _tile__others(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _tile__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 4:
         c.fail("in0/rank 160f3f30")
     if out0.rank > 4:
@@ -14803,10 +14805,10 @@ def _tile__others(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_top_k(c: Check) -> None:
+def validate_top_k(c: Check, inputs: Side, outputs: Side) -> None:
     """TopK."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in BW_FLOAT_BLOCK_OR_FLOAT_BLOCK_OR_UNDEFINED
         and out0.encoding == SCALE_OFFSET
@@ -14820,23 +14822,23 @@ def validate_top_k(c: Check) -> None:
     ):
         c.fail("out0/quantization f3f442c8")
     if c.configuration == "INT16":
-        _top_k__int16_lists(c)
+        _top_k__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _top_k__int8_lists(c)
+        _top_k__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
-    out1 = c.outputs[1]
+    in0 = inputs[0]
+    out0 = outputs[0]
+    out1 = outputs[1]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 4:
         c.fail("in0/rank aae81da2")
     if out0.rank > 4:
         c.fail("out0/rank 087acee3")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
-    if some(0, c.output_count, lambda i: c.output(i).updateable):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).updateable):
         c.fail("updateable d9bd0888")
     if (
         in0.dtype == UFIXED_POINT_8
@@ -14868,9 +14870,9 @@ def validate_top_k(c: Check) -> None:
         c.doubt("out0/newer 4ba7042e")
 
 
-def _top_k__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _top_k__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.dtype == UFIXED_POINT_16
         and out0.encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET_ETC_BA1C3E
@@ -14880,9 +14882,9 @@ def _top_k__int16_lists(c: Check) -> None:
         c.fail("out0/quantization be030464")
 
 
-def _top_k__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+def _top_k__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         out0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
@@ -14915,10 +14917,10 @@ def _top_k__int8_lists(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_transpose(c: Check) -> None:
+def validate_transpose(c: Check, inputs: Side, outputs: Side) -> None:
     """Transpose."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.updateable
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81
@@ -14933,8 +14935,8 @@ def validate_transpose(c: Check) -> None:
         c.fail("out0/updateable 7b5b718e")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
     if out0.rank > 5:
@@ -14960,22 +14962,22 @@ def validate_transpose(c: Check) -> None:
     if outside(in0.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81):
         c.doubt("in0/newer b1f09611")
     if c.configuration == "FP16":
-        _transpose__fp16(c)
+        _transpose__fp16(c, inputs, outputs)
     if c.configuration == "INT16":
-        _transpose__int16(c)
+        _transpose__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _transpose__int8(c)
+        _transpose__int8(c, inputs, outputs)
     if c.configuration == "OTHERS":
-        _transpose__others(c)
+        _transpose__others(c, inputs, outputs)
 
 
-def _transpose__fp16(c: Check) -> None:
+def _transpose__fp16(c: Check, inputs: Side, outputs: Side) -> None:
     if c.any_dynamic:
         c.fail("dynamic 9bad5a36")
 
 
-def _transpose__int16(c: Check) -> None:
-    in0 = c.inputs[0]
+def _transpose__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if (
         outside(in0.dtype, INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_ETC_77496E)
         and in0.rank == 4
@@ -14985,8 +14987,8 @@ def _transpose__int16(c: Check) -> None:
         c.fail("in0/datatype a34ff9da")
 
 
-def _transpose__int8(c: Check) -> None:
-    in0 = c.inputs[0]
+def _transpose__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if (
         outside(in0.dtype, INT_32_OR_UINT_32_OR_FLOAT_32_OR_SFIXED_POINT_8_16_ETC_77496E)
         and in0.rank == 4
@@ -14996,8 +14998,8 @@ def _transpose__int8(c: Check) -> None:
         c.fail("in0/datatype 297d7434")
 
 
-def _transpose__others(c: Check) -> None:
-    in0 = c.inputs[0]
+def _transpose__others(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic caaf3e0d")
     if (
@@ -15015,7 +15017,7 @@ def _transpose__others(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_1d,
 )
-def validate_transpose_conv_1d(c: Check) -> None:
+def validate_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv1d."""
     if c.proven:
         return
@@ -15058,12 +15060,12 @@ def validate_transpose_conv_1d(c: Check) -> None:
         "out0/shape 16b4d7e0",
     ],
 )
-def validate_transpose_conv_2d(c: Check) -> None:
+def validate_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv2d."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     output_padding = c.defaulted("output_padding", (0, 0))
@@ -15150,27 +15152,27 @@ def validate_transpose_conv_2d(c: Check) -> None:
         and remainder(out0.shape[-1], in0.shape[-1]) != 0
     ):
         c.fail("out0/shape 28151e44")
-    _transpose_conv_2d__quantization_lists(c)
+    _transpose_conv_2d__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _transpose_conv_2d__int16_lists(c)
+        _transpose_conv_2d__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _transpose_conv_2d__int8_lists(c)
+        _transpose_conv_2d__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     group = c.params.get("group", 1)
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
     if bool(
         in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
-        and some(0, c.input_count, lambda i: c.input(i).updateable)
+        and some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable)
     ):
         c.fail("updateable 1a973165")
     if out0.updateable and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16:
@@ -15186,15 +15188,15 @@ def validate_transpose_conv_2d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _transpose_conv_2d__quantization(c)
+    _transpose_conv_2d__quantization(c, inputs, outputs)
     if c.configuration == "INT16":
-        _transpose_conv_2d__int16(c)
+        _transpose_conv_2d__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _transpose_conv_2d__int8(c)
+        _transpose_conv_2d__int8(c, inputs, outputs)
 
 
-def _transpose_conv_2d__quantization_lists(c: Check) -> None:
-    in1 = c.inputs[1]
+def _transpose_conv_2d__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if (
         in1.dtype == UFIXED_POINT_16
         and in1.encoding in AXIS_SCALE_OFFSET_OR_BW_SCALE_OFFSET_OR_SCALE_OFFSET
@@ -15205,9 +15207,9 @@ def _transpose_conv_2d__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization 19ea765c")
 
 
-def _transpose_conv_2d__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _transpose_conv_2d__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         (
             outside(in1.dtype, FLOAT_16_32_OR_SFIXED_POINT_8_16_OR_UFIXED_POINT_8)
@@ -15269,9 +15271,9 @@ def _transpose_conv_2d__int16_lists(c: Check) -> None:
         c.fail("in2/quantization 47510ef5")
 
 
-def _transpose_conv_2d__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _transpose_conv_2d__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if (
         in1.encoding != AXIS_SCALE_OFFSET
         and (
@@ -15334,11 +15336,11 @@ def _transpose_conv_2d__int8_lists(c: Check) -> None:
         c.fail("in2/quantization 75ca7758")
 
 
-def _transpose_conv_2d__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _transpose_conv_2d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         in0.dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8
         and in1.encoding in BW_AXIS_SCALE_OFFSET_OR_BW_SCALE_OFFSET
@@ -15368,9 +15370,9 @@ def _transpose_conv_2d__quantization(c: Check) -> None:
         c.fail("in1/quantization 37bfb765")
 
 
-def _transpose_conv_2d__int16(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _transpose_conv_2d__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -15397,9 +15399,9 @@ def _transpose_conv_2d__int16(c: Check) -> None:
         c.fail("in1/static 6e13c0fe")
 
 
-def _transpose_conv_2d__int8(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+def _transpose_conv_2d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
     if (
         in0.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
         and in1.dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16
@@ -15457,23 +15459,23 @@ def _transpose_conv_2d__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_transpose_conv_3d(c: Check) -> None:
+def validate_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv3d."""
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+    in1 = inputs[1]
+    in2 = inputs[2]
     if in2.given and in1.encoding == AXIS_SCALE_OFFSET and in2.shape[-1] != in1.shape[-1]:
         c.fail("in2/shape 5c1007fa")
-    _transpose_conv_3d__quantization_lists(c)
+    _transpose_conv_3d__quantization_lists(c, inputs, outputs)
     if c.configuration == "INT16":
-        _transpose_conv_3d__int16_lists(c)
+        _transpose_conv_3d__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _transpose_conv_3d__int8_lists(c)
+        _transpose_conv_3d__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     stride = c.params.get("stride", UNKNOWN)
     dilation = c.defaulted("dilation", (1, 1, 1))
     group = c.params.get("group", 1)
@@ -15497,9 +15499,9 @@ def validate_transpose_conv_3d(c: Check) -> None:
         c.fail("dilation/value c2fb3c5a")
     if out0.rank != 5:
         c.fail("out0/rank bad93a2d")
-    if some(0, c.input_count, lambda i: c.input(i).sparse):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).sparse):
         c.fail("format 0e48190c")
-    if some(0, c.input_count, lambda i: c.input(i).updateable):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).updateable):
         c.fail("updateable 6fbbdb78")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -15516,15 +15518,15 @@ def validate_transpose_conv_3d(c: Check) -> None:
         and outside(in2.encoding, AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_0D8B81)
     ):
         c.doubt("in2/newer c6669d14")
-    _transpose_conv_3d__quantization(c)
+    _transpose_conv_3d__quantization(c, inputs, outputs)
     if c.configuration == "INT16":
-        _transpose_conv_3d__int16(c)
+        _transpose_conv_3d__int16(c, inputs, outputs)
     if c.configuration == "INT8":
-        _transpose_conv_3d__int8(c)
+        _transpose_conv_3d__int8(c, inputs, outputs)
 
 
-def _transpose_conv_3d__quantization_lists(c: Check) -> None:
-    in1 = c.inputs[1]
+def _transpose_conv_3d__quantization_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if bool(
         in1.encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK
         and occurrences(in1.offsets, 0) == length(in1.offsets)
@@ -15532,9 +15534,9 @@ def _transpose_conv_3d__quantization_lists(c: Check) -> None:
         c.fail("in1/quantization 3a6ca860")
 
 
-def _transpose_conv_3d__int16_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _transpose_conv_3d__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -15552,9 +15554,9 @@ def _transpose_conv_3d__int16_lists(c: Check) -> None:
         c.fail("in2/quantization 856af5bd")
 
 
-def _transpose_conv_3d__int8_lists(c: Check) -> None:
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
+def _transpose_conv_3d__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
+    in2 = inputs[2]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -15572,11 +15574,11 @@ def _transpose_conv_3d__int8_lists(c: Check) -> None:
         c.fail("in2/quantization dba75828")
 
 
-def _transpose_conv_3d__quantization(c: Check) -> None:
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+def _transpose_conv_3d__quantization(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if (
         in2.given
         and in1.encoding == AXIS_SCALE_OFFSET
@@ -15600,8 +15602,8 @@ def _transpose_conv_3d__quantization(c: Check) -> None:
         c.fail("in1/quantization 24d721a4")
 
 
-def _transpose_conv_3d__int16(c: Check) -> None:
-    in1 = c.inputs[1]
+def _transpose_conv_3d__int16(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -15612,8 +15614,8 @@ def _transpose_conv_3d__int16(c: Check) -> None:
         c.fail("in1/quantization 7d5125fb")
 
 
-def _transpose_conv_3d__int8(c: Check) -> None:
-    in1 = c.inputs[1]
+def _transpose_conv_3d__int8(c: Check, inputs: Side, outputs: Side) -> None:
+    in1 = inputs[1]
     if bool(
         (
             in1.encoding == AXIS_SCALE_OFFSET
@@ -15638,10 +15640,10 @@ def _transpose_conv_3d__int8(c: Check) -> None:
         refused_at="validate",
     ),
 )
-def validate_un_pack(c: Check) -> None:
+def validate_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """UnPack."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if (
         in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_C11BD3
         and out0.encoding == SCALE_OFFSET
@@ -15662,20 +15664,20 @@ def validate_un_pack(c: Check) -> None:
     ):
         c.fail("out0/quantization 54086f0c")
     if c.configuration == "INT16":
-        _un_pack__int16_lists(c)
+        _un_pack__int16_lists(c, inputs, outputs)
     if c.configuration == "INT8":
-        _un_pack__int8_lists(c)
+        _un_pack__int8_lists(c, inputs, outputs)
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic cca6016c")
     if in0.rank > 5:
         c.fail("in0/rank bdc07962")
-    if some(0, c.output_count, lambda i: c.output(i).rank > 4):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).rank > 4):
         c.fail("out0/rank e222c00d")
-    if some(0, c.output_count, lambda i: c.output(i).sparse):
+    if some(0, c.output_count, lambda i: tensor_at(outputs, i).sparse):
         c.fail("format e7847615")
     if in0.dtype in FLOAT_16_32 and c.soc in (32, 34, 35, 37, 38, 45, 46, 50, 54, 58, 68, 70, 78):
         c.fail("chip 6a2d571d")
@@ -15714,17 +15716,17 @@ def validate_un_pack(c: Check) -> None:
         c.doubt("out0/newer 4ba7042e")
 
 
-def _un_pack__int16_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _un_pack__int16_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if bool(
         in0.bitwidth > 3
         and some(
             0,
             c.output_count,
-            lambda i: c.output(i).encoding
+            lambda i: tensor_at(outputs, i).encoding
             in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
             and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
-            and not_same_quantization(c.output(i), in0),
+            and not_same_quantization(tensor_at(outputs, i), in0),
         )
     ):
         c.fail("out0/quantization 82e7478b")
@@ -15733,24 +15735,24 @@ def _un_pack__int16_lists(c: Check) -> None:
         and some(
             0,
             c.output_count,
-            lambda i: c.output(i).encoding
+            lambda i: tensor_at(outputs, i).encoding
             in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
             and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
-            and not_same_quantization(c.output(i), in0),
+            and not_same_quantization(tensor_at(outputs, i), in0),
         )
     ):
         c.fail("out0/quantization 8c66d238")
 
 
-def _un_pack__int8_lists(c: Check) -> None:
-    in0 = c.inputs[0]
+def _un_pack__int8_lists(c: Check, inputs: Side, outputs: Side) -> None:
+    in0 = inputs[0]
     if some(
         0,
         c.output_count,
-        lambda i: c.output(i).encoding
+        lambda i: tensor_at(outputs, i).encoding
         in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
         and in0.encoding in AXIS_SCALE_OFFSET_OR_BLOCK_OR_BLOCKWISE_EXPANSION_ETC_A1CF13
-        and not_same_quantization(c.output(i), in0),
+        and not_same_quantization(tensor_at(outputs, i), in0),
     ):
         c.fail("out0/quantization b1781ad1")
 

@@ -10,6 +10,8 @@ from . import (
 )
 from ._check import (
     Check,
+    Side,
+    tensor_at,
 )
 from ._known_chips import (
     CHIPS,
@@ -128,7 +130,7 @@ validator = validator_for("lpai", CHIPS)
 @validator(
     _master.op_argb_to_rgb,
 )
-def validate_argb_to_rgb(c: Check) -> None:
+def validate_argb_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """ArgbToRgb."""
     if c.proven:
         return
@@ -142,11 +144,11 @@ def validate_argb_to_rgb(c: Check) -> None:
         ("All", INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_ETC_97AEB7, INT_32_OR_UINT_32),
     ),
 )
-def validate_argmax(c: Check) -> None:
+def validate_argmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank < 1:
@@ -160,11 +162,11 @@ def validate_argmax(c: Check) -> None:
         ("All", INT_32_OR_UINT_32_OR_SFIXED_POINT_8_16_ETC_97AEB7, INT_32_OR_UINT_32),
     ),
 )
-def validate_argmin(c: Check) -> None:
+def validate_argmin(c: Check, inputs: Side, outputs: Side) -> None:
     """Argmin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank < 1:
@@ -174,7 +176,7 @@ def validate_argmin(c: Check) -> None:
 @validator(
     _master.op_axis_aligned_bbox_transform,
 )
-def validate_axis_aligned_bbox_transform(c: Check) -> None:
+def validate_axis_aligned_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """AxisAlignedBboxTransform."""
     if c.proven:
         return
@@ -194,11 +196,11 @@ def validate_axis_aligned_bbox_transform(c: Check) -> None:
         ),
     ),
 )
-def validate_batchnorm(c: Check) -> None:
+def validate_batchnorm(c: Check, inputs: Side, outputs: Side) -> None:
     """Batchnorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank < 2:
@@ -210,7 +212,7 @@ def validate_batchnorm(c: Check) -> None:
 @validator(
     _master.op_batch_permutation,
 )
-def validate_batch_permutation(c: Check) -> None:
+def validate_batch_permutation(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchPermutation."""
     if c.proven:
         return
@@ -230,16 +232,16 @@ def validate_batch_permutation(c: Check) -> None:
         ),
     ),
 )
-def validate_batch_to_space(c: Check) -> None:
+def validate_batch_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """BatchToSpace."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if remainder(in0.shape[0], block_size_[0] * block_size_[1]) != 0:
         c.fail("in0/shape 8ad51e43")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -266,7 +268,7 @@ def validate_batch_to_space(c: Check) -> None:
 @validator(
     _master.op_bbox_transform,
 )
-def validate_bbox_transform(c: Check) -> None:
+def validate_bbox_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """BboxTransform."""
     if c.proven:
         return
@@ -276,7 +278,7 @@ def validate_bbox_transform(c: Check) -> None:
 @validator(
     _master.op_box_with_nms_limit,
 )
-def validate_box_with_nms_limit(c: Check) -> None:
+def validate_box_with_nms_limit(c: Check, inputs: Side, outputs: Side) -> None:
     """BoxWithNmsLimit."""
     if c.proven:
         return
@@ -299,9 +301,9 @@ def validate_box_with_nms_limit(c: Check) -> None:
         ),
     ),
 )
-def validate_buffer(c: Check) -> None:
+def validate_buffer(c: Check, inputs: Side, outputs: Side) -> None:
     """Buffer."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     buffer_dim = c.params.get("buffer_dim", UNKNOWN)
     buffer_size = c.params.get("buffer_size", UNKNOWN)
     stride = c.params.get("stride", 1)
@@ -313,8 +315,8 @@ def validate_buffer(c: Check) -> None:
         c.fail("stride/value 49c1a0fc")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     buffer_dim = c.params.get("buffer_dim", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -337,7 +339,7 @@ def validate_buffer(c: Check) -> None:
         ),
     ),
 )
-def validate_cast(c: Check) -> None:
+def validate_cast(c: Check, inputs: Side, outputs: Side) -> None:
     """Cast."""
     if c.proven:
         return
@@ -356,7 +358,7 @@ def validate_cast(c: Check) -> None:
         ),
     ),
 )
-def validate_channel_shuffle(c: Check) -> None:
+def validate_channel_shuffle(c: Check, inputs: Side, outputs: Side) -> None:
     """ChannelShuffle."""
     if c.proven:
         return
@@ -367,7 +369,7 @@ def validate_channel_shuffle(c: Check) -> None:
 @validator(
     _master.op_col2_im,
 )
-def validate_col2_im(c: Check) -> None:
+def validate_col2_im(c: Check, inputs: Side, outputs: Side) -> None:
     """Col2Im."""
     if c.proven:
         return
@@ -377,7 +379,7 @@ def validate_col2_im(c: Check) -> None:
 @validator(
     _master.op_collect_rpn_proposals,
 )
-def validate_collect_rpn_proposals(c: Check) -> None:
+def validate_collect_rpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """CollectRpnProposals."""
     if c.proven:
         return
@@ -387,7 +389,7 @@ def validate_collect_rpn_proposals(c: Check) -> None:
 @validator(
     _master.op_combined_nms,
 )
-def validate_combined_nms(c: Check) -> None:
+def validate_combined_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """CombinedNms."""
     if c.proven:
         return
@@ -405,14 +407,14 @@ def validate_combined_nms(c: Check) -> None:
         ),
     ),
 )
-def validate_concat(c: Check) -> None:
+def validate_concat(c: Check, inputs: Side, outputs: Side) -> None:
     """Concat."""
     if c.proven:
         return
-    out0 = c.outputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
-    if some(0, c.input_count, lambda i: c.input(i).rank > 4):
+    if some(0, c.input_count, lambda i: tensor_at(inputs, i).rank > 4):
         c.fail("in0/rank 690a8e74")
     if out0.rank > 4:
         c.fail("out0/rank 3161cba1")
@@ -421,7 +423,7 @@ def validate_concat(c: Check) -> None:
 @validator(
     _master.op_constant_of_shape,
 )
-def validate_constant_of_shape(c: Check) -> None:
+def validate_constant_of_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """ConstantOfShape."""
     if c.proven:
         return
@@ -431,7 +433,7 @@ def validate_constant_of_shape(c: Check) -> None:
 @validator(
     _master.op_conv_1d,
 )
-def validate_conv_1d(c: Check) -> None:
+def validate_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv1d."""
     if c.proven:
         return
@@ -451,12 +453,12 @@ def validate_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_conv_2d(c: Check) -> None:
+def validate_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     reuse_sparse_indices = c.params.get("reuse_sparse_indices", 0)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -471,7 +473,7 @@ def validate_conv_2d(c: Check) -> None:
 @validator(
     _master.op_conv_3d,
 )
-def validate_conv_3d(c: Check) -> None:
+def validate_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """Conv3d."""
     if c.proven:
         return
@@ -489,7 +491,7 @@ def validate_conv_3d(c: Check) -> None:
         ),
     ),
 )
-def validate_convert(c: Check) -> None:
+def validate_convert(c: Check, inputs: Side, outputs: Side) -> None:
     """Convert."""
     if c.proven:
         return
@@ -506,7 +508,7 @@ def validate_convert(c: Check) -> None:
 @validator(
     _master.op_correlation_1d,
 )
-def validate_correlation_1d(c: Check) -> None:
+def validate_correlation_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """Correlation1D."""
     if c.proven:
         return
@@ -516,7 +518,7 @@ def validate_correlation_1d(c: Check) -> None:
 @validator(
     _master.op_create_sparse,
 )
-def validate_create_sparse(c: Check) -> None:
+def validate_create_sparse(c: Check, inputs: Side, outputs: Side) -> None:
     """CreateSparse."""
     if c.proven:
         return
@@ -526,7 +528,7 @@ def validate_create_sparse(c: Check) -> None:
 @validator(
     _master.op_crop_and_resize,
 )
-def validate_crop_and_resize(c: Check) -> None:
+def validate_crop_and_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """CropAndResize."""
     if c.proven:
         return
@@ -536,7 +538,7 @@ def validate_crop_and_resize(c: Check) -> None:
 @validator(
     _master.op_cumulative_sum,
 )
-def validate_cumulative_sum(c: Check) -> None:
+def validate_cumulative_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """CumulativeSum."""
     if c.proven:
         return
@@ -556,16 +558,16 @@ def validate_cumulative_sum(c: Check) -> None:
         ),
     ),
 )
-def validate_depth_to_space(c: Check) -> None:
+def validate_depth_to_space(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthToSpace."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if remainder(in0.shape[-1], block_size_[0] * block_size_[1]) != 0:
         c.fail("in0/shape 8f63b6a7")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -586,7 +588,7 @@ def validate_depth_to_space(c: Check) -> None:
 @validator(
     _master.op_depth_wise_conv_1d,
 )
-def validate_depth_wise_conv_1d(c: Check) -> None:
+def validate_depth_wise_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv1d."""
     if c.proven:
         return
@@ -606,7 +608,7 @@ def validate_depth_wise_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_depth_wise_conv_2d(c: Check) -> None:
+def validate_depth_wise_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """DepthWiseConv2d."""
     if c.proven:
         return
@@ -621,7 +623,7 @@ def validate_depth_wise_conv_2d(c: Check) -> None:
         ("All", SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32, FLOAT_32),
     ),
 )
-def validate_dequantize(c: Check) -> None:
+def validate_dequantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Dequantize."""
     if c.proven:
         return
@@ -632,7 +634,7 @@ def validate_dequantize(c: Check) -> None:
 @validator(
     _master.op_detection_output,
 )
-def validate_detection_output(c: Check) -> None:
+def validate_detection_output(c: Check, inputs: Side, outputs: Side) -> None:
     """DetectionOutput."""
     if c.proven:
         return
@@ -642,7 +644,7 @@ def validate_detection_output(c: Check) -> None:
 @validator(
     _master.op_distribute_fpn_proposals,
 )
-def validate_distribute_fpn_proposals(c: Check) -> None:
+def validate_distribute_fpn_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """DistributeFpnProposals."""
     if c.proven:
         return
@@ -652,7 +654,7 @@ def validate_distribute_fpn_proposals(c: Check) -> None:
 @validator(
     _master.op_element_wise_abs,
 )
-def validate_element_wise_abs(c: Check) -> None:
+def validate_element_wise_abs(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAbs."""
     if c.proven:
         return
@@ -671,13 +673,13 @@ def validate_element_wise_abs(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_add(c: Check) -> None:
+def validate_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAdd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -691,7 +693,7 @@ def validate_element_wise_add(c: Check) -> None:
 @validator(
     _master.op_element_wise_and,
 )
-def validate_element_wise_and(c: Check) -> None:
+def validate_element_wise_and(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAnd."""
     if c.proven:
         return
@@ -701,7 +703,7 @@ def validate_element_wise_and(c: Check) -> None:
 @validator(
     _master.op_element_wise_asin,
 )
-def validate_element_wise_asin(c: Check) -> None:
+def validate_element_wise_asin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAsin."""
     if c.proven:
         return
@@ -711,7 +713,7 @@ def validate_element_wise_asin(c: Check) -> None:
 @validator(
     _master.op_element_wise_atan,
 )
-def validate_element_wise_atan(c: Check) -> None:
+def validate_element_wise_atan(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseAtan."""
     if c.proven:
         return
@@ -729,12 +731,12 @@ def validate_element_wise_atan(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_binary(c: Check) -> None:
+def validate_element_wise_binary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseBinary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -749,7 +751,7 @@ def validate_element_wise_binary(c: Check) -> None:
 @validator(
     _master.op_element_wise_ceil,
 )
-def validate_element_wise_ceil(c: Check) -> None:
+def validate_element_wise_ceil(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCeil."""
     if c.proven:
         return
@@ -759,7 +761,7 @@ def validate_element_wise_ceil(c: Check) -> None:
 @validator(
     _master.op_element_wise_cos,
 )
-def validate_element_wise_cos(c: Check) -> None:
+def validate_element_wise_cos(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseCos."""
     if c.proven:
         return
@@ -778,7 +780,7 @@ def validate_element_wise_cos(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_divide(c: Check) -> None:
+def validate_element_wise_divide(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseDivide."""
     if c.proven:
         return
@@ -789,7 +791,7 @@ def validate_element_wise_divide(c: Check) -> None:
 @validator(
     _master.op_element_wise_equal,
 )
-def validate_element_wise_equal(c: Check) -> None:
+def validate_element_wise_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseEqual."""
     if c.proven:
         return
@@ -807,7 +809,7 @@ def validate_element_wise_equal(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_exp(c: Check) -> None:
+def validate_element_wise_exp(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseExp."""
     if c.proven:
         return
@@ -818,7 +820,7 @@ def validate_element_wise_exp(c: Check) -> None:
 @validator(
     _master.op_element_wise_floor,
 )
-def validate_element_wise_floor(c: Check) -> None:
+def validate_element_wise_floor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloor."""
     if c.proven:
         return
@@ -828,7 +830,7 @@ def validate_element_wise_floor(c: Check) -> None:
 @validator(
     _master.op_element_wise_floor_div,
 )
-def validate_element_wise_floor_div(c: Check) -> None:
+def validate_element_wise_floor_div(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFloorDiv."""
     if c.proven:
         return
@@ -838,7 +840,7 @@ def validate_element_wise_floor_div(c: Check) -> None:
 @validator(
     _master.op_element_wise_fmod,
 )
-def validate_element_wise_fmod(c: Check) -> None:
+def validate_element_wise_fmod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseFmod."""
     if c.proven:
         return
@@ -848,7 +850,7 @@ def validate_element_wise_fmod(c: Check) -> None:
 @validator(
     _master.op_element_wise_greater,
 )
-def validate_element_wise_greater(c: Check) -> None:
+def validate_element_wise_greater(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreater."""
     if c.proven:
         return
@@ -858,7 +860,7 @@ def validate_element_wise_greater(c: Check) -> None:
 @validator(
     _master.op_element_wise_greater_equal,
 )
-def validate_element_wise_greater_equal(c: Check) -> None:
+def validate_element_wise_greater_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseGreaterEqual."""
     if c.proven:
         return
@@ -868,7 +870,7 @@ def validate_element_wise_greater_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_less,
 )
-def validate_element_wise_less(c: Check) -> None:
+def validate_element_wise_less(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLess."""
     if c.proven:
         return
@@ -878,7 +880,7 @@ def validate_element_wise_less(c: Check) -> None:
 @validator(
     _master.op_element_wise_less_equal,
 )
-def validate_element_wise_less_equal(c: Check) -> None:
+def validate_element_wise_less_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLessEqual."""
     if c.proven:
         return
@@ -896,7 +898,7 @@ def validate_element_wise_less_equal(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_log(c: Check) -> None:
+def validate_element_wise_log(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseLog."""
     if c.proven:
         return
@@ -916,7 +918,7 @@ def validate_element_wise_log(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_maximum(c: Check) -> None:
+def validate_element_wise_maximum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMaximum."""
     if c.proven:
         return
@@ -936,7 +938,7 @@ def validate_element_wise_maximum(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_minimum(c: Check) -> None:
+def validate_element_wise_minimum(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMinimum."""
     if c.proven:
         return
@@ -947,7 +949,7 @@ def validate_element_wise_minimum(c: Check) -> None:
 @validator(
     _master.op_element_wise_mod,
 )
-def validate_element_wise_mod(c: Check) -> None:
+def validate_element_wise_mod(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMod."""
     if c.proven:
         return
@@ -966,13 +968,13 @@ def validate_element_wise_mod(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_multiply(c: Check) -> None:
+def validate_element_wise_multiply(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMultiply."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -986,7 +988,7 @@ def validate_element_wise_multiply(c: Check) -> None:
 @validator(
     _master.op_element_wise_mux,
 )
-def validate_element_wise_mux(c: Check) -> None:
+def validate_element_wise_mux(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseMux."""
     if c.proven:
         return
@@ -996,7 +998,7 @@ def validate_element_wise_mux(c: Check) -> None:
 @validator(
     _master.op_element_wise_neg,
 )
-def validate_element_wise_neg(c: Check) -> None:
+def validate_element_wise_neg(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeg."""
     if c.proven:
         return
@@ -1010,12 +1012,12 @@ def validate_element_wise_neg(c: Check) -> None:
         ("All", SFIXED_POINT_8_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_element_wise_neuron(c: Check) -> None:
+def validate_element_wise_neuron(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNeuron."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if in0.has_dynamic:
         c.fail("in0/dynamic 944d4137")
@@ -1032,7 +1034,7 @@ def validate_element_wise_neuron(c: Check) -> None:
 @validator(
     _master.op_element_wise_not,
 )
-def validate_element_wise_not(c: Check) -> None:
+def validate_element_wise_not(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNot."""
     if c.proven:
         return
@@ -1042,7 +1044,7 @@ def validate_element_wise_not(c: Check) -> None:
 @validator(
     _master.op_element_wise_not_equal,
 )
-def validate_element_wise_not_equal(c: Check) -> None:
+def validate_element_wise_not_equal(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseNotEqual."""
     if c.proven:
         return
@@ -1052,7 +1054,7 @@ def validate_element_wise_not_equal(c: Check) -> None:
 @validator(
     _master.op_element_wise_or,
 )
-def validate_element_wise_or(c: Check) -> None:
+def validate_element_wise_or(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseOr."""
     if c.proven:
         return
@@ -1071,7 +1073,7 @@ def validate_element_wise_or(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_power(c: Check) -> None:
+def validate_element_wise_power(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWisePower."""
     if c.proven:
         return
@@ -1082,7 +1084,7 @@ def validate_element_wise_power(c: Check) -> None:
 @validator(
     _master.op_element_wise_round,
 )
-def validate_element_wise_round(c: Check) -> None:
+def validate_element_wise_round(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRound."""
     if c.proven:
         return
@@ -1092,7 +1094,7 @@ def validate_element_wise_round(c: Check) -> None:
 @validator(
     _master.op_element_wise_rsqrt,
 )
-def validate_element_wise_rsqrt(c: Check) -> None:
+def validate_element_wise_rsqrt(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseRsqrt."""
     if c.proven:
         return
@@ -1102,7 +1104,7 @@ def validate_element_wise_rsqrt(c: Check) -> None:
 @validator(
     _master.op_element_wise_select,
 )
-def validate_element_wise_select(c: Check) -> None:
+def validate_element_wise_select(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSelect."""
     if c.proven:
         return
@@ -1112,7 +1114,7 @@ def validate_element_wise_select(c: Check) -> None:
 @validator(
     _master.op_element_wise_sign,
 )
-def validate_element_wise_sign(c: Check) -> None:
+def validate_element_wise_sign(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSign."""
     if c.proven:
         return
@@ -1122,7 +1124,7 @@ def validate_element_wise_sign(c: Check) -> None:
 @validator(
     _master.op_element_wise_sin,
 )
-def validate_element_wise_sin(c: Check) -> None:
+def validate_element_wise_sin(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSin."""
     if c.proven:
         return
@@ -1132,7 +1134,7 @@ def validate_element_wise_sin(c: Check) -> None:
 @validator(
     _master.op_element_wise_softplus,
 )
-def validate_element_wise_softplus(c: Check) -> None:
+def validate_element_wise_softplus(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSoftplus."""
     if c.proven:
         return
@@ -1142,7 +1144,7 @@ def validate_element_wise_softplus(c: Check) -> None:
 @validator(
     _master.op_element_wise_squared_difference,
 )
-def validate_element_wise_squared_difference(c: Check) -> None:
+def validate_element_wise_squared_difference(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquaredDifference."""
     if c.proven:
         return
@@ -1160,7 +1162,7 @@ def validate_element_wise_squared_difference(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_square_root(c: Check) -> None:
+def validate_element_wise_square_root(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSquareRoot."""
     if c.proven:
         return
@@ -1180,13 +1182,13 @@ def validate_element_wise_square_root(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_subtract(c: Check) -> None:
+def validate_element_wise_subtract(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseSubtract."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -1208,12 +1210,12 @@ def validate_element_wise_subtract(c: Check) -> None:
         ),
     ),
 )
-def validate_element_wise_unary(c: Check) -> None:
+def validate_element_wise_unary(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseUnary."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     operation = c.params.get("operation", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -1228,7 +1230,7 @@ def validate_element_wise_unary(c: Check) -> None:
 @validator(
     _master.op_element_wise_xor,
 )
-def validate_element_wise_xor(c: Check) -> None:
+def validate_element_wise_xor(c: Check, inputs: Side, outputs: Side) -> None:
     """ElementWiseXor."""
     if c.proven:
         return
@@ -1238,7 +1240,7 @@ def validate_element_wise_xor(c: Check) -> None:
 @validator(
     _master.op_elu,
 )
-def validate_elu(c: Check) -> None:
+def validate_elu(c: Check, inputs: Side, outputs: Side) -> None:
     """Elu."""
     if c.proven:
         return
@@ -1248,7 +1250,7 @@ def validate_elu(c: Check) -> None:
 @validator(
     _master.op_expand_dims,
 )
-def validate_expand_dims(c: Check) -> None:
+def validate_expand_dims(c: Check, inputs: Side, outputs: Side) -> None:
     """ExpandDims."""
     if c.proven:
         return
@@ -1258,7 +1260,7 @@ def validate_expand_dims(c: Check) -> None:
 @validator(
     _master.op_extract_glimpse,
 )
-def validate_extract_glimpse(c: Check) -> None:
+def validate_extract_glimpse(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractGlimpse."""
     if c.proven:
         return
@@ -1268,7 +1270,7 @@ def validate_extract_glimpse(c: Check) -> None:
 @validator(
     _master.op_extract_patches,
 )
-def validate_extract_patches(c: Check) -> None:
+def validate_extract_patches(c: Check, inputs: Side, outputs: Side) -> None:
     """ExtractPatches."""
     if c.proven:
         return
@@ -1288,14 +1290,14 @@ def validate_extract_patches(c: Check) -> None:
         ),
     ),
 )
-def validate_fully_connected(c: Check) -> None:
+def validate_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     """FullyConnected."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 2:
@@ -1320,13 +1322,13 @@ def validate_fully_connected(c: Check) -> None:
         ),
     ),
 )
-def validate_gather(c: Check) -> None:
+def validate_gather(c: Check, inputs: Side, outputs: Side) -> None:
     """Gather."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 944d4137")
     if in0.rank < 1:
@@ -1342,7 +1344,7 @@ def validate_gather(c: Check) -> None:
 @validator(
     _master.op_gather_elements,
 )
-def validate_gather_elements(c: Check) -> None:
+def validate_gather_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherElements."""
     if c.proven:
         return
@@ -1352,7 +1354,7 @@ def validate_gather_elements(c: Check) -> None:
 @validator(
     _master.op_gather_nd,
 )
-def validate_gather_nd(c: Check) -> None:
+def validate_gather_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """GatherNd."""
     if c.proven:
         return
@@ -1366,12 +1368,12 @@ def validate_gather_nd(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_gelu(c: Check) -> None:
+def validate_gelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Gelu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -1383,7 +1385,7 @@ def validate_gelu(c: Check) -> None:
 @validator(
     _master.op_generate_proposals,
 )
-def validate_generate_proposals(c: Check) -> None:
+def validate_generate_proposals(c: Check, inputs: Side, outputs: Side) -> None:
     """GenerateProposals."""
     if c.proven:
         return
@@ -1393,7 +1395,7 @@ def validate_generate_proposals(c: Check) -> None:
 @validator(
     _master.op_get_sparse_indices,
 )
-def validate_get_sparse_indices(c: Check) -> None:
+def validate_get_sparse_indices(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseIndices."""
     if c.proven:
         return
@@ -1403,7 +1405,7 @@ def validate_get_sparse_indices(c: Check) -> None:
 @validator(
     _master.op_get_sparse_values,
 )
-def validate_get_sparse_values(c: Check) -> None:
+def validate_get_sparse_values(c: Check, inputs: Side, outputs: Side) -> None:
     """GetSparseValues."""
     if c.proven:
         return
@@ -1413,7 +1415,7 @@ def validate_get_sparse_values(c: Check) -> None:
 @validator(
     _master.op_grid_sample,
 )
-def validate_grid_sample(c: Check) -> None:
+def validate_grid_sample(c: Check, inputs: Side, outputs: Side) -> None:
     """GridSample."""
     if c.proven:
         return
@@ -1423,7 +1425,7 @@ def validate_grid_sample(c: Check) -> None:
 @validator(
     _master.op_group_norm,
 )
-def validate_group_norm(c: Check) -> None:
+def validate_group_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupNorm."""
     if c.proven:
         return
@@ -1433,7 +1435,7 @@ def validate_group_norm(c: Check) -> None:
 @validator(
     _master.op_group_query_attention,
 )
-def validate_group_query_attention(c: Check) -> None:
+def validate_group_query_attention(c: Check, inputs: Side, outputs: Side) -> None:
     """GroupQueryAttention."""
     if c.proven:
         return
@@ -1484,7 +1486,7 @@ def validate_group_query_attention(c: Check) -> None:
         ),
     ),
 )
-def validate_gru(c: Check) -> None:
+def validate_gru(c: Check, inputs: Side, outputs: Side) -> None:
     """Gru."""
     if c.proven:
         return
@@ -1495,7 +1497,7 @@ def validate_gru(c: Check) -> None:
 @validator(
     _master.op_hadamard_transform,
 )
-def validate_hadamard_transform(c: Check) -> None:
+def validate_hadamard_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """HadamardTransform."""
     if c.proven:
         return
@@ -1509,12 +1511,12 @@ def validate_hadamard_transform(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_hard_swish(c: Check) -> None:
+def validate_hard_swish(c: Check, inputs: Side, outputs: Side) -> None:
     """HardSwish."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -1526,7 +1528,7 @@ def validate_hard_swish(c: Check) -> None:
 @validator(
     _master.op_heat_map_max_key_point,
 )
-def validate_heat_map_max_key_point(c: Check) -> None:
+def validate_heat_map_max_key_point(c: Check, inputs: Side, outputs: Side) -> None:
     """HeatMapMaxKeyPoint."""
     if c.proven:
         return
@@ -1536,7 +1538,7 @@ def validate_heat_map_max_key_point(c: Check) -> None:
 @validator(
     _master.op_if,
 )
-def validate_if(c: Check) -> None:
+def validate_if(c: Check, inputs: Side, outputs: Side) -> None:
     """If."""
     if c.proven:
         return
@@ -1546,7 +1548,7 @@ def validate_if(c: Check) -> None:
 @validator(
     _master.op_im2_col,
 )
-def validate_im2_col(c: Check) -> None:
+def validate_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     """Im2Col."""
     if c.proven:
         return
@@ -1556,7 +1558,7 @@ def validate_im2_col(c: Check) -> None:
 @validator(
     _master.op_image_projection_transform,
 )
-def validate_image_projection_transform(c: Check) -> None:
+def validate_image_projection_transform(c: Check, inputs: Side, outputs: Side) -> None:
     """ImageProjectionTransform."""
     if c.proven:
         return
@@ -1566,7 +1568,7 @@ def validate_image_projection_transform(c: Check) -> None:
 @validator(
     _master.op_instance_norm,
 )
-def validate_instance_norm(c: Check) -> None:
+def validate_instance_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """InstanceNorm."""
     if c.proven:
         return
@@ -1576,7 +1578,7 @@ def validate_instance_norm(c: Check) -> None:
 @validator(
     _master.op_is_inf,
 )
-def validate_is_inf(c: Check) -> None:
+def validate_is_inf(c: Check, inputs: Side, outputs: Side) -> None:
     """IsInf."""
     if c.proven:
         return
@@ -1586,7 +1588,7 @@ def validate_is_inf(c: Check) -> None:
 @validator(
     _master.op_is_nan,
 )
-def validate_is_nan(c: Check) -> None:
+def validate_is_nan(c: Check, inputs: Side, outputs: Side) -> None:
     """IsNan."""
     if c.proven:
         return
@@ -1596,7 +1598,7 @@ def validate_is_nan(c: Check) -> None:
 @validator(
     _master.op_l2_norm,
 )
-def validate_l2_norm(c: Check) -> None:
+def validate_l2_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Norm."""
     if c.proven:
         return
@@ -1606,7 +1608,7 @@ def validate_l2_norm(c: Check) -> None:
 @validator(
     _master.op_l2_pool_2d,
 )
-def validate_l2_pool_2d(c: Check) -> None:
+def validate_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """L2Pool2d."""
     if c.proven:
         return
@@ -1628,11 +1630,11 @@ def validate_l2_pool_2d(c: Check) -> None:
         ),
     ),
 )
-def validate_layer_norm(c: Check) -> None:
+def validate_layer_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """LayerNorm."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank <= 0:
@@ -1642,7 +1644,7 @@ def validate_layer_norm(c: Check) -> None:
 @validator(
     _master.op_logit,
 )
-def validate_logit(c: Check) -> None:
+def validate_logit(c: Check, inputs: Side, outputs: Side) -> None:
     """Logit."""
     if c.proven:
         return
@@ -1660,11 +1662,11 @@ def validate_logit(c: Check) -> None:
         ),
     ),
 )
-def validate_log_softmax(c: Check) -> None:
+def validate_log_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """LogSoftmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -1674,7 +1676,7 @@ def validate_log_softmax(c: Check) -> None:
 @validator(
     _master.op_lrn,
 )
-def validate_lrn(c: Check) -> None:
+def validate_lrn(c: Check, inputs: Side, outputs: Side) -> None:
     """Lrn."""
     if c.proven:
         return
@@ -1735,52 +1737,52 @@ def validate_lrn(c: Check) -> None:
         ),
     ),
 )
-def validate_lstm(c: Check) -> None:
+def validate_lstm(c: Check, inputs: Side, outputs: Side) -> None:
     """Lstm."""
     if c.proven:
         return
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
-    _lstm__in12(c)
-    _lstm__in13(c)
-    _lstm__in14(c)
-    _lstm__in15(c)
-    _lstm__in22(c)
-    _lstm__in23(c)
+    _lstm__in12(c, inputs, outputs)
+    _lstm__in13(c, inputs, outputs)
+    _lstm__in14(c, inputs, outputs)
+    _lstm__in15(c, inputs, outputs)
+    _lstm__in22(c, inputs, outputs)
+    _lstm__in23(c, inputs, outputs)
 
 
-def _lstm__in12(c: Check) -> None:
-    in12 = c.inputs[12]
+def _lstm__in12(c: Check, inputs: Side, outputs: Side) -> None:
+    in12 = inputs[12]
     if in12.given:
         c.fail("in12/default 5bff5759")
 
 
-def _lstm__in13(c: Check) -> None:
-    in13 = c.inputs[13]
+def _lstm__in13(c: Check, inputs: Side, outputs: Side) -> None:
+    in13 = inputs[13]
     if in13.given:
         c.fail("in13/default 781f3b2a")
 
 
-def _lstm__in14(c: Check) -> None:
-    in14 = c.inputs[14]
+def _lstm__in14(c: Check, inputs: Side, outputs: Side) -> None:
+    in14 = inputs[14]
     if in14.given:
         c.fail("in14/default 93be3e73")
 
 
-def _lstm__in15(c: Check) -> None:
-    in15 = c.inputs[15]
+def _lstm__in15(c: Check, inputs: Side, outputs: Side) -> None:
+    in15 = inputs[15]
     if in15.given:
         c.fail("in15/default b05e5200")
 
 
-def _lstm__in22(c: Check) -> None:
-    in22 = c.inputs[22]
+def _lstm__in22(c: Check, inputs: Side, outputs: Side) -> None:
+    in22 = inputs[22]
     if in22.given:
         c.fail("in22/default dbfe1026")
 
 
-def _lstm__in23(c: Check) -> None:
-    in23 = c.inputs[23]
+def _lstm__in23(c: Check, inputs: Side, outputs: Side) -> None:
+    in23 = inputs[23]
     if in23.given:
         c.fail("in23/default f81e7c55")
 
@@ -1788,7 +1790,7 @@ def _lstm__in23(c: Check) -> None:
 @validator(
     _master.op_masked_softmax,
 )
-def validate_masked_softmax(c: Check) -> None:
+def validate_masked_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """MaskedSoftmax."""
     if c.proven:
         return
@@ -1808,20 +1810,20 @@ def validate_masked_softmax(c: Check) -> None:
         ),
     ),
 )
-def validate_mat_mul(c: Check) -> None:
+def validate_mat_mul(c: Check, inputs: Side, outputs: Side) -> None:
     """MatMul."""
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
+    in0 = inputs[0]
+    in1 = inputs[1]
     if in0.rank != 2 and (in0.rank > 3 or in0.rank - occurrences(in0.shape, 1) > 2):
         c.fail("in0/rank 2cddf20d")
     if in1.rank != 2 and (in1.rank > 3 or in1.rank - occurrences(in1.shape, 1) > 2):
         c.fail("in1/rank 9fce1e26")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    in2 = c.inputs[2]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    in2 = inputs[2]
+    out0 = outputs[0]
     transpose_in0 = c.params.get("transpose_in0", 0)
     transpose_in1 = c.params.get("transpose_in1", 0)
     if in0.has_dynamic:
@@ -1845,7 +1847,7 @@ def validate_mat_mul(c: Check) -> None:
 @validator(
     _master.op_moments,
 )
-def validate_moments(c: Check) -> None:
+def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
     """Moments."""
     if c.proven:
         return
@@ -1855,7 +1857,7 @@ def validate_moments(c: Check) -> None:
 @validator(
     _master.op_multi_class_nms,
 )
-def validate_multi_class_nms(c: Check) -> None:
+def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
@@ -1865,7 +1867,7 @@ def validate_multi_class_nms(c: Check) -> None:
 @validator(
     _master.op_non_max_suppression,
 )
-def validate_non_max_suppression(c: Check) -> None:
+def validate_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
     """NonMaxSuppression."""
     if c.proven:
         return
@@ -1875,7 +1877,7 @@ def validate_non_max_suppression(c: Check) -> None:
 @validator(
     _master.op_non_zero,
 )
-def validate_non_zero(c: Check) -> None:
+def validate_non_zero(c: Check, inputs: Side, outputs: Side) -> None:
     """NonZero."""
     if c.proven:
         return
@@ -1885,7 +1887,7 @@ def validate_non_zero(c: Check) -> None:
 @validator(
     _master.op_nv12_to_rgb,
 )
-def validate_nv12_to_rgb(c: Check) -> None:
+def validate_nv12_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv12ToRgb."""
     if c.proven:
         return
@@ -1895,7 +1897,7 @@ def validate_nv12_to_rgb(c: Check) -> None:
 @validator(
     _master.op_nv21_to_rgb,
 )
-def validate_nv21_to_rgb(c: Check) -> None:
+def validate_nv21_to_rgb(c: Check, inputs: Side, outputs: Side) -> None:
     """Nv21ToRgb."""
     if c.proven:
         return
@@ -1905,7 +1907,7 @@ def validate_nv21_to_rgb(c: Check) -> None:
 @validator(
     _master.op_one_hot,
 )
-def validate_one_hot(c: Check) -> None:
+def validate_one_hot(c: Check, inputs: Side, outputs: Side) -> None:
     """OneHot."""
     if c.proven:
         return
@@ -1915,7 +1917,7 @@ def validate_one_hot(c: Check) -> None:
 @validator(
     _master.op_pack,
 )
-def validate_pack(c: Check) -> None:
+def validate_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """Pack."""
     if c.proven:
         return
@@ -1929,12 +1931,12 @@ def validate_pack(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_pad(c: Check) -> None:
+def validate_pad(c: Check, inputs: Side, outputs: Side) -> None:
     """Pad."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     scheme = c.params.get("scheme", UNKNOWN)
     if c.any_dynamic:
@@ -1965,12 +1967,12 @@ def validate_pad(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_pool_avg_2d(c: Check) -> None:
+def validate_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     count_pad_for_edges = c.params.get("count_pad_for_edges", 0)
     rounding_mode = c.params.get("rounding_mode", 0)
@@ -1993,7 +1995,7 @@ def validate_pool_avg_2d(c: Check) -> None:
 @validator(
     _master.op_pool_avg_3d,
 )
-def validate_pool_avg_3d(c: Check) -> None:
+def validate_pool_avg_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolAvg3d."""
     if c.proven:
         return
@@ -2007,12 +2009,12 @@ def validate_pool_avg_3d(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_pool_max_2d(c: Check) -> None:
+def validate_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     filter_size = c.params.get("filter_size", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
     if c.any_dynamic:
@@ -2032,7 +2034,7 @@ def validate_pool_max_2d(c: Check) -> None:
 @validator(
     _master.op_pool_max_3d,
 )
-def validate_pool_max_3d(c: Check) -> None:
+def validate_pool_max_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """PoolMax3d."""
     if c.proven:
         return
@@ -2051,13 +2053,13 @@ def validate_pool_max_3d(c: Check) -> None:
         ),
     ),
 )
-def validate_prelu(c: Check) -> None:
+def validate_prelu(c: Check, inputs: Side, outputs: Side) -> None:
     """Prelu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2075,7 +2077,7 @@ def validate_prelu(c: Check) -> None:
         ("All", FLOAT_32, SFIXED_POINT_4_8_16_32_OR_UFIXED_POINT_4_8_16_32),
     ),
 )
-def validate_quantize(c: Check) -> None:
+def validate_quantize(c: Check, inputs: Side, outputs: Side) -> None:
     """Quantize."""
     if c.proven:
         return
@@ -2086,7 +2088,7 @@ def validate_quantize(c: Check) -> None:
 @validator(
     _master.op_random_normal_like,
 )
-def validate_random_normal_like(c: Check) -> None:
+def validate_random_normal_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomNormalLike."""
     if c.proven:
         return
@@ -2096,7 +2098,7 @@ def validate_random_normal_like(c: Check) -> None:
 @validator(
     _master.op_random_uniform_like,
 )
-def validate_random_uniform_like(c: Check) -> None:
+def validate_random_uniform_like(c: Check, inputs: Side, outputs: Side) -> None:
     """RandomUniformLike."""
     if c.proven:
         return
@@ -2116,12 +2118,12 @@ def validate_random_uniform_like(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_max(c: Check) -> None:
+def validate_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2143,12 +2145,12 @@ def validate_reduce_max(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_mean(c: Check) -> None:
+def validate_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMean."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2170,12 +2172,12 @@ def validate_reduce_mean(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_min(c: Check) -> None:
+def validate_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceMin."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2197,12 +2199,12 @@ def validate_reduce_min(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_prod(c: Check) -> None:
+def validate_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceProd."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2224,12 +2226,12 @@ def validate_reduce_prod(c: Check) -> None:
         ),
     ),
 )
-def validate_reduce_sum(c: Check) -> None:
+def validate_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSum."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2241,7 +2243,7 @@ def validate_reduce_sum(c: Check) -> None:
 @validator(
     _master.op_reduce_sum_square,
 )
-def validate_reduce_sum_square(c: Check) -> None:
+def validate_reduce_sum_square(c: Check, inputs: Side, outputs: Side) -> None:
     """ReduceSumSquare."""
     if c.proven:
         return
@@ -2255,12 +2257,12 @@ def validate_reduce_sum_square(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_relu(c: Check) -> None:
+def validate_relu(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2272,7 +2274,7 @@ def validate_relu(c: Check) -> None:
 @validator(
     _master.op_relu1,
 )
-def validate_relu1(c: Check) -> None:
+def validate_relu1(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu1."""
     if c.proven:
         return
@@ -2282,7 +2284,7 @@ def validate_relu1(c: Check) -> None:
 @validator(
     _master.op_relu6,
 )
-def validate_relu6(c: Check) -> None:
+def validate_relu6(c: Check, inputs: Side, outputs: Side) -> None:
     """Relu6."""
     if c.proven:
         return
@@ -2300,12 +2302,12 @@ def validate_relu6(c: Check) -> None:
         ),
     ),
 )
-def validate_relu_min_max(c: Check) -> None:
+def validate_relu_min_max(c: Check, inputs: Side, outputs: Side) -> None:
     """ReluMinMax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2325,17 +2327,17 @@ def validate_relu_min_max(c: Check) -> None:
         ),
     ),
 )
-def validate_reshape(c: Check) -> None:
+def validate_reshape(c: Check, inputs: Side, outputs: Side) -> None:
     """Reshape."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if out0.shape != in0.shape:
         c.fail("out0/shape 4c5c2188")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in1 = c.inputs[1]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    in1 = inputs[1]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 944d4137")
     if in0.rank > 4:
@@ -2357,10 +2359,10 @@ def validate_reshape(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_resize(c: Check) -> None:
+def validate_resize(c: Check, inputs: Side, outputs: Side) -> None:
     """Resize."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if remainder(out0.shape[1], in0.shape[1]) != 0:
         c.fail("out0/shape 81d84432")
     if remainder(out0.shape[2], in0.shape[2]) != 0:
@@ -2369,8 +2371,8 @@ def validate_resize(c: Check) -> None:
         c.fail("out0/shape c5058519")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     interpolation_mode = c.params.get("interpolation_mode", 0)
     transformation_mode = c.params.get("transformation_mode", 0)
     if c.any_dynamic:
@@ -2397,10 +2399,10 @@ def validate_resize(c: Check) -> None:
         ),
     ),
 )
-def validate_resize_bilinear(c: Check) -> None:
+def validate_resize_bilinear(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeBilinear."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if remainder(out0.shape[1], in0.shape[1]) != 0:
         c.fail("out0/shape 81d84432")
     if remainder(out0.shape[2], in0.shape[2]) != 0:
@@ -2409,8 +2411,8 @@ def validate_resize_bilinear(c: Check) -> None:
         c.fail("out0/shape c5058519")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     align_corners = c.params.get("align_corners", 0)
     antialias = c.params.get("antialias", 0)
     half_pixel_centers = c.params.get("half_pixel_centers", 0)
@@ -2435,10 +2437,10 @@ def validate_resize_bilinear(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_resize_nearest_neighbor(c: Check) -> None:
+def validate_resize_nearest_neighbor(c: Check, inputs: Side, outputs: Side) -> None:
     """ResizeNearestNeighbor."""
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if remainder(out0.shape[1], in0.shape[1]) != 0:
         c.fail("out0/shape 81d84432")
     if remainder(out0.shape[2], in0.shape[2]) != 0:
@@ -2447,8 +2449,8 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
         c.fail("out0/shape c5058519")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     align_corners = c.params.get("align_corners", 0)
     half_pixel_centers = c.params.get("half_pixel_centers", 0)
     if c.any_dynamic:
@@ -2466,7 +2468,7 @@ def validate_resize_nearest_neighbor(c: Check) -> None:
 @validator(
     _master.op_rms_norm,
 )
-def validate_rms_norm(c: Check) -> None:
+def validate_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     """RmsNorm."""
     if c.proven:
         return
@@ -2476,7 +2478,7 @@ def validate_rms_norm(c: Check) -> None:
 @validator(
     _master.op_roi_align,
 )
-def validate_roi_align(c: Check) -> None:
+def validate_roi_align(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiAlign."""
     if c.proven:
         return
@@ -2486,7 +2488,7 @@ def validate_roi_align(c: Check) -> None:
 @validator(
     _master.op_roi_pooling,
 )
-def validate_roi_pooling(c: Check) -> None:
+def validate_roi_pooling(c: Check, inputs: Side, outputs: Side) -> None:
     """RoiPooling."""
     if c.proven:
         return
@@ -2496,7 +2498,7 @@ def validate_roi_pooling(c: Check) -> None:
 @validator(
     _master.op_rotary_embedding,
 )
-def validate_rotary_embedding(c: Check) -> None:
+def validate_rotary_embedding(c: Check, inputs: Side, outputs: Side) -> None:
     """RotaryEmbedding."""
     if c.proven:
         return
@@ -2506,7 +2508,7 @@ def validate_rotary_embedding(c: Check) -> None:
 @validator(
     _master.op_scatter_elements,
 )
-def validate_scatter_elements(c: Check) -> None:
+def validate_scatter_elements(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterElements."""
     if c.proven:
         return
@@ -2516,7 +2518,7 @@ def validate_scatter_elements(c: Check) -> None:
 @validator(
     _master.op_scatter_nd,
 )
-def validate_scatter_nd(c: Check) -> None:
+def validate_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
     """ScatterNd."""
     if c.proven:
         return
@@ -2526,7 +2528,7 @@ def validate_scatter_nd(c: Check) -> None:
 @validator(
     _master.op_shape,
 )
-def validate_shape(c: Check) -> None:
+def validate_shape(c: Check, inputs: Side, outputs: Side) -> None:
     """Shape."""
     if c.proven:
         return
@@ -2540,12 +2542,12 @@ def validate_shape(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_sigmoid(c: Check) -> None:
+def validate_sigmoid(c: Check, inputs: Side, outputs: Side) -> None:
     """Sigmoid."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 944d4137")
     if in0.rank > 4:
@@ -2567,12 +2569,12 @@ def validate_sigmoid(c: Check) -> None:
         ),
     ),
 )
-def validate_softmax(c: Check) -> None:
+def validate_softmax(c: Check, inputs: Side, outputs: Side) -> None:
     """Softmax."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 944d4137")
     if in0.rank > 4:
@@ -2594,9 +2596,9 @@ def validate_softmax(c: Check) -> None:
         ),
     ),
 )
-def validate_space_to_batch(c: Check) -> None:
+def validate_space_to_batch(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToBatch."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     pad_amount = c.defaulted("pad_amount", (0, 0, 0, 0))
     if remainder(in0.shape[1] + pad_amount[0] + pad_amount[1], block_size_[0]) != 0:
@@ -2605,8 +2607,8 @@ def validate_space_to_batch(c: Check) -> None:
         c.fail("in0/shape 941a46a3")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -2643,9 +2645,9 @@ def validate_space_to_batch(c: Check) -> None:
         ),
     ),
 )
-def validate_space_to_depth(c: Check) -> None:
+def validate_space_to_depth(c: Check, inputs: Side, outputs: Side) -> None:
     """SpaceToDepth."""
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if remainder(in0.shape[1], block_size_[0]) != 0:
         c.fail("in0/shape b2ecaaac")
@@ -2653,8 +2655,8 @@ def validate_space_to_depth(c: Check) -> None:
         c.fail("in0/shape b36bea14")
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     block_size_ = c.params.get("block_size", UNKNOWN)
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
@@ -2675,7 +2677,7 @@ def validate_space_to_depth(c: Check) -> None:
 @validator(
     _master.op_sparse_to_dense,
 )
-def validate_sparse_to_dense(c: Check) -> None:
+def validate_sparse_to_dense(c: Check, inputs: Side, outputs: Side) -> None:
     """SparseToDense."""
     if c.proven:
         return
@@ -2695,11 +2697,11 @@ def validate_sparse_to_dense(c: Check) -> None:
         ),
     ),
 )
-def validate_split(c: Check) -> None:
+def validate_split(c: Check, inputs: Side, outputs: Side) -> None:
     """Split."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank <= 0:
@@ -2709,7 +2711,7 @@ def validate_split(c: Check) -> None:
 @validator(
     _master.op_squeeze,
 )
-def validate_squeeze(c: Check) -> None:
+def validate_squeeze(c: Check, inputs: Side, outputs: Side) -> None:
     """Squeeze."""
     if c.proven:
         return
@@ -2719,7 +2721,7 @@ def validate_squeeze(c: Check) -> None:
 @validator(
     _master.op_stft,
 )
-def validate_stft(c: Check) -> None:
+def validate_stft(c: Check, inputs: Side, outputs: Side) -> None:
     """Stft."""
     if c.proven:
         return
@@ -2733,11 +2735,11 @@ def validate_stft(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_strided_slice(c: Check) -> None:
+def validate_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     """StridedSlice."""
     if c.proven:
         return
-    in0 = c.inputs[0]
+    in0 = inputs[0]
     new_axes_mask = c.params.get("new_axes_mask", 0)
     shrink_axes = c.params.get("shrink_axes", 0)
     if c.any_dynamic:
@@ -2757,12 +2759,12 @@ def validate_strided_slice(c: Check) -> None:
         ("All", SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16, SFIXED_POINT_8_16_OR_UFIXED_POINT_8_16),
     ),
 )
-def validate_tanh(c: Check) -> None:
+def validate_tanh(c: Check, inputs: Side, outputs: Side) -> None:
     """Tanh."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2774,7 +2776,7 @@ def validate_tanh(c: Check) -> None:
 @validator(
     _master.op_tile,
 )
-def validate_tile(c: Check) -> None:
+def validate_tile(c: Check, inputs: Side, outputs: Side) -> None:
     """Tile."""
     if c.proven:
         return
@@ -2784,7 +2786,7 @@ def validate_tile(c: Check) -> None:
 @validator(
     _master.op_top_k,
 )
-def validate_top_k(c: Check) -> None:
+def validate_top_k(c: Check, inputs: Side, outputs: Side) -> None:
     """TopK."""
     if c.proven:
         return
@@ -2802,12 +2804,12 @@ def validate_top_k(c: Check) -> None:
         ),
     ),
 )
-def validate_transpose(c: Check) -> None:
+def validate_transpose(c: Check, inputs: Side, outputs: Side) -> None:
     """Transpose."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    out0 = c.outputs[0]
+    in0 = inputs[0]
+    out0 = outputs[0]
     if in0.has_dynamic:
         c.fail("in0/dynamic 944d4137")
     if out0.has_dynamic:
@@ -2817,7 +2819,7 @@ def validate_transpose(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_1d,
 )
-def validate_transpose_conv_1d(c: Check) -> None:
+def validate_transpose_conv_1d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv1d."""
     if c.proven:
         return
@@ -2837,12 +2839,12 @@ def validate_transpose_conv_1d(c: Check) -> None:
         ),
     ),
 )
-def validate_transpose_conv_2d(c: Check) -> None:
+def validate_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv2d."""
     if c.proven:
         return
-    in0 = c.inputs[0]
-    in2 = c.inputs[2]
+    in0 = inputs[0]
+    in2 = inputs[2]
     if c.any_dynamic:
         c.fail("dynamic 6a155699")
     if in0.rank > 4:
@@ -2854,7 +2856,7 @@ def validate_transpose_conv_2d(c: Check) -> None:
 @validator(
     _master.op_transpose_conv_3d,
 )
-def validate_transpose_conv_3d(c: Check) -> None:
+def validate_transpose_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
     """TransposeConv3d."""
     if c.proven:
         return
@@ -2864,7 +2866,7 @@ def validate_transpose_conv_3d(c: Check) -> None:
 @validator(
     _master.op_un_pack,
 )
-def validate_un_pack(c: Check) -> None:
+def validate_un_pack(c: Check, inputs: Side, outputs: Side) -> None:
     """UnPack."""
     if c.proven:
         return

@@ -10,12 +10,12 @@ from qnnspec.emit.python_names import Needs
 from qnnspec.emit.python_terms import PythonPrinter
 from qnnspec.emit.standing import standing
 from qnnspec.emit.tidying import tidied
-from qnnspec.model.expression import FALSE, TRUE, UNSEEN, Expr, Name, rewrite, walk
+from qnnspec.model.expression import FALSE, TRUE, UNSEEN, Expr, Name, parts, rewrite, walk
 from qnnspec.model.ops import ALL, OpDefinition
 from qnnspec.model.spec import OpSpec, Rule, Support
 from qnnspec.rules.keys import rule_key
 from qnnspec.rules.kinds import kind_of, places
-from qnnspec.rules.lowering import Lowering, reads_lists, violation
+from qnnspec.rules.lowering import ANY_DYNAMIC, Lowering, reads_lists, violation
 
 
 class Function(NamedTuple):
@@ -84,21 +84,24 @@ def _functions(
     The rules that read a tensor's list come first, since only they are run again for a proven form.
     """
     needs.name("._check", "Check")
+    needs.name("._check", "Side")
     definition = op.definition
     on_lists: dict[bool, list[Rule]] = {True: [], False: []}
     for rule in rules:
         on_lists[_reads_list(rule, definition)].append(rule)
-    parts: list[Function] = []
+    called: list[Function] = []
     first, rest = (
-        _section(needs, op, on_lists[lists], "_lists" * lists, parts) for lists in (True, False)
+        _section(needs, op, on_lists[lists], "_lists" * lists, called) for lists in (True, False)
     )
     yield main._replace(body=first + (["if c.proven:", "    return", *rest] if rest else []))
-    yield from parts
+    yield from called
 
 
 def _reads_list(rule: Rule, op: OpDefinition) -> bool:
-    """Itself, or through the default of a parameter."""
+    """Itself, or through the default of a parameter, in a config with no dynamic dimension."""
     broken = violation(rule.expr, op)
+    if ANY_DYNAMIC in parts(broken, "and"):
+        return False
     return reads_lists(broken) or any(
         Name(parameter.name) in walk(broken)
         and any(map(reads_lists, Lowering(op).default(parameter)))
@@ -108,9 +111,9 @@ def _reads_list(rule: Rule, op: OpDefinition) -> bool:
 
 
 def _section(
-    needs: Needs, op: OpSpec, rules: list[Rule], suffix: str, parts: list[Function]
+    needs: Needs, op: OpSpec, rules: list[Rule], suffix: str, called: list[Function]
 ) -> list[str]:
-    """The statements that check some rules. The functions that they call go into `parts`."""
+    """The statements that check some rules. The functions that they call go into `called`."""
     groups: dict[tuple[str, str], list[Rule]] = {(ALL, ""): []}
     for rule in rules:
         groups.setdefault((rule.configuration, part_of(op.definition, rule)), []).append(rule)
@@ -119,9 +122,9 @@ def _section(
         if body := _body(needs, op.definition, group):
             words = "_".join(filter(None, [label_word(label), operand]))
             name = f"_{op.member.lower()}__{words}{suffix}"
-            parts.append(Function(name, "", "", body))
+            called.append(Function(name, "", "", body))
             guard = [] if label == ALL else [f"if c.configuration == {python_literal(label)}:"]
-            lines += [*guard, f"{'    ' * len(guard)}{name}(c)"]
+            lines += [*guard, f"{'    ' * len(guard)}{name}(c, inputs, outputs)"]
     return lines
 
 

@@ -46,6 +46,7 @@ _TAKEN = {
     "k",
     "l",
     "negated",
+    "tensor_at",
     "outside",
     *_HELPERS.values(),
     *BUILTINS,
@@ -138,12 +139,13 @@ class PythonPrinter:
 
     def tensor(self, side: str, index: Expr) -> str:
         operands = self.op.inputs if side == "in" else self.op.outputs
+        if isinstance(index, Number) and index.value < places(operands):
+            value = f"{side}puts[{index.value}]"
+        else:
+            value = f"{self.needs.name('._check', 'tensor_at')}({side}puts, {self.text(index)})"
         if not isinstance(index, Number):
-            return f"c.{side}put({self.text(index)})"
-        listed = index.value < places(operands)
-        self.bindings[f"{side}{index.value}"] = (side == "out", index.value), (
-            f"c.{side}puts[{index.value}]" if listed else f"c.{side}put({index.value})"
-        )
+            return value
+        self.bindings[f"{side}{index.value}"] = (side == "out", index.value), value
         return f"{side}{index.value}"
 
     def parameter(self, function: str, name: str) -> Printed:

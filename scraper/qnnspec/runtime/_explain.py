@@ -45,6 +45,8 @@ def explain(validator: "Validator", c: Check, form: "Form", failures: Failures) 
     findings += [
         _finding(book, c, form, key, failures[key]) for key in sorted(failures, key=book.place)
     ]
+    if len(findings) == 1:
+        return result_of(findings)
     # Several rules may come to the same words. The one that the backend enforces first is kept.
     ranked = sorted(findings, key=lambda each: _STAGES.index(each.refused_at))
     distinct = {(each.rule, each.message): each for each in reversed(ranked)}

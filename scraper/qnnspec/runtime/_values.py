@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ._check import Check
+from ._check import Check, tensor_at
 from ._facts import LISTS, single
 from ._logic import FUNCTIONS, UNKNOWN, Partial, careful, negated, span
 from ._names import DATATYPES, ENCODINGS
@@ -100,7 +100,7 @@ class Values:
     def call(self, node: Node) -> Any:
         kind = node[0]
         if kind in TENSORS:
-            return (self.c.input if kind == "in[]" else self.c.output)(self.of(node[1]))
+            return tensor_at(self.c.inputs if kind == "in[]" else self.c.outputs, self.of(node[1]))
         if kind in _COMPARISONS:
             return _COMPARISONS[kind](self.of(node[1]), self.operand(node[1], node[2]))
         if kind in _FUNCTIONS:

@@ -68,8 +68,8 @@ class Result(NamedTuple):
 
 
 def result_of(findings: list[Finding]) -> Result:
-    broken = tuple(finding for finding in findings if finding.verdict is Verdict.UNSUPPORTED)
-    undecided = tuple(finding for finding in findings if finding.verdict is Verdict.UNKNOWN)
+    broken = tuple([finding for finding in findings if finding.verdict is Verdict.UNSUPPORTED])
+    undecided = tuple([finding for finding in findings if finding.verdict is Verdict.UNKNOWN])
     if broken:
         return Result(Verdict.UNSUPPORTED, broken, undecided)
     return Result(Verdict.UNKNOWN if undecided else Verdict.SUPPORTED, undecided, undecided)
