@@ -1868,7 +1868,7 @@ def op_conv_3d(c: Check, inputs: Side, outputs: Side) -> None:
         c.fail("in1/shape cde25d4d")
     if in1.shape[3] != divide(in0.shape[4], group):
         c.fail("in1/shape f58d26d2")
-    if in2.given and in2.shape[0] != in1.shape[4]:
+    if "in2/shape a7e4f18c" not in c.without and in2.given and in2.shape[0] != in1.shape[4]:
         c.fail("in2/shape a7e4f18c")
     if bool(
         out0.shape[1]
@@ -2943,7 +2943,11 @@ def op_element_wise_add(c: Check, inputs: Side, outputs: Side) -> None:
         c.fail("out0/missing 58d92515")
     if out0.dtype != in0.dtype:
         c.fail("out0/datatype 2eaee9ab")
-    if c.any_dynamic and not_dynamic_result(out0, in0, in1, 0):
+    if (
+        "out0/dynamic 204f8d7c" not in c.without
+        and c.any_dynamic
+        and not_dynamic_result(out0, in0, in1, 0)
+    ):
         c.fail("out0/dynamic 204f8d7c")
     if (not out0.sparse or not in0.sparse) and (out0.sparse or in0.sparse):
         c.fail("out0/format aca9f542")
@@ -4529,7 +4533,8 @@ def op_fully_connected(c: Check, inputs: Side, outputs: Side) -> None:
     if keep_dims == 1 and some(0, in0.rank - 1, lambda i: out0.shape[i] != in0.shape[i]):
         c.fail("out0/shape 0fc71527")
     if (
-        keep_dims == 0
+        "out0/shape 617b7fba" not in c.without
+        and keep_dims == 0
         and in0.rank > 1
         and out0.shape[0] != divide(product(in0.shape), in1.shape[1])
     ):
@@ -5667,7 +5672,8 @@ def op_im2_col(c: Check, inputs: Side, outputs: Side) -> None:
     if out0.shape[1] != in0.shape[3] * kernel_size[0] * kernel_size[1]:
         c.fail("out0/shape b2437663")
     if bool(
-        out0.shape[2]
+        "out0/shape 81cdb53d" not in c.without
+        and out0.shape[2]
         != windows(
             in0.shape[1] + pad_amount[0] + pad_amount[1], kernel_size[0], dilation[0], stride[0]
         )
@@ -5957,14 +5963,16 @@ def op_l2_pool_2d(c: Check, inputs: Side, outputs: Side) -> None:
     pad_amount = c.params.get("pad_amount", UNKNOWN)
     stride = c.params.get("stride", UNKNOWN)
     if bool(
-        out0.shape[1]
+        "out0/shape 8f60ed23" not in c.without
+        and out0.shape[1]
         != floor(
             divide(pad_amount[0] + in0.shape[1] + pad_amount[1] - filter_size[0], stride[0]) + 1
         )
     ):
         c.fail("out0/shape 8f60ed23")
     if bool(
-        out0.shape[2]
+        "out0/shape 675d3ed5" not in c.without
+        and out0.shape[2]
         != floor(
             divide(pad_amount[2] + in0.shape[2] + pad_amount[3] - filter_size[1], stride[1]) + 1
         )
@@ -6499,7 +6507,8 @@ def _lstm__out0_lists(c: Check, inputs: Side, outputs: Side) -> None:
     out0 = outputs[0]
     time_major = c.params.get("time_major", 1)
     if (
-        (
+        "out0/rank 4b2b28a4" not in c.without
+        and (
             out0.rank != 2
             or out0.shape[0]
             != pick(in0.rank == 2, in0.shape[0], pick(time_major == 0, in0.shape[0], in0.shape[1]))
@@ -7286,7 +7295,10 @@ def op_non_max_suppression(c: Check, inputs: Side, outputs: Side) -> None:
         c.fail("in1/shape 4583978e")
     if out0.shape[1] != 3:
         c.fail("out0/shape 730c4235")
-    if out0.shape[0] != in0.shape[0] * in1.shape[1] * max_boxes_selected:
+    if (
+        "out0/shape 52707a44" not in c.without
+        and out0.shape[0] != in0.shape[0] * in1.shape[1] * max_boxes_selected
+    ):
         c.fail("out0/shape 52707a44")
     if out1.given and out1.shape[0] != in0.shape[0]:
         c.fail("out1/shape 2a4c85da")
@@ -7627,7 +7639,8 @@ def op_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     stride = c.params.get("stride", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
     if bool(
-        out0.shape[1]
+        "out0/shape 6408a727" not in c.without
+        and out0.shape[1]
         != pick(
             rounding_mode == FLOOR_IS_0,
             floor(
@@ -7640,7 +7653,8 @@ def op_pool_avg_2d(c: Check, inputs: Side, outputs: Side) -> None:
     ):
         c.fail("out0/shape 6408a727")
     if bool(
-        out0.shape[2]
+        "out0/shape 18e2e69d" not in c.without
+        and out0.shape[2]
         != pick(
             rounding_mode == FLOOR_IS_0,
             floor(
@@ -7846,7 +7860,8 @@ def op_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     stride = c.params.get("stride", UNKNOWN)
     rounding_mode = c.params.get("rounding_mode", 0)
     if bool(
-        out0.shape[1]
+        "out0/shape 6408a727" not in c.without
+        and out0.shape[1]
         != pick(
             rounding_mode == FLOOR_IS_0,
             floor(
@@ -7859,7 +7874,8 @@ def op_pool_max_2d(c: Check, inputs: Side, outputs: Side) -> None:
     ):
         c.fail("out0/shape 6408a727")
     if bool(
-        out0.shape[2]
+        "out0/shape 18e2e69d" not in c.without
+        and out0.shape[2]
         != pick(
             rounding_mode == FLOOR_IS_0,
             floor(
@@ -8132,7 +8148,7 @@ def op_reduce_max(c: Check, inputs: Side, outputs: Side) -> None:
     out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
-    if not_reduced(out0, in0, axes, keep_dims):
+    if "out0/shape 39aa6a07" not in c.without and not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
@@ -8182,7 +8198,7 @@ def op_reduce_mean(c: Check, inputs: Side, outputs: Side) -> None:
     out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
-    if not_reduced(out0, in0, axes, keep_dims):
+    if "out0/shape 39aa6a07" not in c.without and not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
@@ -8243,7 +8259,7 @@ def op_reduce_min(c: Check, inputs: Side, outputs: Side) -> None:
     out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
-    if not_reduced(out0, in0, axes, keep_dims):
+    if "out0/shape 39aa6a07" not in c.without and not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
@@ -8293,7 +8309,7 @@ def op_reduce_prod(c: Check, inputs: Side, outputs: Side) -> None:
     out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
-    if not_reduced(out0, in0, axes, keep_dims):
+    if "out0/shape 39aa6a07" not in c.without and not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
@@ -8343,7 +8359,7 @@ def op_reduce_sum(c: Check, inputs: Side, outputs: Side) -> None:
     out0 = outputs[0]
     axes = c.params.get("axes", UNKNOWN)
     keep_dims = c.params.get("keep_dims", 0)
-    if not_reduced(out0, in0, axes, keep_dims):
+    if "out0/shape 39aa6a07" not in c.without and not_reduced(out0, in0, axes, keep_dims):
         c.fail("out0/shape 39aa6a07")
     if c.proven:
         return
@@ -8801,7 +8817,8 @@ def op_rms_norm(c: Check, inputs: Side, outputs: Side) -> None:
     if in0.rank <= 0:
         c.fail("in0/rank cc092e32")
     if (
-        c.any_dynamic
+        "in1/dynamic 1a85c760" not in c.without
+        and c.any_dynamic
         and in1.given
         and some(
             0,
@@ -9055,7 +9072,7 @@ def op_scatter_nd(c: Check, inputs: Side, outputs: Side) -> None:
         c.fail("in1/shape 4a007602")
     if in1.shape[-1] > in0.rank:
         c.fail("in1/shape 0acbd2e0")
-    if in2.rank != in0.rank + in1.rank - in1.shape[-1] - 1:
+    if "in2/rank 23617b9c" not in c.without and in2.rank != in0.rank + in1.rank - in1.shape[-1] - 1:
         c.fail("in2/rank 23617b9c")
     if some(0, in1.rank - 1, lambda i: in2.shape[i] != in1.shape[i]):
         c.fail("in2/shape fb4073c8")
@@ -9491,18 +9508,21 @@ def op_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
     end_mask = c.params.get("end_mask", 0)
     new_axes_mask = c.params.get("new_axes_mask", 0)
     shrink_axes = c.params.get("shrink_axes", 0)
-    if some(
-        0,
-        length(ranges) / 3,
-        lambda i: bit(begin_mask, i) + bit(end_mask, i) + bit(new_axes_mask, i) == 0
-        and ranges[3 * i + 2] < 0
-        and slice_length(
-            in0.shape[i - ones(new_axes_mask, i)],
-            ranges[3 * i],
-            ranges[3 * i + 1],
-            ranges[3 * i + 2],
+    if bool(
+        "ranges/shape 7d8d599a" not in c.without
+        and some(
+            0,
+            length(ranges) / 3,
+            lambda i: bit(begin_mask, i) + bit(end_mask, i) + bit(new_axes_mask, i) == 0
+            and ranges[3 * i + 2] < 0
+            and slice_length(
+                in0.shape[i - ones(new_axes_mask, i)],
+                ranges[3 * i],
+                ranges[3 * i + 1],
+                ranges[3 * i + 2],
+            )
+            <= 0,
         )
-        <= 0,
     ):
         c.fail("ranges/shape 7d8d599a")
     if bool(
@@ -9518,7 +9538,10 @@ def op_strided_slice(c: Check, inputs: Side, outputs: Side) -> None:
         )
     ):
         c.fail("shrink_axes/value 70edae88")
-    if not_sliced(out0, in0, ranges, begin_mask, end_mask, shrink_axes, new_axes_mask):
+    if bool(
+        "out0/shape c7cc3fdd" not in c.without
+        and not_sliced(out0, in0, ranges, begin_mask, end_mask, shrink_axes, new_axes_mask)
+    ):
         c.fail("out0/shape c7cc3fdd")
     if c.proven:
         return
@@ -9915,7 +9938,8 @@ def op_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     if out0.shape[0] != in0.shape[0]:
         c.fail("out0/shape 85c7cb28")
     if bool(
-        out0.shape[1]
+        "out0/shape 0399c460" not in c.without
+        and out0.shape[1]
         != floor(
             stride[0] * (in0.shape[1] - 1)
             + in1.shape[0]
@@ -9926,7 +9950,8 @@ def op_transpose_conv_2d(c: Check, inputs: Side, outputs: Side) -> None:
     ):
         c.fail("out0/shape 0399c460")
     if bool(
-        out0.shape[2]
+        "out0/shape 16b4d7e0" not in c.without
+        and out0.shape[2]
         != floor(
             stride[1] * (in0.shape[2] - 1)
             + in1.shape[1]

@@ -138,7 +138,7 @@ class Validator:
         if form.padding:
             inputs += form.padding[0]
             outputs += form.padding[1]
-        c.proven, c.configuration = False, ""
+        c.proven, c.configuration, c.without = False, "", self._without
         master = _run(self.definition.rules, c)
         master = {rule: broken for rule, broken in master.items() if rule not in self._without}
         outcomes = []
@@ -150,7 +150,7 @@ class Validator:
         if form.labels and not failures and not form.malformed:
             if not c.any_dynamic:
                 functions = self.definition.rules, self._rules
-                self._proofs[key] = Proof(c, functions, self._without, form.padding)
+                self._proofs[key] = Proof(c, functions, form.padding)
             return _SUPPORTED
         return _explainer()(self, c, form, failures)
 

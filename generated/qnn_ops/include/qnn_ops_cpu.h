@@ -1550,6 +1550,7 @@ static const uint64_t qops_cpu_rows_conv_2d[] = {
 };
 
 static const qops_override qops_cpu_overrides_conv_2d[] = {
+  {0x18d959f, NULL, NULL},
   {0x1012935, "documented", "validate"},
   {0x10715ed, "documented", "validate"},
   {0x10dabbf, "documented", "validate"},
@@ -1568,7 +1569,6 @@ static const qops_override qops_cpu_overrides_conv_2d[] = {
   {0x16f0d83, "documented", "validate"},
   {0x17ceab6, "documented", "validate"},
   {0x183a9af, "documented", "validate"},
-  {0x18d959f, NULL, NULL},
   {0x196d2d2, "documented", "validate"},
   {0x198fd1d, "documented", "validate"},
   {0x1a9e2de, "documented", "validate"},
@@ -1678,12 +1678,12 @@ static const uint64_t qops_cpu_rows_conv_3d[] = {
 };
 
 static const qops_override qops_cpu_overrides_conv_3d[] = {
+  {0x1406817, NULL, NULL},
   {0x10e2152, "documented", "validate"},
   {0x1281e75, "documented", "validate"},
   {0x12a0e96, "documented", "validate"},
   {0x13c097d, "documented", "validate"},
   {0x13e98b6, "documented", "validate"},
-  {0x1406817, NULL, NULL},
   {0x142c771, "documented", "validate"},
   {0x14cacc4, "documented", "validate"},
   {0x14fc312, "documented", "validate"},
@@ -4730,6 +4730,8 @@ static const uint64_t qops_cpu_rows_expand_dims[] = {
 };
 
 static const qops_override qops_cpu_overrides_expand_dims[] = {
+  {0x18bd706, NULL, NULL},
+  {0x1de5ff6, NULL, NULL},
   {0x1058c9e, "corrected", "validate"},
   {0x12224e2, "corrected", "validate"},
   {0x12cc9bc, "corrected", "validate"},
@@ -4743,9 +4745,7 @@ static const qops_override qops_cpu_overrides_expand_dims[] = {
   {0x1781cf8, "documented", "validate"},
   {0x1819aa4, "corrected", "validate"},
   {0x1884ae8, "documented", "validate"},
-  {0x18bd706, NULL, NULL},
   {0x1cbd856, "documented", "validate"},
-  {0x1de5ff6, NULL, NULL},
   {0x1e03b3c, "corrected", "validate"},
   {0x1e55793, "corrected", "validate"},
   {0x1f0b99c, "corrected", "validate"},
@@ -4987,6 +4987,9 @@ static const uint64_t qops_cpu_rows_fully_connected[] = {
 };
 
 static const qops_override qops_cpu_overrides_fully_connected[] = {
+  {0x17f328f, NULL, NULL},
+  {0x1977bf2, NULL, NULL},
+  {0x1c39fc1, NULL, NULL},
   {0x10078ea, "documented", "validate"},
   {0x10a699f, "corrected", "validate"},
   {0x1167559, "documented", "validate"},
@@ -4996,17 +4999,14 @@ static const qops_override qops_cpu_overrides_fully_connected[] = {
   {0x13d0c36, "documented", "validate"},
   {0x153bad0, "corrected", "validate"},
   {0x1741b06, "documented", "validate"},
-  {0x17f328f, NULL, NULL},
   {0x18c0986, "corrected", "validate"},
   {0x19060f6, "documented", "validate"},
   {0x19129b1, "documented", "validate"},
   {0x1959caf, "corrected", "validate"},
   {0x196bfe7, "documented", "validate"},
-  {0x1977bf2, NULL, NULL},
   {0x1992968, "corrected", "validate"},
   {0x1b40a24, "documented", "validate"},
   {0x1b758c3, "documented", "validate"},
-  {0x1c39fc1, NULL, NULL},
   {0x1d5210f, "corrected", "validate"},
   {0x1e0bb55, "corrected", "validate"},
   {0x1eb5126, "documented", "validate"},
@@ -6053,6 +6053,7 @@ static const uint64_t qops_cpu_rows_im2_col[] = {
 };
 
 static const qops_override qops_cpu_overrides_im2_col[] = {
+  {0x172a41d, NULL, NULL},
   {0x11d2ff0, "documented", "validate"},
   {0x1250851, "documented", "validate"},
   {0x1328067, "documented", "validate"},
@@ -6061,7 +6062,6 @@ static const qops_override qops_cpu_overrides_im2_col[] = {
   {0x154c600, "documented", "validate"},
   {0x15589f6, "documented", "validate"},
   {0x16b17c0, "documented", "validate"},
-  {0x172a41d, NULL, NULL},
   {0x173ed80, "documented", "validate"},
   {0x18692f6, "documented", "validate"},
   {0x18b199c, "documented", "validate"},
@@ -6407,14 +6407,14 @@ static const uint64_t qops_cpu_rows_l2_norm[] = {
 };
 
 static const qops_override qops_cpu_overrides_l2_norm[] = {
+  {0x126a707, NULL, NULL},
+  {0x154c1fd, NULL, NULL},
+  {0x18ab484, NULL, NULL},
   {0x10cca2e, "documented", "validate"},
   {0x1225f22, "documented", "validate"},
-  {0x126a707, NULL, NULL},
   {0x14e9b29, "documented", "validate"},
-  {0x154c1fd, NULL, NULL},
   {0x171c435, "documented", "validate"},
   {0x1883718, "documented", "validate"},
-  {0x18ab484, NULL, NULL},
   {0x1b892c1, "documented", "validate"},
   {0x1bcbd62, "documented", "validate"},
   {0x1d3be1a, "documented", "validate"},
@@ -6496,6 +6496,8 @@ static const uint64_t qops_cpu_rows_l2_pool_2d[] = {
 };
 
 static const qops_override qops_cpu_overrides_l2_pool_2d[] = {
+  {0x1bcb0d6, NULL, NULL},
+  {0x1d3c389, NULL, NULL},
   {0x1061179, "documented", "validate"},
   {0x10f8091, "documented", "validate"},
   {0x116d9d0, "documented", "validate"},
@@ -6507,10 +6509,8 @@ static const qops_override qops_cpu_overrides_l2_pool_2d[] = {
   {0x179bf65, "documented", "validate"},
   {0x1a18019, "documented", "validate"},
   {0x1a4dba7, "documented", "validate"},
-  {0x1bcb0d6, NULL, NULL},
   {0x1c1c07b, "documented", "validate"},
   {0x1d31c54, "documented", "validate"},
-  {0x1d3c389, NULL, NULL},
   {0x1da7ea8, "documented", "validate"},
   {0x1dca44e, "documented", "validate"},
   {0x1ddc8cc, "documented", "validate"},
@@ -6923,6 +6923,7 @@ static const uint64_t qops_cpu_rows_lstm[] = {
 };
 
 static const qops_override qops_cpu_overrides_lstm[] = {
+  {0x1deee75, NULL, NULL},
   {0x106728a, "documented", "validate"},
   {0x107c90c, "corrected", "build"},
   {0x10c174e, "documented", "validate"},
@@ -7001,7 +7002,6 @@ static const qops_override qops_cpu_overrides_lstm[] = {
   {0x1d7852c, "documented", "validate"},
   {0x1d9184a, "documented", "validate"},
   {0x1de8ec4, "documented", "validate"},
-  {0x1deee75, NULL, NULL},
   {0x1df70c7, "documented", "validate"},
   {0x1e1b7c7, "documented", "validate"},
   {0x1edb60f, "documented", "validate"},
@@ -7565,6 +7565,8 @@ static const uint64_t qops_cpu_rows_moments[] = {
 };
 
 static const qops_override qops_cpu_overrides_moments[] = {
+  {0x15f5dfd, NULL, NULL},
+  {0x160cae0, NULL, NULL},
   {0x10ae712, "documented", "validate"},
   {0x1358b74, "documented", "validate"},
   {0x13b58e3, "documented", "validate"},
@@ -7572,9 +7574,7 @@ static const qops_override qops_cpu_overrides_moments[] = {
   {0x15288c2, "documented", "validate"},
   {0x1528b6a, "corrected", "validate"},
   {0x158b432, "documented", "validate"},
-  {0x15f5dfd, NULL, NULL},
   {0x1606a20, "documented", "validate"},
-  {0x160cae0, NULL, NULL},
   {0x17647f0, "corrected", "validate"},
   {0x1b800bc, "documented", "validate"},
   {0x1ba7031, "documented", "validate"},
@@ -7734,10 +7734,11 @@ static const uint64_t qops_cpu_rows_non_max_suppression[] = {
 };
 
 static const qops_override qops_cpu_overrides_non_max_suppression[] = {
+  {0x13eeb1b, NULL, NULL},
+  {0x1d7f862, NULL, NULL},
   {0x127299a, "documented", "validate"},
   {0x130b200, "documented", "validate"},
   {0x13e2943, "documented", "validate"},
-  {0x13eeb1b, NULL, NULL},
   {0x143000b, "documented", "validate"},
   {0x14a4f70, "documented", "validate"},
   {0x14efba5, "documented", "validate"},
@@ -7753,7 +7754,6 @@ static const qops_override qops_cpu_overrides_non_max_suppression[] = {
   {0x1bc9b3d, "documented", "validate"},
   {0x1cca9a6, "documented", "validate"},
   {0x1d25372, "documented", "validate"},
-  {0x1d7f862, NULL, NULL},
   {0x1e387d7, "documented", "validate"},
   {0x1fc2785, "documented", "validate"},
   {0, NULL, NULL}};
@@ -8281,13 +8281,14 @@ static const uint64_t qops_cpu_rows_pool_avg_2d[] = {
 };
 
 static const qops_override qops_cpu_overrides_pool_avg_2d[] = {
+  {0x15e6543, NULL, NULL},
+  {0x1eeabd4, NULL, NULL},
   {0x114a338, "documented", "validate"},
   {0x115e49c, "documented", "validate"},
   {0x119f726, "documented", "validate"},
   {0x141ab26, "documented", "validate"},
   {0x1562a7c, "documented", "validate"},
   {0x15b8f0a, "documented", "validate"},
-  {0x15e6543, NULL, NULL},
   {0x169441f, "documented", "validate"},
   {0x189e0bc, "documented", "validate"},
   {0x194551f, "documented", "validate"},
@@ -8298,7 +8299,6 @@ static const qops_override qops_cpu_overrides_pool_avg_2d[] = {
   {0x1e44208, "documented", "validate"},
   {0x1e51fe1, "documented", "validate"},
   {0x1ec2474, "documented", "validate"},
-  {0x1eeabd4, NULL, NULL},
   {0x1f83110, "documented", "validate"},
   {0x1fca366, "documented", "validate"},
   {0x1fdd624, "documented", "validate"},
@@ -8575,6 +8575,8 @@ static const uint64_t qops_cpu_rows_pool_max_2d[] = {
 };
 
 static const qops_override qops_cpu_overrides_pool_max_2d[] = {
+  {0x171e8e3, NULL, NULL},
+  {0x1c12674, NULL, NULL},
   {0x1010288, "documented", "validate"},
   {0x1157842, "documented", "validate"},
   {0x118affa, "documented", "validate"},
@@ -8582,7 +8584,6 @@ static const qops_override qops_cpu_overrides_pool_max_2d[] = {
   {0x1520782, "documented", "validate"},
   {0x15651f8, "documented", "validate"},
   {0x160cc97, "documented", "validate"},
-  {0x171e8e3, NULL, NULL},
   {0x183afc1, "documented", "validate"},
   {0x18593ee, "documented", "validate"},
   {0x18ee62f, "documented", "never"},
@@ -8592,7 +8593,6 @@ static const qops_override qops_cpu_overrides_pool_max_2d[] = {
   {0x1ad2470, "documented", "validate"},
   {0x1af6e17, "documented", "validate"},
   {0x1b5d83c, "documented", "never"},
-  {0x1c12674, NULL, NULL},
   {0x1cf55aa, "documented", "validate"},
   {0x1d3921e, "documented", "validate"},
   {0x1e6cd33, "documented", "validate"},
@@ -9030,12 +9030,12 @@ static const uint64_t qops_cpu_rows_reduce_mean[] = {
 };
 
 static const qops_override qops_cpu_overrides_reduce_mean[] = {
+  {0x1237dc7, NULL, NULL},
+  {0x144910a, NULL, NULL},
   {0x113d92e, "documented", "validate"},
   {0x11a3dc5, "documented", "validate"},
-  {0x1237dc7, NULL, NULL},
   {0x1244dec, "documented", "validate"},
   {0x13127ea, "corrected", "validate"},
-  {0x144910a, NULL, NULL},
   {0x1454c41, "documented", "validate"},
   {0x178e714, "documented", "validate"},
   {0x17db502, "documented", "validate"},
@@ -9132,6 +9132,7 @@ static const uint64_t qops_cpu_rows_reduce_min[] = {
 };
 
 static const qops_override qops_cpu_overrides_reduce_min[] = {
+  {0x1f81c98, NULL, NULL},
   {0x1072f24, "documented", "validate"},
   {0x10fdd15, "documented", "validate"},
   {0x139e119, "documented", "validate"},
@@ -9144,7 +9145,6 @@ static const qops_override qops_cpu_overrides_reduce_min[] = {
   {0x1d4d9f4, "documented", "validate"},
   {0x1e32629, "documented", "validate"},
   {0x1eaa9dd, "documented", "validate"},
-  {0x1f81c98, NULL, NULL},
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_cpu_if_marked_of_reduce_min(qops_check *c) {
@@ -9194,6 +9194,7 @@ static const uint64_t qops_cpu_rows_reduce_prod[] = {
 };
 
 static const qops_override qops_cpu_overrides_reduce_prod[] = {
+  {0x1928c22, NULL, NULL},
   {0x115f104, "documented", "validate"},
   {0x117deb9, "documented", "validate"},
   {0x1230aba, "documented", "validate"},
@@ -9202,7 +9203,6 @@ static const qops_override qops_cpu_overrides_reduce_prod[] = {
   {0x1512158, "documented", "validate"},
   {0x185abfa, "documented", "validate"},
   {0x186bccb, "documented", "validate"},
-  {0x1928c22, NULL, NULL},
   {0x1c09272, "documented", "validate"},
   {0x1ccedbb, "documented", "validate"},
   {0x1f6bd1a, "documented", "validate"},
@@ -9262,11 +9262,11 @@ static const uint64_t qops_cpu_rows_reduce_sum[] = {
 
 static const qops_override qops_cpu_overrides_reduce_sum[] = {
   {0x10049e2, NULL, NULL},
+  {0x16b8266, NULL, NULL},
   {0x118a2e5, "documented", "validate"},
   {0x1316ac7, "documented", "validate"},
   {0x15a6217, "documented", "validate"},
   {0x15afb93, "documented", "validate"},
-  {0x16b8266, NULL, NULL},
   {0x16c5f1d, "documented", "validate"},
   {0x181f1f8, "documented", "validate"},
   {0x1a63131, "documented", "validate"},
@@ -9377,13 +9377,13 @@ static const uint64_t qops_cpu_rows_reduce_sum_square[] = {
 };
 
 static const qops_override qops_cpu_overrides_reduce_sum_square[] = {
+  {0x1373500, NULL, NULL},
+  {0x16fcf3f, NULL, NULL},
   {0x105b76a, "documented", "validate"},
   {0x1062f84, "documented", "validate"},
   {0x11dc53c, "documented", "validate"},
-  {0x1373500, NULL, NULL},
   {0x14fc3b0, "documented", "validate"},
   {0x16b6247, "documented", "validate"},
-  {0x16fcf3f, NULL, NULL},
   {0x1a8d591, "documented", "validate"},
   {0x1b29ab2, "corrected", "validate"},
   {0x1c3a1e6, "documented", "validate"},
@@ -9587,6 +9587,7 @@ static const uint64_t qops_cpu_rows_reshape[] = {
 };
 
 static const qops_override qops_cpu_overrides_reshape[] = {
+  {0x1c708ae, NULL, NULL},
   {0x13d7b9c, "corrected", "validate"},
   {0x1420f7c, "documented", "validate"},
   {0x1443346, "documented", "validate"},
@@ -9595,7 +9596,6 @@ static const qops_override qops_cpu_overrides_reshape[] = {
   {0x19f6951, "documented", "validate"},
   {0x1b340b7, "documented", "validate"},
   {0x1c3943f, "documented", "validate"},
-  {0x1c708ae, NULL, NULL},
   {0x1e037c2, "documented", "validate"},
   {0, NULL, NULL}};
 
@@ -9652,6 +9652,7 @@ static const uint64_t qops_cpu_rows_resize[] = {
 };
 
 static const qops_override qops_cpu_overrides_resize[] = {
+  {0x1d26ddd, NULL, NULL},
   {0x1015c3f, "documented", "validate"},
   {0x1163359, "documented", "validate"},
   {0x14ccb65, "documented", "validate"},
@@ -9662,7 +9663,6 @@ static const qops_override qops_cpu_overrides_resize[] = {
   {0x172bb4c, "documented", "validate"},
   {0x1847012, "documented", "validate"},
   {0x1a641c1, "documented", "validate"},
-  {0x1d26ddd, NULL, NULL},
   {0x1d68b54, "corrected", "validate"},
   {0x1e3d622, "documented", "validate"},
   {0x1f36441, "documented", "validate"},
@@ -9824,23 +9824,23 @@ static const uint64_t qops_cpu_rows_rms_norm[] = {
 };
 
 static const qops_override qops_cpu_overrides_rms_norm[] = {
+  {0x143e732, NULL, NULL},
+  {0x18ab0c7, NULL, NULL},
+  {0x1e159ea, NULL, NULL},
   {0x1191b7f, "documented", "validate"},
   {0x11b6e3c, "documented", "validate"},
   {0x1242be0, "corrected", "validate"},
   {0x13175d8, "documented", "validate"},
-  {0x143e732, NULL, NULL},
   {0x16f1605, "documented", "validate"},
   {0x174446d, "documented", "validate"},
   {0x1768185, "documented", "validate"},
   {0x17e07c9, "documented", "validate"},
-  {0x18ab0c7, NULL, NULL},
   {0x1964e51, "documented", "validate"},
   {0x1abb56e, "documented", "validate"},
   {0x1b7b026, "documented", "validate"},
   {0x1c61978, "corrected", "validate"},
   {0x1c94087, "documented", "validate"},
   {0x1d7f29a, "documented", "validate"},
-  {0x1e159ea, NULL, NULL},
   {0x1ed475b, "documented", "validate"},
   {0x1f730ae, "documented", "validate"},
   {0x1ff0423, "corrected", "validate"},
@@ -10340,9 +10340,9 @@ static const uint64_t qops_cpu_rows_scatter_nd[] = {
 };
 
 static const qops_override qops_cpu_overrides_scatter_nd[] = {
+  {0x1417c66, NULL, NULL},
   {0x10f43cc, "documented", "validate"},
   {0x10f7c4f, "documented", "validate"},
-  {0x1417c66, NULL, NULL},
   {0x1511b51, "documented", "validate"},
   {0x16ddb13, "corrected", "never"},
   {0x17a05cd, "corrected", "never"},
@@ -10630,11 +10630,11 @@ static const uint64_t qops_cpu_rows_space_to_batch[] = {
 };
 
 static const qops_override qops_cpu_overrides_space_to_batch[] = {
+  {0x157ca2f, NULL, NULL},
   {0x1151c27, "documented", "validate"},
   {0x12a4e50, "documented", "build"},
   {0x13536a8, "documented", "validate"},
   {0x14527e1, "documented", "validate"},
-  {0x157ca2f, NULL, NULL},
   {0x17ad758, "documented", "validate"},
   {0x17fcb7e, "documented", "validate"},
   {0x182fc96, "documented", "validate"},
@@ -11215,15 +11215,16 @@ static const uint64_t qops_cpu_rows_strided_slice[] = {
 };
 
 static const qops_override qops_cpu_overrides_strided_slice[] = {
-  {0x10227dc, "documented", "validate"},
   {0x108c754, NULL, NULL},
+  {0x16a53fc, NULL, NULL},
+  {0x1db784b, NULL, NULL},
+  {0x10227dc, "documented", "validate"},
   {0x10d11ca, "documented", "validate"},
   {0x135cd85, "corrected", "validate"},
   {0x1389a7a, "corrected", "validate"},
   {0x14c2e33, "corrected", "validate"},
   {0x14d963c, "corrected", "validate"},
   {0x15bbb20, "documented", "validate"},
-  {0x16a53fc, NULL, NULL},
   {0x171b71f, "corrected", "validate"},
   {0x1775c98, "documented", "validate"},
   {0x1a27fcc, "documented", "validate"},
@@ -11233,7 +11234,6 @@ static const qops_override qops_cpu_overrides_strided_slice[] = {
   {0x1c7aa6a, "corrected", "validate"},
   {0x1cdd37f, "documented", "validate"},
   {0x1d32bf7, "documented", "validate"},
-  {0x1db784b, NULL, NULL},
   {0x1ed5bde, "documented", "validate"},
   {0x1f4a3c1, "corrected", "validate"},
   {0, NULL, NULL}};
@@ -11714,6 +11714,8 @@ static const uint64_t qops_cpu_rows_transpose_conv_2d[] = {
 };
 
 static const qops_override qops_cpu_overrides_transpose_conv_2d[] = {
+  {0x1860547, NULL, NULL},
+  {0x18bd2f3, NULL, NULL},
   {0x10058db, "documented", "validate"},
   {0x1023623, "documented", "validate"},
   {0x102cb54, "documented", "validate"},
@@ -11729,8 +11731,6 @@ static const qops_override qops_cpu_overrides_transpose_conv_2d[] = {
   {0x1698f0c, "documented", "validate"},
   {0x16f95f4, "documented", "validate"},
   {0x1716c23, "documented", "validate"},
-  {0x1860547, NULL, NULL},
-  {0x18bd2f3, NULL, NULL},
   {0x18cc190, "documented", "validate"},
   {0x19b2737, "documented", "validate"},
   {0x1b01774, "documented", "validate"},

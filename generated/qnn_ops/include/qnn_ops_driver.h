@@ -27,14 +27,22 @@ QOPS_TINY uint64_t qops_column_bits(const qops_check *c, const qops_definition *
   return bits;
 }
 
+/* Most tables have three columns at most, which take no loop. */
+QOPS_TINY int qops_admits(const uint64_t *cells, const uint64_t *bits, uint32_t count) {
+  uint32_t k;
+  if (QOPS_SELDOM(!count)) return 1;
+  if ((bits[0] & ~cells[0]) | (bits[count / 2] & ~cells[count / 2]) | (bits[count - 1] & ~cells[count - 1])) return 0;
+  for (k = 1; QOPS_SELDOM(count > 3) && k < count; k++)
+    if (bits[k] & ~cells[k]) return 0;
+  return 1;
+}
+
 /* Moves on to the next row that admits the datatypes, and takes its configuration. Returns the
  * number of the row after it, or 0 where there is none. */
 QOPS_TINY uint32_t qops_next_row(qops_check *c, const qnn_ops_support *table, const uint64_t *bits, uint32_t r) {
   for (; r < table->row_count; r++) {
     const uint64_t *row = &table->rows[r * (table->column_count + 1)];
-    uint32_t k = 0;
-    while (k < table->column_count && !(bits[k] & ~row[k + 1])) k++;
-    if (k < table->column_count || (int)row[0] == c->configuration) continue;
+    if (!qops_admits(row + 1, bits, table->column_count) || QOPS_SELDOM((int)row[0] == c->configuration)) continue;
     c->configuration = (int)row[0];
     return r + 1;
   }

@@ -826,42 +826,44 @@ typedef enum {
 #define QOPS_OTHER (UINT64_C(1) << 63)
 #define QOPS_ANY (~UINT64_C(0))
 
+/* Each datatype has a small number of its own, so the switch below compiles to a table. */
+#define QOPS_SLOT(dtype) ((uint32_t)((dtype) * UINT32_C(0x516F78DE)) >> 26)
+
 /* A datatype's bit in the cells of a backend's table. */
 QOPS_INLINE uint64_t qnn_ops_datatype_bit(uint32_t dtype) {
-  enum { apart = 95 }; /* No two have the same remainder, so this compiles to a table. */
   uint32_t code = 0;
   uint64_t bit = QOPS_OTHER;
-  switch (dtype % apart) {
-    case 0x0002 % apart: code = 0x0002, bit = QOPS_BIT_INT_2; break;
-    case 0x0004 % apart: code = 0x0004, bit = QOPS_BIT_INT_4; break;
-    case 0x0008 % apart: code = 0x0008, bit = QOPS_BIT_INT_8; break;
-    case 0x0016 % apart: code = 0x0016, bit = QOPS_BIT_INT_16; break;
-    case 0x0032 % apart: code = 0x0032, bit = QOPS_BIT_INT_32; break;
-    case 0x0064 % apart: code = 0x0064, bit = QOPS_BIT_INT_64; break;
-    case 0x0102 % apart: code = 0x0102, bit = QOPS_BIT_UINT_2; break;
-    case 0x0104 % apart: code = 0x0104, bit = QOPS_BIT_UINT_4; break;
-    case 0x0108 % apart: code = 0x0108, bit = QOPS_BIT_UINT_8; break;
-    case 0x0116 % apart: code = 0x0116, bit = QOPS_BIT_UINT_16; break;
-    case 0x0132 % apart: code = 0x0132, bit = QOPS_BIT_UINT_32; break;
-    case 0x0164 % apart: code = 0x0164, bit = QOPS_BIT_UINT_64; break;
-    case 0x0204 % apart: code = 0x0204, bit = QOPS_BIT_FLOAT_4; break;
-    case 0x0208 % apart: code = 0x0208, bit = QOPS_BIT_FLOAT_8; break;
-    case 0x0216 % apart: code = 0x0216, bit = QOPS_BIT_FLOAT_16; break;
-    case 0x0232 % apart: code = 0x0232, bit = QOPS_BIT_FLOAT_32; break;
-    case 0x0264 % apart: code = 0x0264, bit = QOPS_BIT_FLOAT_64; break;
-    case 0x0302 % apart: code = 0x0302, bit = QOPS_BIT_SFIXED_POINT_2; break;
-    case 0x0304 % apart: code = 0x0304, bit = QOPS_BIT_SFIXED_POINT_4; break;
-    case 0x0308 % apart: code = 0x0308, bit = QOPS_BIT_SFIXED_POINT_8; break;
-    case 0x0316 % apart: code = 0x0316, bit = QOPS_BIT_SFIXED_POINT_16; break;
-    case 0x0332 % apart: code = 0x0332, bit = QOPS_BIT_SFIXED_POINT_32; break;
-    case 0x0402 % apart: code = 0x0402, bit = QOPS_BIT_UFIXED_POINT_2; break;
-    case 0x0404 % apart: code = 0x0404, bit = QOPS_BIT_UFIXED_POINT_4; break;
-    case 0x0408 % apart: code = 0x0408, bit = QOPS_BIT_UFIXED_POINT_8; break;
-    case 0x0416 % apart: code = 0x0416, bit = QOPS_BIT_UFIXED_POINT_16; break;
-    case 0x0432 % apart: code = 0x0432, bit = QOPS_BIT_UFIXED_POINT_32; break;
-    case 0x0508 % apart: code = 0x0508, bit = QOPS_BIT_BOOL_8; break;
-    case 0x0226 % apart: code = 0x0226, bit = QOPS_BIT_BFLOAT_16; break;
-    case 0x0608 % apart: code = 0x0608, bit = QOPS_BIT_STRING; break;
+  switch (QOPS_SLOT(dtype)) {
+    case QOPS_SLOT(0x0002): code = 0x0002, bit = QOPS_BIT_INT_2; break;
+    case QOPS_SLOT(0x0004): code = 0x0004, bit = QOPS_BIT_INT_4; break;
+    case QOPS_SLOT(0x0008): code = 0x0008, bit = QOPS_BIT_INT_8; break;
+    case QOPS_SLOT(0x0016): code = 0x0016, bit = QOPS_BIT_INT_16; break;
+    case QOPS_SLOT(0x0032): code = 0x0032, bit = QOPS_BIT_INT_32; break;
+    case QOPS_SLOT(0x0064): code = 0x0064, bit = QOPS_BIT_INT_64; break;
+    case QOPS_SLOT(0x0102): code = 0x0102, bit = QOPS_BIT_UINT_2; break;
+    case QOPS_SLOT(0x0104): code = 0x0104, bit = QOPS_BIT_UINT_4; break;
+    case QOPS_SLOT(0x0108): code = 0x0108, bit = QOPS_BIT_UINT_8; break;
+    case QOPS_SLOT(0x0116): code = 0x0116, bit = QOPS_BIT_UINT_16; break;
+    case QOPS_SLOT(0x0132): code = 0x0132, bit = QOPS_BIT_UINT_32; break;
+    case QOPS_SLOT(0x0164): code = 0x0164, bit = QOPS_BIT_UINT_64; break;
+    case QOPS_SLOT(0x0204): code = 0x0204, bit = QOPS_BIT_FLOAT_4; break;
+    case QOPS_SLOT(0x0208): code = 0x0208, bit = QOPS_BIT_FLOAT_8; break;
+    case QOPS_SLOT(0x0216): code = 0x0216, bit = QOPS_BIT_FLOAT_16; break;
+    case QOPS_SLOT(0x0232): code = 0x0232, bit = QOPS_BIT_FLOAT_32; break;
+    case QOPS_SLOT(0x0264): code = 0x0264, bit = QOPS_BIT_FLOAT_64; break;
+    case QOPS_SLOT(0x0302): code = 0x0302, bit = QOPS_BIT_SFIXED_POINT_2; break;
+    case QOPS_SLOT(0x0304): code = 0x0304, bit = QOPS_BIT_SFIXED_POINT_4; break;
+    case QOPS_SLOT(0x0308): code = 0x0308, bit = QOPS_BIT_SFIXED_POINT_8; break;
+    case QOPS_SLOT(0x0316): code = 0x0316, bit = QOPS_BIT_SFIXED_POINT_16; break;
+    case QOPS_SLOT(0x0332): code = 0x0332, bit = QOPS_BIT_SFIXED_POINT_32; break;
+    case QOPS_SLOT(0x0402): code = 0x0402, bit = QOPS_BIT_UFIXED_POINT_2; break;
+    case QOPS_SLOT(0x0404): code = 0x0404, bit = QOPS_BIT_UFIXED_POINT_4; break;
+    case QOPS_SLOT(0x0408): code = 0x0408, bit = QOPS_BIT_UFIXED_POINT_8; break;
+    case QOPS_SLOT(0x0416): code = 0x0416, bit = QOPS_BIT_UFIXED_POINT_16; break;
+    case QOPS_SLOT(0x0432): code = 0x0432, bit = QOPS_BIT_UFIXED_POINT_32; break;
+    case QOPS_SLOT(0x0508): code = 0x0508, bit = QOPS_BIT_BOOL_8; break;
+    case QOPS_SLOT(0x0226): code = 0x0226, bit = QOPS_BIT_BFLOAT_16; break;
+    case QOPS_SLOT(0x0608): code = 0x0608, bit = QOPS_BIT_STRING; break;
     default: break;
   }
   return code == dtype ? bit : QOPS_OTHER;

@@ -1890,12 +1890,12 @@ static const uint64_t qops_htp_rows_conv_3d[] = {
 };
 
 static const qops_override qops_htp_overrides_conv_3d[] = {
+  {0x1406817, NULL, NULL},
   {0x10e2152, "documented", "validate"},
   {0x1281e75, "documented", "validate"},
   {0x12a0e96, "documented", "validate"},
   {0x13c097d, "documented", "validate"},
   {0x13e98b6, "documented", "validate"},
-  {0x1406817, NULL, NULL},
   {0x142c771, "documented", "validate"},
   {0x14cacc4, "documented", "validate"},
   {0x14fc312, "documented", "validate"},
@@ -3305,11 +3305,11 @@ static const uint64_t qops_htp_rows_element_wise_add[] = {
 };
 
 static const qops_override qops_htp_overrides_element_wise_add[] = {
+  {0x13ee5f7, NULL, NULL},
   {0x10375d0, "documented", "validate"},
   {0x10cdc91, "documented", "validate"},
   {0x115d209, "documented", "validate"},
   {0x13d0d93, "documented", "never"},
-  {0x13ee5f7, NULL, NULL},
   {0x149d294, "documented", "validate"},
   {0x154eba0, "documented", "validate"},
   {0x15c2e83, "documented", "validate"},
@@ -8958,6 +8958,8 @@ static const uint64_t qops_htp_rows_expand_dims[] = {
 };
 
 static const qops_override qops_htp_overrides_expand_dims[] = {
+  {0x18bd706, NULL, NULL},
+  {0x1de5ff6, NULL, NULL},
   {0x1058c9e, "corrected", "validate"},
   {0x12224e2, "corrected", "validate"},
   {0x12cc9bc, "corrected", "validate"},
@@ -8971,9 +8973,7 @@ static const qops_override qops_htp_overrides_expand_dims[] = {
   {0x1781cf8, "documented", "validate"},
   {0x1819aa4, "corrected", "validate"},
   {0x1884ae8, "documented", "validate"},
-  {0x18bd706, NULL, NULL},
   {0x1cbd856, "documented", "validate"},
-  {0x1de5ff6, NULL, NULL},
   {0x1e03b3c, "corrected", "validate"},
   {0x1e55793, "corrected", "validate"},
   {0x1f0b99c, "corrected", "validate"},
@@ -9116,6 +9116,7 @@ static const uint64_t qops_htp_rows_extract_glimpse[] = {
 };
 
 static const qops_override qops_htp_overrides_extract_glimpse[] = {
+  {0x1ad1000, NULL, NULL},
   {0x118012b, "documented", "validate"},
   {0x12730e3, "documented", "validate"},
   {0x13eff62, "documented", "validate"},
@@ -9129,7 +9130,6 @@ static const qops_override qops_htp_overrides_extract_glimpse[] = {
   {0x18b257a, "documented", "validate"},
   {0x192c33c, "documented", "validate"},
   {0x1ac66fd, "documented", "validate"},
-  {0x1ad1000, NULL, NULL},
   {0x1b325c7, "documented", "validate"},
   {0x1ba6a58, "documented", "validate"},
   {0x1be4798, "documented", "never"},
@@ -9307,6 +9307,8 @@ static const uint64_t qops_htp_rows_fully_connected[] = {
 };
 
 static const qops_override qops_htp_overrides_fully_connected[] = {
+  {0x1977bf2, NULL, NULL},
+  {0x1c39fc1, NULL, NULL},
   {0x10078ea, "documented", "validate"},
   {0x10a699f, "corrected", "validate"},
   {0x1167559, "documented", "validate"},
@@ -9322,11 +9324,9 @@ static const qops_override qops_htp_overrides_fully_connected[] = {
   {0x19129b1, "documented", "validate"},
   {0x1959caf, "corrected", "validate"},
   {0x196bfe7, "documented", "validate"},
-  {0x1977bf2, NULL, NULL},
   {0x1992968, "corrected", "validate"},
   {0x1b40a24, "documented", "validate"},
   {0x1b758c3, "documented", "validate"},
-  {0x1c39fc1, NULL, NULL},
   {0x1d5210f, "corrected", "validate"},
   {0x1e0bb55, "corrected", "validate"},
   {0x1eb5126, "documented", "validate"},
@@ -11854,14 +11854,14 @@ static const uint64_t qops_htp_rows_l2_norm[] = {
 };
 
 static const qops_override qops_htp_overrides_l2_norm[] = {
+  {0x126a707, NULL, NULL},
+  {0x154c1fd, NULL, NULL},
+  {0x18ab484, NULL, NULL},
   {0x10cca2e, "documented", "validate"},
   {0x1225f22, "documented", "validate"},
-  {0x126a707, NULL, NULL},
   {0x14e9b29, "documented", "validate"},
-  {0x154c1fd, NULL, NULL},
   {0x171c435, "documented", "validate"},
   {0x1883718, "documented", "validate"},
-  {0x18ab484, NULL, NULL},
   {0x1b892c1, "documented", "validate"},
   {0x1bcbd62, "documented", "validate"},
   {0x1d3be1a, "documented", "validate"},
@@ -12604,6 +12604,8 @@ static const uint64_t qops_htp_rows_lstm[] = {
 };
 
 static const qops_override qops_htp_overrides_lstm[] = {
+  {0x16d8e42, NULL, NULL},
+  {0x1deee75, NULL, NULL},
   {0x106728a, "documented", "validate"},
   {0x107c90c, "corrected", "build"},
   {0x10c174e, "documented", "validate"},
@@ -12636,7 +12638,6 @@ static const qops_override qops_htp_overrides_lstm[] = {
   {0x162457e, "documented", "validate"},
   {0x16497bf, "documented", "validate"},
   {0x166adb5, "documented", "validate"},
-  {0x16d8e42, NULL, NULL},
   {0x16dace7, "documented", "validate"},
   {0x1710fb4, "documented", "validate"},
   {0x17509a5, "documented", "validate"},
@@ -12683,7 +12684,6 @@ static const qops_override qops_htp_overrides_lstm[] = {
   {0x1d7852c, "documented", "validate"},
   {0x1d9184a, "documented", "validate"},
   {0x1de8ec4, "documented", "validate"},
-  {0x1deee75, NULL, NULL},
   {0x1df70c7, "documented", "validate"},
   {0x1e1b7c7, "documented", "validate"},
   {0x1edb60f, "documented", "validate"},
@@ -13624,12 +13624,12 @@ static const uint64_t qops_htp_rows_multi_class_nms[] = {
 };
 
 static const qops_override qops_htp_overrides_multi_class_nms[] = {
+  {0x1326799, NULL, NULL},
   {0x1049cc2, "documented", "validate"},
   {0x11a9a67, "documented", "validate"},
   {0x1267677, "documented", "validate"},
   {0x12f41cf, "documented", "validate"},
   {0x1305031, "documented", "validate"},
-  {0x1326799, NULL, NULL},
   {0x13a07a3, "documented", "validate"},
   {0x141b90b, "documented", "validate"},
   {0x145a40b, "documented", "validate"},
@@ -13749,10 +13749,11 @@ static const uint64_t qops_htp_rows_non_max_suppression[] = {
 };
 
 static const qops_override qops_htp_overrides_non_max_suppression[] = {
+  {0x13eeb1b, NULL, NULL},
+  {0x1d7f862, NULL, NULL},
   {0x127299a, "documented", "validate"},
   {0x130b200, "documented", "validate"},
   {0x13e2943, "documented", "validate"},
-  {0x13eeb1b, NULL, NULL},
   {0x143000b, "documented", "validate"},
   {0x14a4f70, "documented", "validate"},
   {0x14efba5, "documented", "validate"},
@@ -13768,7 +13769,6 @@ static const qops_override qops_htp_overrides_non_max_suppression[] = {
   {0x1bc9b3d, "documented", "validate"},
   {0x1cca9a6, "documented", "validate"},
   {0x1d25372, "documented", "validate"},
-  {0x1d7f862, NULL, NULL},
   {0x1e387d7, "documented", "validate"},
   {0x1fc2785, "documented", "validate"},
   {0, NULL, NULL}};
@@ -14486,13 +14486,14 @@ static const uint64_t qops_htp_rows_pool_avg_2d[] = {
 };
 
 static const qops_override qops_htp_overrides_pool_avg_2d[] = {
+  {0x15e6543, NULL, NULL},
+  {0x1eeabd4, NULL, NULL},
   {0x114a338, "documented", "validate"},
   {0x115e49c, "documented", "validate"},
   {0x119f726, "documented", "validate"},
   {0x141ab26, "documented", "validate"},
   {0x1562a7c, "documented", "validate"},
   {0x15b8f0a, "documented", "validate"},
-  {0x15e6543, NULL, NULL},
   {0x169441f, "documented", "validate"},
   {0x189e0bc, "documented", "validate"},
   {0x194551f, "documented", "validate"},
@@ -14503,7 +14504,6 @@ static const qops_override qops_htp_overrides_pool_avg_2d[] = {
   {0x1e44208, "documented", "validate"},
   {0x1e51fe1, "documented", "validate"},
   {0x1ec2474, "documented", "validate"},
-  {0x1eeabd4, NULL, NULL},
   {0x1f83110, "documented", "validate"},
   {0x1fca366, "documented", "validate"},
   {0x1fdd624, "documented", "validate"},
@@ -14800,6 +14800,8 @@ static const uint64_t qops_htp_rows_pool_max_2d[] = {
 };
 
 static const qops_override qops_htp_overrides_pool_max_2d[] = {
+  {0x171e8e3, NULL, NULL},
+  {0x1c12674, NULL, NULL},
   {0x1010288, "documented", "validate"},
   {0x1157842, "documented", "validate"},
   {0x118affa, "documented", "validate"},
@@ -14807,7 +14809,6 @@ static const qops_override qops_htp_overrides_pool_max_2d[] = {
   {0x1520782, "documented", "validate"},
   {0x15651f8, "documented", "validate"},
   {0x160cc97, "documented", "validate"},
-  {0x171e8e3, NULL, NULL},
   {0x183afc1, "documented", "validate"},
   {0x18593ee, "documented", "validate"},
   {0x18ee62f, "documented", "never"},
@@ -14817,7 +14818,6 @@ static const qops_override qops_htp_overrides_pool_max_2d[] = {
   {0x1ad2470, "documented", "validate"},
   {0x1af6e17, "documented", "validate"},
   {0x1b5d83c, "documented", "never"},
-  {0x1c12674, NULL, NULL},
   {0x1cf55aa, "documented", "validate"},
   {0x1d3921e, "documented", "validate"},
   {0x1e6cd33, "documented", "validate"},
@@ -15362,9 +15362,9 @@ static const uint64_t qops_htp_rows_reduce_mean[] = {
 };
 
 static const qops_override qops_htp_overrides_reduce_mean[] = {
+  {0x1237dc7, NULL, NULL},
   {0x113d92e, "documented", "validate"},
   {0x11a3dc5, "documented", "validate"},
-  {0x1237dc7, NULL, NULL},
   {0x1244dec, "documented", "validate"},
   {0x13127ea, "corrected", "validate"},
   {0x144910a, "corrected", "validate"},
@@ -15501,6 +15501,7 @@ static const uint64_t qops_htp_rows_reduce_min[] = {
 };
 
 static const qops_override qops_htp_overrides_reduce_min[] = {
+  {0x1f81c98, NULL, NULL},
   {0x1072f24, "documented", "validate"},
   {0x10fdd15, "documented", "validate"},
   {0x139e119, "documented", "validate"},
@@ -15513,7 +15514,6 @@ static const qops_override qops_htp_overrides_reduce_min[] = {
   {0x1d4d9f4, "documented", "validate"},
   {0x1e32629, "documented", "validate"},
   {0x1eaa9dd, "documented", "validate"},
-  {0x1f81c98, NULL, NULL},
   {0, NULL, NULL}};
 
 QOPS_COLD void qops_htp_if_marked_of_reduce_min(qops_check *c) {
@@ -15659,12 +15659,12 @@ static const uint64_t qops_htp_rows_reduce_sum[] = {
 };
 
 static const qops_override qops_htp_overrides_reduce_sum[] = {
+  {0x16b8266, NULL, NULL},
   {0x10049e2, "corrected", "validate"},
   {0x118a2e5, "documented", "validate"},
   {0x1316ac7, "documented", "validate"},
   {0x15a6217, "documented", "validate"},
   {0x15afb93, "documented", "validate"},
-  {0x16b8266, NULL, NULL},
   {0x16c5f1d, "documented", "validate"},
   {0x181f1f8, "documented", "validate"},
   {0x1a63131, "documented", "validate"},
@@ -16202,6 +16202,7 @@ static const uint64_t qops_htp_rows_reshape[] = {
 };
 
 static const qops_override qops_htp_overrides_reshape[] = {
+  {0x1c708ae, NULL, NULL},
   {0x13d7b9c, "corrected", "validate"},
   {0x1420f7c, "documented", "validate"},
   {0x1443346, "documented", "validate"},
@@ -16210,7 +16211,6 @@ static const qops_override qops_htp_overrides_reshape[] = {
   {0x19f6951, "documented", "validate"},
   {0x1b340b7, "documented", "validate"},
   {0x1c3943f, "documented", "validate"},
-  {0x1c708ae, NULL, NULL},
   {0x1e037c2, "documented", "validate"},
   {0, NULL, NULL}};
 
@@ -16355,6 +16355,7 @@ static const uint64_t qops_htp_rows_resize[] = {
 };
 
 static const qops_override qops_htp_overrides_resize[] = {
+  {0x1d26ddd, NULL, NULL},
   {0x1015c3f, "documented", "validate"},
   {0x1163359, "documented", "validate"},
   {0x14ccb65, "documented", "validate"},
@@ -16366,7 +16367,6 @@ static const qops_override qops_htp_overrides_resize[] = {
   {0x1847012, "documented", "validate"},
   {0x19491af, "documented", "validate"},
   {0x1a641c1, "documented", "validate"},
-  {0x1d26ddd, NULL, NULL},
   {0x1d68b54, "corrected", "validate"},
   {0x1e3d622, "documented", "validate"},
   {0x1f36441, "documented", "validate"},
@@ -18461,15 +18461,15 @@ static const uint64_t qops_htp_rows_strided_slice[] = {
 };
 
 static const qops_override qops_htp_overrides_strided_slice[] = {
-  {0x10227dc, "documented", "validate"},
   {0x108c754, NULL, NULL},
+  {0x14c2e33, NULL, NULL},
+  {0x16a53fc, NULL, NULL},
+  {0x10227dc, "documented", "validate"},
   {0x10d11ca, "documented", "validate"},
   {0x135cd85, "corrected", "validate"},
   {0x1389a7a, "corrected", "validate"},
-  {0x14c2e33, NULL, NULL},
   {0x14d963c, "corrected", "validate"},
   {0x15bbb20, "documented", "validate"},
-  {0x16a53fc, NULL, NULL},
   {0x171b71f, "corrected", "validate"},
   {0x1775c98, "documented", "validate"},
   {0x1a27fcc, "documented", "validate"},
@@ -19380,6 +19380,8 @@ static const uint64_t qops_htp_rows_transpose_conv_2d[] = {
 };
 
 static const qops_override qops_htp_overrides_transpose_conv_2d[] = {
+  {0x1860547, NULL, NULL},
+  {0x18bd2f3, NULL, NULL},
   {0x10058db, "documented", "validate"},
   {0x1023623, "documented", "validate"},
   {0x102cb54, "documented", "validate"},
@@ -19395,8 +19397,6 @@ static const qops_override qops_htp_overrides_transpose_conv_2d[] = {
   {0x1698f0c, "documented", "validate"},
   {0x16f95f4, "documented", "validate"},
   {0x1716c23, "documented", "validate"},
-  {0x1860547, NULL, NULL},
-  {0x18bd2f3, NULL, NULL},
   {0x18cc190, "documented", "validate"},
   {0x19b2737, "documented", "validate"},
   {0x1b01774, "documented", "validate"},

@@ -16,7 +16,8 @@
 #error "The validators need NaN: compile this file without -ffast-math and -ffinite-math-only."
 #endif
 
-#if defined(__GNUC__) || defined(__clang__)
+/* Hints for an optimised build. They would only slow the compiler in any other. */
+#if (defined(__GNUC__) || defined(__clang__)) && defined(__OPTIMIZE__)
 #define QOPS_APART static __attribute__((unused, noinline))
 #define QOPS_COLD QOPS_APART __attribute__((cold))
 /* In a header this large, the compiler stops inlining before it reaches the accessors. */
@@ -71,7 +72,7 @@ typedef struct {
 
 typedef struct {
   const qnn_ops_config *config;
-  const qops_override *overrides; /* up to one whose key is 0 */
+  const qops_override *overrides; /* those that do not hold first, up to one whose key is 0 */
   int any_dynamic, any_marked; /* a mark: sparse, updateable, or quantized as the backend chooses */
   uint32_t inputs, outputs;    /* without those that are left out at the end */
   int configuration;
@@ -99,6 +100,13 @@ QOPS_COLD void qops_fail_master(qops_check *c, uint32_t key, const char *rule, c
   while (own && own->key && own->key != key) own++;
   if (!own || !own->key) qops_fail(c, rule, operand, evidence, NULL, text);
   else if (own->evidence) qops_fail(c, rule, operand, own->evidence, own->refused_at, text);
+}
+
+QOPS_INLINE int qops_holds(const qops_check *c, uint32_t key) {
+  const qops_override *own = c->overrides;
+  for (; own && own->key && !own->evidence; own++)
+    if (own->key == key) return 0;
+  return 1;
 }
 
 /* Truth. */

@@ -3304,8 +3304,8 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1960947, "master/Conv3d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 4.0)))
+  if (qops_holds(c, 0x1406817) && (qops_ne(c, qops_given(c->in[2].tensor), 0) &&
+      qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 4.0))))
     qops_fail_master(c, 0x1406817, "master/Conv3d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -4549,7 +4549,8 @@ QOPS_COLD void qops_master_if_dynamic_of_element_wise_add(qops_check *c) {
   if (qops_not_dynamic_broadcast(c, c->in[1].tensor, c->in[0].tensor))
     qops_fail_master(c, 0x1637adc, "master/ElementWiseAdd/in1/dynamic", "in[1]", "documented",
       "the op's definition needs each dimension of in[1] to be dynamic or 1 where that of in[0] is dynamic");
-  if (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor, 0.0))
+  if (qops_holds(c, 0x13ee5f7) && (qops_not_dynamic_result(c, c->out[0].tensor, c->in[0].tensor, c->in[1].tensor,
+      0.0)))
     qops_fail_master(c, 0x13ee5f7, "master/ElementWiseAdd/out0/dynamic", "out[0]", "documented",
       "the op's definition needs out[0] to be dynamic where the broadcast of in[0] and in[1] is");
 }
@@ -6851,9 +6852,9 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
     qops_fail_master(c, 0x1e0bb55, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to the"
       " rank of in[0] minus 1 minus 1, when keep_dims is 1");
-  if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
+  if (qops_holds(c, 0x1c39fc1) && (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
       qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_divide(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1.0))))
+      qops_divide(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1.0)))))
     qops_fail_master(c, 0x1c39fc1, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of in[0] is more than 1 and keep_dims is 0");
@@ -8183,14 +8184,15 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
     qops_fail_master(c, 0x1d38234, "master/Im2Col/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 3 of in[0] times kernel_size[0] time"
       "s kernel_size[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
-      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
-      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e,
-      2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
+  if (qops_holds(c, 0x172a41d) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c,
+      qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */,
+      NULL, -1), 0.0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor,
+      2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 3.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      1.0)))))
     qops_fail_master(c, 0x172a41d, "master/Im2Col/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride");
@@ -8566,17 +8568,19 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1da7ea8, "master/L2Pool2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
+  if (qops_holds(c, 0x1bcb0d6) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0.0)) + 1.0))))
     qops_fail_master(c, 0x1bcb0d6, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
+  if (qops_holds(c, 0x1d3c389) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1.0)) + 1.0))))
     qops_fail_master(c, 0x1d3c389, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride");
@@ -9237,10 +9241,11 @@ QOPS_INLINE void qops_master_out0_of_lstm(qops_check *c) {
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1ad88f5, "master/Lstm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
-  if ((qops_ne(c, qops_rank(c->out[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+  if (qops_holds(c, 0x1deee75) && ((qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
       qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
       QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
@@ -9254,7 +9259,7 @@ QOPS_INLINE void qops_master_out0_of_lstm(qops_check *c) {
       qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
       QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
       3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
+      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0)))))
     qops_fail_master(c, 0x1deee75, "master/Lstm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -10011,8 +10016,8 @@ QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
   if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 3.0))
     qops_fail_master(c, 0x130b200, "master/NonMaxSuppression/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+  if (qops_holds(c, 0x13eeb1b) && (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
+      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0))))
     qops_fail_master(c, 0x13eeb1b, "master/NonMaxSuppression/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected");
@@ -10491,25 +10496,25 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x141ab26, "master/PoolAvg2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
-      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+  if (qops_holds(c, 0x15e6543) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c,
+      4 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))))
     qops_fail_master(c, 0x15e6543, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
-      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+  if (qops_holds(c, 0x1eeabd4) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c,
+      4 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))))
     qops_fail_master(c, 0x1eeabd4, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
@@ -10751,25 +10756,25 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x15651f8, "master/PoolMax2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
-      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+  if (qops_holds(c, 0x1c12674) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c,
+      3 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))))
     qops_fail_master(c, 0x1c12674, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
-      0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+  if (qops_holds(c, 0x171e8e3) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c,
+      3 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))))
     qops_fail_master(c, 0x171e8e3, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
@@ -11092,8 +11097,8 @@ QOPS_INLINE void qops_master_op_reduce_max(qops_check *c) {
     qops_fail_master(c, 0x1464c0e, "master/ReduceMax/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
-      1 /* keep_dims */, 0.0)))
+  if (qops_holds(c, 0x12e5b0f) && (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* axes */, NULL, -1), qops_scalar(c, 1 /* keep_dims */, 0.0))))
     qops_fail_master(c, 0x12e5b0f, "master/ReduceMax/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
   if (c->any_dynamic) qops_master_if_dynamic_of_reduce_max(c);
@@ -11170,8 +11175,8 @@ QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
     qops_fail_master(c, 0x18f3b03, "master/ReduceMean/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
-      1 /* keep_dims */, 0.0)))
+  if (qops_holds(c, 0x1237dc7) && (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* axes */, NULL, -1), qops_scalar(c, 1 /* keep_dims */, 0.0))))
     qops_fail_master(c, 0x1237dc7, "master/ReduceMean/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
   if (c->any_dynamic) qops_master_if_dynamic_of_reduce_mean(c);
@@ -11243,8 +11248,8 @@ QOPS_INLINE void qops_master_op_reduce_min(qops_check *c) {
     qops_fail_master(c, 0x1453a00, "master/ReduceMin/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
-      1 /* keep_dims */, 0.0)))
+  if (qops_holds(c, 0x1f81c98) && (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* axes */, NULL, -1), qops_scalar(c, 1 /* keep_dims */, 0.0))))
     qops_fail_master(c, 0x1f81c98, "master/ReduceMin/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
   if (c->any_dynamic) qops_master_if_dynamic_of_reduce_min(c);
@@ -11316,8 +11321,8 @@ QOPS_INLINE void qops_master_op_reduce_prod(qops_check *c) {
     qops_fail_master(c, 0x117deb9, "master/ReduceProd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
-      1 /* keep_dims */, 0.0)))
+  if (qops_holds(c, 0x1928c22) && (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* axes */, NULL, -1), qops_scalar(c, 1 /* keep_dims */, 0.0))))
     qops_fail_master(c, 0x1928c22, "master/ReduceProd/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
   if (c->any_dynamic) qops_master_if_dynamic_of_reduce_prod(c);
@@ -11394,8 +11399,8 @@ QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
     qops_fail_master(c, 0x1a63131, "master/ReduceSum/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus the l"
       "ength of axes when keep_dims is other than 1");
-  if (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
-      1 /* keep_dims */, 0.0)))
+  if (qops_holds(c, 0x16b8266) && (qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* axes */, NULL, -1), qops_scalar(c, 1 /* keep_dims */, 0.0))))
     qops_fail_master(c, 0x16b8266, "master/ReduceSum/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions of in[0] that axes does not list");
   if (c->any_dynamic) qops_master_if_dynamic_of_reduce_sum(c);
@@ -11906,8 +11911,8 @@ static const qops_parameter qops_master_parameters_rms_norm[] = {
 
 QOPS_COLD void qops_master_if_dynamic_of_rms_norm(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_cc865cf0(c, 0.0, qops_len(qops_values(c,
-      1 /* axes */, NULL, -1))))
+  if (qops_holds(c, 0x18ab0c7) && (qops_ne(c, qops_given(c->in[1].tensor), 0) &&
+      qops_master_any_cc865cf0(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x18ab0c7, "master/RmsNorm/in1/dynamic", "in[1]", "corrected",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
@@ -12301,8 +12306,8 @@ QOPS_INLINE void qops_master_op_scatter_nd(qops_check *c) {
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1e9489f, "master/ScatterNd/in2/missing", "in[2]", "documented",
       "the op's definition needs the updates to be given");
-  if (qops_ne(c, qops_rank(c->in[2].tensor),
-      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0))
+  if (qops_holds(c, 0x1417c66) && (qops_ne(c, qops_rank(c->in[2].tensor),
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0)))
     qops_fail_master(c, 0x1417c66, "master/ScatterNd/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1");
@@ -12955,7 +12960,8 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* ranges */), 0))
     qops_fail_master(c, 0x1b3f801, "master/StridedSlice/ranges/missing", "ranges", "documented",
       "the op's definition needs ranges to be given");
-  if (qops_master_any_bcfd585f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+  if (qops_holds(c, 0x14c2e33) && (qops_master_any_bcfd585f(c, 0.0, qops_divide(qops_len(qops_values(c,
+      0 /* ranges */, NULL, -1)), 3.0))))
     qops_fail_master(c, 0x14c2e33, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs what follows from the shape of in[0], new_axes_mask and ranges to be more "
       "than 0 if ranges[i][2] is less than 0 and bit i of begin_mask plus bit i of end_mask plus bit i of n"
@@ -13023,9 +13029,9 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
     qops_fail_master(c, 0x1f4a3c1, "master/StridedSlice/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be what follows from ranges, shrink_axes and new_axe"
       "s_mask");
-  if (qops_not_sliced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* ranges */, NULL, -1), qops_scalar(c,
-      1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c, 3 /* shrink_axes */, 0.0),
-      qops_scalar(c, 4 /* new_axes_mask */, 0.0)))
+  if (qops_holds(c, 0x16a53fc) && (qops_not_sliced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c,
+      0 /* ranges */, NULL, -1), qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0),
+      qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0))))
     qops_fail_master(c, 0x16a53fc, "master/StridedSlice/out0/shape", "out[0]", "corrected",
       "the op's definition needs out[0] to have the dimensions that ranges and the masks cut from in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_strided_slice(c);
@@ -13495,17 +13501,19 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
     qops_fail_master(c, 0x16f95f4, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 0.0))))
+  if (qops_holds(c, 0x18bd2f3) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
+      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
+      3 /* output_padding */, qops_master_default_48505aa1, 2), 0.0)))))
     qops_fail_master(c, 0x18bd2f3, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 1.0))))
+  if (qops_holds(c, 0x1860547) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
+      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
+      3 /* output_padding */, qops_master_default_48505aa1, 2), 1.0)))))
     qops_fail_master(c, 0x1860547, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");

@@ -1,6 +1,5 @@
 """The names that the C headers give to ops, parameter values and chips."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -14,6 +13,7 @@ _OURS = re.compile(
     "(OP|BACKEND|FRAMEWORK|DATATYPE|ENCODING|RUNTIME|ANSWER|SOC|SDK|OPSET|RELEASE|STATIC|UPDATEABLE"
     "|UNKNOWN|MAX|VALIDATE|MAKE|DETAILED|WITH|IS_RELEASE|ABI|NO_SUCH)(_|$)"
 )
+_GOLDEN = 0x9E3779B1  # 2^32 over the golden ratio, whose multiples spread evenly
 
 
 def context(spec: Spec) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def context(spec: Spec) -> dict[str, Any]:
         "chips": chips,
         "chip_keys": dict(sorted({chip_key(name): chip for name, chip in names[::-1]}.items())),
         "is_arch": _is_arch(spec),
-        "datatype_modulus": _modulus(set(spec.vocabulary.datatypes.values())),
+        "datatype_hash": _perfect_hash(set(spec.vocabulary.datatypes.values())),
     }
 
 
@@ -59,9 +59,15 @@ def _parameter_enums(spec: Spec) -> Iterator[tuple[str, dict[str, int]]]:
                 yield free(f"qnn_ops_{stem.lower()}{mark}"), members
 
 
-def _modulus(codes: set[int]) -> int:
-    """The least that leaves each code a remainder of its own."""
-    return next(n for n in itertools.count(1) if len({code % n for code in codes}) == len(codes))
+def _perfect_hash(codes: set[int]) -> tuple[int, int]:
+    """A factor and a shift that give each 32-bit code a small number of its own."""
+    factors = [n * _GOLDEN % 2**32 for n in range(1, 2000)]
+    return next(
+        (factor, shift)
+        for shift in range(26, -1, -1)
+        for factor in factors
+        if len({code * factor % 2**32 >> shift for code in codes}) == len(codes)
+    )
 
 
 def _is_arch(spec: Spec) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from qnnspec.emit.c_terms import TYPES, CPrinter, LoopFunction, variable, wrapped
 from qnnspec.emit.escapes import c_literal
 from qnnspec.emit.parts import label_word, part_of
-from qnnspec.emit.standing import Standing, standing
+from qnnspec.emit.standing import Standing, contested, standing
 from qnnspec.emit.tidying import tidied
 from qnnspec.model.chips import Chip
 from qnnspec.model.expression import FALSE, Call, Expr, Loop, Name, Number, all_of, parts
@@ -20,6 +20,7 @@ from qnnspec.rules.wording import requirement
 _MAX_MESSAGE = 1000  # C99 promises string literals of 4095 characters only
 _PIECE = 100  # characters of a message on one line
 _NO_PLACE = "0xFFFFFFFFu"
+_OFF = "NULL, NULL"
 _MARKS = ("sparse", "updateable", "impl_generated")
 
 
@@ -69,9 +70,16 @@ def _function(page: str, op: OpSpec, printer: CPrinter, chips: Sequence[Chip]) -
             key = rule.configuration, rarity, part_of(op.definition, rule)
             groups.setdefault(key, []).append((rule, broken))
 
+    optional = set() if support else contested(op)
+
+    def test(rule: Rule, broken: Expr) -> str:
+        if rule not in optional:
+            return printer.truth(broken)
+        return f"qops_holds(c, {_key(rule)}) && ({printer.truth(broken)})"
+
     def part(label: str, rarity: str, operand: str) -> Part:
         tests = [
-            f"if ({wrapped(printer.truth(broken))})\n"
+            f"if ({wrapped(test(rule, broken))})\n"
             f"  {_failure(page, rule, requirement(rule, op.definition, chips))};"
             for rule, broken in groups[label, rarity, operand]
         ]
@@ -103,11 +111,14 @@ def _needs_mark(test: Expr) -> bool:
 
 
 def _overrides(rules: Standing) -> list[str]:
-    """The entries of a `qops_override` table."""
-    stands = {_key(rule): "NULL, NULL" for rule in rules.without}
+    """The entries of a `qops_override` table, starting with the rules that do not hold."""
+    stands = {_key(rule): _OFF for rule in rules.without}
     for rule, refused_at in rules.refused_at.items():
         stands[_key(rule)] = _evidence(rule.evidence, refused_at)
-    return [f"{{{key}, {text}}}," for key, text in sorted(stands.items())]
+    return [
+        f"{{{key}, {text}}},"
+        for key, text in sorted(stands.items(), key=lambda each: (each[1] != _OFF, each))
+    ]
 
 
 def _key(rule: Rule) -> str:

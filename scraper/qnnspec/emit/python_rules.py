@@ -1,6 +1,6 @@
 """The Python functions that check one op on one page: a plain `if` for each rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from qnnspec.emit.escapes import python_literal
 from qnnspec.emit.parts import label_word, part_of
 from qnnspec.emit.python_names import Needs
 from qnnspec.emit.python_terms import PythonPrinter
-from qnnspec.emit.standing import standing
+from qnnspec.emit.standing import contested, standing
 from qnnspec.emit.tidying import tidied
 from qnnspec.model.expression import FALSE, TRUE, UNSEEN, Expr, Name, parts, rewrite, walk
 from qnnspec.model.ops import ALL, OpDefinition
@@ -16,6 +16,7 @@ from qnnspec.model.spec import OpSpec, Rule, Support
 from qnnspec.rules.keys import rule_key
 from qnnspec.rules.kinds import kind_of, places
 from qnnspec.rules.lowering import ANY_DYNAMIC, Lowering, reads_lists, violation
+from qnnspec.rules.notation import AND, bracketed
 
 
 class Function(NamedTuple):
@@ -41,7 +42,9 @@ def master_functions(needs: Needs, op: OpSpec) -> Iterator[Function]:
         *([] if op.defined else ["closed=False"]),
     ]
     decorator = f"{needs.name('._check', 'Definition')}({', '.join(arguments)})"
-    return _functions(needs, op, Function(f"op_{op.member.lower()}", decorator, "", []), op.rules)
+    return _functions(
+        needs, op, Function(f"op_{op.member.lower()}", decorator, "", []), op.rules, contested(op)
+    )
 
 
 def backend_functions(needs: Needs, op: OpSpec, backend: str) -> Iterator[Function]:
@@ -77,11 +80,16 @@ def _one_to_a_line(items: list[str], depth: int) -> str:
 
 
 def _functions(
-    needs: Needs, op: OpSpec, main: Function, rules: Iterable[Rule]
+    needs: Needs,
+    op: OpSpec,
+    main: Function,
+    rules: Iterable[Rule],
+    optional: Set[Rule] = frozenset(),
 ) -> Iterator[Function]:
     """An op's function, and the parts that it calls for a configuration or an operand.
 
     The rules that read a tensor's list come first, since only they are run again for a proven form.
+    An `optional` rule first asks whether it holds on the backend.
     """
     needs.name("._check", "Check")
     needs.name("._check", "Side")
@@ -91,7 +99,8 @@ def _functions(
         on_lists[_reads_list(rule, definition)].append(rule)
     called: list[Function] = []
     first, rest = (
-        _section(needs, op, on_lists[lists], "_lists" * lists, called) for lists in (True, False)
+        _section(needs, op, on_lists[lists], optional, "_lists" * lists, called)
+        for lists in (True, False)
     )
     yield main._replace(body=first + (["if c.proven:", "    return", *rest] if rest else []))
     yield from called
@@ -111,15 +120,20 @@ def _reads_list(rule: Rule, op: OpDefinition) -> bool:
 
 
 def _section(
-    needs: Needs, op: OpSpec, rules: list[Rule], suffix: str, called: list[Function]
+    needs: Needs,
+    op: OpSpec,
+    rules: list[Rule],
+    optional: Set[Rule],
+    suffix: str,
+    called: list[Function],
 ) -> list[str]:
     """The statements that check some rules. The functions that they call go into `called`."""
     groups: dict[tuple[str, str], list[Rule]] = {(ALL, ""): []}
     for rule in rules:
         groups.setdefault((rule.configuration, part_of(op.definition, rule)), []).append(rule)
-    lines = _body(needs, op.definition, groups.pop((ALL, "")))
+    lines = _body(needs, op, groups.pop((ALL, "")), optional)
     for (label, operand), group in sorted(groups.items()):
-        if body := _body(needs, op.definition, group):
+        if body := _body(needs, op, group, optional):
             words = "_".join(filter(None, [label_word(label), operand]))
             name = f"_{op.member.lower()}__{words}{suffix}"
             called.append(Function(name, "", "", body))
@@ -128,13 +142,18 @@ def _section(
     return lines
 
 
-def _body(needs: Needs, op: OpDefinition, rules: list[Rule]) -> list[str]:
-    printer = PythonPrinter(needs, op)
+def _body(needs: Needs, op: OpSpec, rules: list[Rule], optional: Set[Rule]) -> list[str]:
+    printer = PythonPrinter(needs, op.definition)
     lines = []
     for rule in rules:
-        for method, test in _tests(tidied(violation(rule.expr, op))):
+        for method, test in _tests(tidied(violation(rule.expr, op.definition))):
             record = f'c.{method}("{rule_key(rule)}")'
-            lines += [record] if test == TRUE else [f"if {printer.text(test)}:", f"    {record}"]
+            text = printer.text(test)
+            if rule in optional:
+                text = (
+                    f'"{rule_key(rule)}" not in c.without and {bracketed(printer.print(test), AND)}'
+                )
+            lines += [record] if test == TRUE else [f"if {text}:", f"    {record}"]
     return printer.statements() + lines
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from qnnspec.model.evidence import RefusedAt
-from qnnspec.model.spec import Rule, Support
+from qnnspec.model.spec import OpSpec, Rule, Support
+from qnnspec.rules.lowering import reads_lists, violation
 
 
 class Standing(NamedTuple):
@@ -25,3 +26,9 @@ def standing(support: Support) -> Standing:
             found.checked.extend([new] if new else [])
     found.checked.extend(support.rules)
     return found
+
+
+def contested(op: OpSpec) -> set[Rule]:
+    """The master's slower rules that some backend switches off, and so should not have to run."""
+    off = {rule for support in op.backends.values() for rule in standing(support).without}
+    return {rule for rule in off if reads_lists(violation(rule.expr, op.definition))}

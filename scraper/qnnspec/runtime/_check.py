@@ -56,6 +56,7 @@ class Check:
         "proven",
         "shapes",
         "soc",
+        "without",
     )
 
     inputs: Side
@@ -71,6 +72,7 @@ class Check:
     dtypes: dict[str, int]
     # No dimension is dynamic, and the rules that read no list of a tensor have held for this form.
     proven: bool
+    without: frozenset[str]  # the keys of the master's rules that do not hold on this backend
     failures: Failures
 
     def defaulted(self, name: str, default: tuple[Any, ...]) -> Any:
@@ -98,20 +100,19 @@ class Proof(Check):
     """Stands for the Check of every config of a form, once one has passed. It never changes, so
     threads may share it, and it holds no tensors."""
 
-    __slots__ = ("functions", "padding", "without")
+    __slots__ = ("functions", "padding")
 
     def __init__(
         self,
         passed: Check,
         functions: tuple[Rules, ...],
-        without: frozenset[str],
         padding: tuple[Side, Side] | None,
     ) -> None:
         self.arch, self.soc, self.configuration = passed.arch, passed.soc, passed.configuration
         self.params, self.shapes, self.dtypes = passed.params, passed.shapes, passed.dtypes
         self.input_count, self.output_count = passed.input_count, passed.output_count
         self.any_dynamic, self.proven = False, True
-        self.without, self.padding = without, padding
+        self.without, self.padding = passed.without, padding
         bare = [[facts.bare() for facts in side] for side in (passed.inputs, passed.outputs)]
         self.functions = tuple([rules for rules in functions if self._reaches_lists(rules, *bare)])
 

@@ -111,20 +111,26 @@ QOPS_APART void qops_sdk_rarer_encoding(qnn_ops_detailed_quantization *details, 
   }
 }
 
-QOPS_TINY void qops_sdk_quantization(qnn_ops_detailed_quantization *details, const Qnn_TensorV1_t *tensor) {
+/* A tensor's quantization, in `details` unless it has none. */
+QOPS_TINY const qnn_ops_quantization *qops_sdk_quantization(qnn_ops_detailed_quantization *details,
+                                                            const Qnn_TensorV1_t *tensor) {
+  static const qnn_ops_quantization none = {QNN_OPS_ENCODING_UNDEFINED, {NULL, 0, 0}, {NULL, 0, 0}, 0, 0, 0};
   const Qnn_QuantizeParams_t *from = &tensor->quantizeParams;
   const uint32_t family = (uint32_t)tensor->dataType >> 8;
-  qnn_ops_quantization *to = &details->base;
-  memset(details, 0, sizeof *details);
-  to->encoding = (uint32_t)from->quantizationEncoding;
-  if (from->encodingDefinition != QNN_DEFINITION_DEFINED) {
-    /* IMPL_GENERATED is 0, so a float tensor that was only zeroed has it too. */
-    details->impl_generated = (int)from->encodingDefinition == 0 && (family == 3 || family == 4);
-    if (!details->impl_generated) to->encoding = QNN_OPS_ENCODING_UNDEFINED;
-    return;
+  const int defined = from->encodingDefinition == QNN_DEFINITION_DEFINED;
+  /* IMPL_GENERATED is 0, so a float tensor that was only zeroed has it too. */
+  if (!defined && !QOPS_SELDOM((int)from->encodingDefinition == 0 && (family == 3 || family == 4))) return &none;
+  if (defined && (uint32_t)from->quantizationEncoding == QNN_OPS_ENCODING_SCALE_OFFSET) {
+    details->base = none;
+    details->base.encoding = QNN_OPS_ENCODING_SCALE_OFFSET;
+    qops_sdk_pairs(&details->base, &from->scaleOffsetEncoding, 1);
+    return &details->base;
   }
-  if (to->encoding == QNN_OPS_ENCODING_SCALE_OFFSET) qops_sdk_pairs(to, &from->scaleOffsetEncoding, 1);
-  else qops_sdk_rarer_encoding(details, tensor);
+  memset(details, 0, sizeof *details);
+  details->base.encoding = (uint32_t)from->quantizationEncoding;
+  details->impl_generated = !defined;
+  if (defined) qops_sdk_rarer_encoding(details, tensor);
+  return qnn_ops_with_details(details);
 }
 
 /* Of the SDK's tensor types, 4 and 6 are static, and 6 to 10 are updateable. */
@@ -143,8 +149,7 @@ QOPS_TINY int qops_sdk_tensor(qnn_ops_tensor *to, qnn_ops_detailed_quantization 
   *to = qnn_ops_make_tensor(type == 5 ? 0 : (uint32_t)tensor->dataType, (int32_t)tensor->rank, tensor->dimensions);
   to->staticness = qops_sdk_staticness(type);
   to->sparse = tensor->dataFormat == 1;
-  qops_sdk_quantization(quantization, tensor);
-  to->quantization = qnn_ops_with_details(quantization);
+  to->quantization = qops_sdk_quantization(quantization, tensor);
 #ifdef QNN_TENSOR_V2_INIT
   if ((int)from->version == 2) to->dynamic = from->v2.isDynamicDimensions;
 #endif
