@@ -120,9 +120,8 @@ def implies(condition: Expr, consequence: Expr) -> Expr:
 
 def split_condition(expr: Expr) -> tuple[Expr, Expr]:
     """When a rule applies, and what it then asks."""
-    match expr:
-        case Call("->", (condition, consequence)):
-            return condition, consequence
+    if isinstance(expr, Call) and expr.function == "->" and len(expr.args) == 2:
+        return expr.args[0], expr.args[1]
     return TRUE, expr
 
 
@@ -190,7 +189,8 @@ def _functions_in(expr: Expr) -> frozenset[str]:
 
 def operand_name(expr: Expr) -> str | None:
     """`in[1]` for that tensor; None for anything else, a tensor with a computed index too."""
-    match expr:
-        case Call("in[]" | "out[]" as side, (Number(int(index)),)):
-            return f"{side[:-2]}[{index}]"
+    if isinstance(expr, Call) and expr.function in ("in[]", "out[]"):
+        match expr.args:
+            case (Number(int(index)),):
+                return f"{expr.function[:-2]}[{index}]"
     return None

@@ -9,11 +9,11 @@ from functools import lru_cache
 def fingerprint(text: str) -> str:
     """Twelve hex digits that ignore letter case, spacing, quotes and a closing full stop."""
     # A space between digits is kept: "1 2" is not "12".
-    bare = re.sub(r"""["'`]|(?<!\d)\s|\s(?!\d)""", "", text.casefold()).rstrip(".")
+    bare = re.sub(r"""["'`]|\s(?:(?!\d)|(?<!\d\s))""", "", text.casefold()).rstrip(".")
     return hashlib.sha256(bare.encode(errors="replace")).hexdigest()[:12]
 
 
 @lru_cache(maxsize=20_000)
 def prose_fingerprint(text: str) -> str:
     """Of running text, in which only words, numbers and operators count, and no punctuation."""
-    return fingerprint("".join(re.findall(r"[^\W_]|[-+/%^<>=]|!(?==)|(?<=\d)[.,](?= ?\d)", text)))
+    return fingerprint("".join(re.findall(r"[^\W_]+|[-+/%^<>=]|!(?==)|(?<=\d)[.,](?= ?\d)", text)))

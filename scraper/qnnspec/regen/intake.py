@@ -154,7 +154,7 @@ def _unmarked(scrape: Scrape, name: str) -> bool:
 
 
 def _context(store: Store, release: str) -> Context:
-    roster, master = Roster(store), store.nearest(release, "master")
+    roster, master = Roster(store, ("master", "headers")), store.nearest(release, "master")
     context = Context(None, roster.vocabulary)
     if isinstance(master, MasterPage):
         context.master = replace(

@@ -1,6 +1,6 @@
 """Every name that any stored release has: how it is spelt, and which releases may have it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
@@ -48,7 +48,8 @@ def _keys(op: HeaderOp) -> Iterator[Key]:
 class Roster:
     """A name that was generated once stays, so that no release breaks an import."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, only: Container[str] | None = None) -> None:
+        """`only` names the pages to go by, where those are enough."""
         self.names: dict[str, str] = {}  # by name_key
         self.members: dict[str, str] = {}  # by name_key
         self.enums: dict[str, dict[str, dict[str, int]]] = {}  # by name_key and parameter
@@ -59,7 +60,7 @@ class Roster:
         self._named: dict[str, HeaderOp] = {}  # as the newest headers that have each op give it
         pages = []
         for version in store.versions:
-            own = store.own(version)
+            own = store.own(version, only)
             if isinstance(headers := own.get("headers"), HeadersPage):
                 self._headers[version] = headers
                 self._named |= {name_key(op.name): op for op in headers.ops}

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -95,11 +95,10 @@ class Store:
             entry = self._releases[version][page_id] = read_page(entry)
         return entry
 
-    def own(self, version: str) -> dict[str, Page]:
+    def own(self, version: str, only: Container[str] | None = None) -> dict[str, Page]:
         """The pages that a release has itself."""
-        pages = (
-            (name, self.page(version, name)) for name in sorted(self._releases.get(version, ()))
-        )
+        names = (name for name in self._releases.get(version, ()) if only is None or name in only)
+        pages = ((name, self.page(version, name)) for name in sorted(names))
         return {name: page for name, page in pages if page}
 
     def sources(self, version: str) -> dict[str, str]:

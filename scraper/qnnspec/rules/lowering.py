@@ -214,36 +214,34 @@ class Lowering:
         return lowered
 
     def lower(self, expr: Expr) -> Typed:
-        match expr:
-            case Number(value):
-                return number(_single(value)), Type.NUMBER
-            case Name(name):
-                return self.name(name)
-            case Loop():
-                return self.loop(expr)
-            case Call("in[]" | "out[]", (index,)):
+        if isinstance(expr, Number):
+            return number(_single(expr.value)), Type.NUMBER
+        if isinstance(expr, Name):
+            return self.name(expr.id)
+        if isinstance(expr, Loop):
+            return self.loop(expr)
+        match expr.function, expr.args:
+            case "in[]" | "out[]", (index,):
                 if isinstance(index, Number) and not self.operand(expr):
                     raise RuleError(f"{self.op.name} has no {show(expr)}")
                 return call(expr.function, self.expect(index, Type.NUMBER)), Type.TENSOR
-            case Call("and" | "or" | "not" | "->" as function, args):
+            case "and" | "or" | "not" | "->" as function, args:
                 return build(function, [self.expect(arg, Type.TRUTH) for arg in args]), Type.TRUTH
-            case Call(function, (left, *others)) if function in OPPOSITES or function == "in":
+            case function, (left, *others) if function in OPPOSITES or function == "in":
                 return self.comparison(function, left, others), Type.TRUTH
-            case Call("if", (Call(operator, sides) as test, *choices)) if operator in OPPOSITES:
+            case "if", (Call(operator, sides) as test, *choices) if operator in OPPOSITES:
                 if self.lower(sides[0])[1] == Type.LIST:
                     raise RuleError("`if` does not compare lists")
                 lowered = [self.expect(choice, Type.NUMBER) for choice in choices]
                 return call("if", self.expect(test, Type.TRUTH), *lowered), Type.NUMBER
-            case Call("if"):
+            case "if", _:
                 raise RuleError("`if` takes a single comparison")
-            case Call("[]", (base, *indices)):
-                return (
-                    call("[]", self.expect(base, Type.LIST), self.index(base, indices)),
-                    Type.NUMBER,
-                )
-            case Call("is_default", (subject,)) if operand := self.operand(subject):
+            case "[]", (base, *indices):
+                values = self.expect(base, Type.LIST)
+                return call("[]", values, self.index(base, indices)), Type.NUMBER
+            case "is_default", (subject,) if operand := self.operand(subject):
                 return self.lower(self.is_default(subject, operand))
-            case Call(function, (subject,)) if parameter := self.parameter(subject):
+            case function, (subject,) if parameter := self.parameter(subject):
                 if (about := self.about(function, parameter)) is not None:
                     return about
         return self.function(expr)

@@ -69,8 +69,8 @@ def _main_part(name: str, text: str) -> Element:
 
 def _anchor(heading: Element) -> str:
     """Sphinx gives the id to the element around the heading, and links to it from the heading."""
-    link = heading.find("a[@class='headerlink']")
-    target = "" if link is None else link.get("href", "").partition("#")[2]
+    links = (a for a in heading.iterchildren("a") if a.get("class") == "headerlink")
+    target = next((link.get("href", "") for link in links), "").partition("#")[2]
     around = heading.getparent()
     if not target and around is not None and "section" in (around.tag, around.get("class")):
         target = around.get("id", "")
@@ -115,6 +115,12 @@ def _flush(loose: list[str], found: list[Block | Section]) -> None:
     loose.clear()
 
 
+def _fill(cells: list[Cell], hanging: dict[int, tuple[Cell, int]], row: int) -> None:
+    """Adds the merged cells that reach down into the next places of a row."""
+    while len(cells) in hanging and hanging[len(cells)][1] >= row:
+        cells.append(hanging[len(cells)][0])
+
+
 class _Walk:
     def __init__(self, name: str) -> None:
         self.name = name
@@ -129,7 +135,8 @@ class _Walk:
         found: list[Block | Section] = []
         loose: list[str] = []
         self.visit(parent, found, loose, depth)
-        _flush(loose, found)
+        if loose:
+            _flush(loose, found)
         return found
 
     def visit(
@@ -137,7 +144,7 @@ class _Walk:
     ) -> None:
         if depth > MAX_NESTING:
             raise self.refuse(f"elements are nested more than {MAX_NESTING} deep")
-        if text := element.text:
+        if (text := element.text) and (loose or text != "\n"):
             loose.append(text)
         for child in element:
             tag = child.tag
@@ -209,15 +216,18 @@ class _Walk:
         hanging: dict[int, tuple[Cell, int]] = {}  # by column: a merged cell, and its last row
         for number, tr in enumerate(self.rows(table), 1):
             cells: list[Cell] = []
-            for td in (*tr.iterchildren("td", "th"), None):
-                while len(cells) in hanging and hanging[len(cells)][1] >= number:
-                    cells.append(hanging[len(cells)][0])
-                if td is not None:
-                    cell = Cell(tuple(_items(self.blocks(td, depth + 2))))
-                    down = self.span(td, "rowspan")
-                    for _ in range(self.span(td, "colspan")):
-                        hanging[len(cells)] = (cell, number + down - 1)
-                        cells.append(cell)
+            for td in tr.iterchildren("td", "th"):
+                if hanging:
+                    _fill(cells, hanging, number)
+                cell = Cell(tuple(_items(self.blocks(td, depth + 2))))
+                if not td.keys():
+                    cells.append(cell)
+                    continue
+                last = number + self.span(td, "rowspan") - 1
+                for _ in range(self.span(td, "colspan")):
+                    hanging[len(cells)] = (cell, last)
+                    cells.append(cell)
+            _fill(cells, hanging, number)
             self.cells += len(cells)
             if self.cells > MAX_CELLS:
                 raise self.refuse(f"the page's tables have more than {MAX_CELLS:,} cells")

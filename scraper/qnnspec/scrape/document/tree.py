@@ -45,7 +45,9 @@ class Item(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return " ".join(item.own for item in self.walk() if item.own)
+        if not self.children:
+            return self.own
+        return " ".join([item.own for item in self.walk() if item.own])
 
     def walk(self) -> Iterator["Item"]:
         yield self
@@ -68,7 +70,7 @@ class Cell(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return " ".join(item.text for item in self.items)
+        return " ".join([item.text for item in self.items])
 
 
 class Row(Struct, frozen=True):

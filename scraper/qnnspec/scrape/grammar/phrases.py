@@ -13,6 +13,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from qnnspec.rules.notation import RuleError
+from qnnspec.scrape.grammar.keywords import keywords
 
 if TYPE_CHECKING:
     from qnnspec.scrape.grammar.scope import Scope
@@ -22,6 +23,7 @@ T = TypeVar("T")
 MAX_PARTS = 10_000  # of a sentence; the longest real one has under a tenth of this
 MAX_REMEMBERED = 50_000
 MAX_MEANINGS = 8
+FLAGS = re.IGNORECASE | re.ASCII  # the patterns are in English, and Unicode takes far longer
 
 KINDS: dict[str, "Phrase[Any]"] = {}
 
@@ -53,34 +55,18 @@ class Pattern:
         pieces = re.split(r"\{([a-z_]+)\}", source)
         self.slots = pieces[1::2]
         self._sources = [*pieces[:-1:2], rf"(?:{pieces[-1]})\Z"]
-
-    @cached_property
-    def keyword(self) -> str:
-        """Letters that every match has, so that most texts need no regular expression."""
-        bare = re.sub(r"\\.|\{\w+\}|\[(?:\\.|[^\]\\])*\]", "#", self.source)
-        count = 1
-        while count:
-            bare, count = re.subn(r"\([^()]*\)", "#", bare)
-        words = [] if "|" in bare else re.findall(r"[a-z ]+(?![?*{])", bare.lower())
-        return max(words, key=len, default="")
+        self._open_ended = bool(self.slots) and not pieces[-1]  # its last slot takes the rest
 
     @cached_property
     def _literals(self) -> list[re.Pattern[str]]:
-        return [re.compile(source, re.IGNORECASE) for source in self._sources]
-
-    @cached_property
-    def gate(self) -> Callable[[str], object]:
-        """The longest literal's test, which most texts fail."""
-        longest = max(self._sources, key=len)
-        literal = re.compile(longest, re.IGNORECASE)
-        return literal.match if longest == self._sources[0] else literal.search
+        return [re.compile(source, FLAGS) for source in self._sources]
 
     def splits(self, text: str, budget: "_Budget") -> Iterable[Split]:
         """Each way to share the text out so that every slot can be split in turn."""
-        first, *others = self._literals
-        if not (start := first.match(text)):
+        literals = self._literals
+        if not (start := literals[0].match(text)):
             return ()
-        for literal in others:
+        for literal in literals[2 : len(literals) - self._open_ended]:
             if not literal.search(text):
                 return ()
         return self._after(text, start.end(), (), start.groupdict(), budget)
@@ -98,6 +84,8 @@ class Pattern:
             return
         kind, literal = KINDS[self.slots[len(slots)]], self._literals[len(slots) + 1]
         position = start + 1
+        if self._open_ended and len(slots) + 1 == len(self.slots):
+            position = max(position, len(text))
         while position <= len(text) and (match := literal.search(text, position)):
             part = text[start : match.start()].strip()
             if kind.splits(part, budget):
@@ -120,7 +108,7 @@ class Phrase(Generic[T]):
         """No such phrase has a match for `never`. Meanings are one where their `identity` is."""
         self.name = name
         self.patterns: list[Pattern] = []
-        self._never = re.compile(never or "(?!)", re.IGNORECASE)
+        self._never = re.compile(never or r"\A(?!)", FLAGS)
         self._identity = identity
         self._splits: dict[str, list[Split]] = {}
         KINDS[name] = self
@@ -153,18 +141,28 @@ class Phrase(Generic[T]):
         if found is None:
             if self._never.search(text):
                 return self._splits.setdefault(text, [])
-            lowered = text.lower()
-            found = [
-                split
-                for pattern in self.patterns
-                if pattern.keyword in lowered and pattern.gate(text)
-                for split in pattern.splits(text, budget)
-            ]
+            found = []
+            for pattern in self.candidates(text):
+                found += pattern.splits(text, budget)
             budget.left -= 1 + len(found)
             if budget.left < 0:
                 raise Unclear("the sentence can be taken apart in too many ways")
             self._splits[text] = found
         return found
+
+    @cached_property
+    def _by_keyword(self) -> dict[str, set[int]]:
+        index: dict[str, set[int]] = {}
+        for number, pattern in enumerate(self.patterns):
+            for word in keywords(pattern.source):
+                index.setdefault(word, set()).add(number)
+        return index
+
+    def candidates(self, text: str) -> list[Pattern]:
+        """The patterns that the text has a keyword of, in their order."""
+        index, lowered = self._by_keyword, text.lower()
+        numbers = {number for word in index if word in lowered for number in index[word]}
+        return [self.patterns[number] for number in sorted(numbers)]
 
     def _meanings(self, scope: "Scope", text: str, budget: _Budget) -> list[Step]:
         key = (self.name, text)

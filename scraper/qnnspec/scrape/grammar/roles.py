@@ -49,7 +49,7 @@ def has_weights(op: OpDefinition) -> bool:
 def with_inputs_named(op: OpDefinition, operand: str, sentence: str) -> str:
     """The sentence, with "first input" wherever "input" is not the cell's own tensor."""
     span = span_of(operand)
-    if not span or (span.side, span.first) == ("in", 0):
+    if not span or (span.side, span.first) == ("in", 0) or "input" not in sentence.lower():
         return sentence
     if span.side == "out":
         return _INPUT.sub(lambda match: "output" if _is_copied(match) else _FIRST, sentence)

@@ -60,6 +60,7 @@ def check_sense(op: OpDefinition, rules: Rules) -> None:
         raise RuleError("nothing would break it")
 
 
+@lru_cache(maxsize=_MAX_REMEMBERED)
 def _miscounted(node: Expr) -> str:
     """Absurd comparisons that the solver cannot see, since it knows no arithmetic."""
     if not isinstance(node, Call) or node.function not in (*OPPOSITES, "in"):

@@ -3,9 +3,12 @@
 import re
 from functools import lru_cache
 
+from qnnspec.scrape.grammar.keywords import keywords
+from qnnspec.scrape.grammar.phrases import FLAGS
+
 _REFUSED = r"rejected|unaccepted|disallowed|prohibited|forbidden"
 _SYNONYMS = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
+    (re.compile(pattern, FLAGS), keywords(pattern), replacement)
     for pattern, replacement in (
         (rf"\b(?:{_REFUSED})(?= (?:operation|value|mode)s?:)", "unsupported"),
         (rf"\b(?:{_REFUSED})\b", "not supported"),
@@ -63,8 +66,9 @@ def _owner_repeated(match: re.Match[str]) -> str:
 
 @lru_cache(maxsize=20_000)
 def respelt(text: str) -> str:
-    for pattern, replacement in _SYNONYMS:
-        text = pattern.sub(replacement, text)
+    for pattern, words, replacement in _SYNONYMS:
+        if any(map(text.lower().__contains__, words)):
+            text = pattern.sub(replacement, text)
     text = _SHARED_OWNER.sub(_owner_repeated, text)
     text = re.sub(r"\b0x[0-9a-fA-F]{1,16}\b", lambda match: str(int(match[0], 16)), text)
     text = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)

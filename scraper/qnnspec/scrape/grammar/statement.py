@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from qnnspec.model.datatypes import Vocabulary
 from qnnspec.model.expression import (
     FALSE,
     TRUE,
@@ -22,6 +23,7 @@ from qnnspec.model.expression import (
     negate,
     parts,
     split_condition,
+    walk,
 )
 from qnnspec.model.names import name_key
 from qnnspec.model.ops import OpDefinition
@@ -45,6 +47,7 @@ MAX_SENTENCE = 600
 
 HEADING = re.compile(r"(?i)(dynamic shape|shape|value|data ?type|number|rank|quantization)s? ?: ?")
 _CONTINUES = r"\(?except|otherwise|it is '|the quantization axis is determined"
+_BOUNDARY = re.compile(rf"(?i)\.(?<!\be\.g\.)(?<!\bi\.e\.)(?<![.,\[ ]\.) +(?!{_CONTINUES})")
 _ON_DYNAMIC = ("dynamic", "has_dynamic", "dynamic_broadcast", "dynamic_result")
 _OF_AN_ENCODING = ("bitwidth", "block_size", "block_scale_bitwidth")
 
@@ -70,8 +73,7 @@ class NoReading(RuleError):
 
 def sentences(text: str) -> list[str]:
     """A sentence that only goes on with the one before it stays joined to it."""
-    boundary = rf"(?i)(?<!\be\.g)(?<!\bi\.e)(?<![.,\[ ])\. +(?!{_CONTINUES})"
-    return [sentence for part in re.split(boundary, text) if (sentence := part.strip(" ."))]
+    return [sentence for part in _BOUNDARY.split(text) if (sentence := part.strip(" ."))]
 
 
 def reader(op: OpDefinition) -> Callable[[str, str], Reading]:
@@ -250,4 +252,16 @@ def _check(rule: Expr, op: OpDefinition) -> None:
             return  # of a parameter that may be newer than the master
     if rule == FALSE:
         raise RuleError("nothing would pass")
-    Lowering(op).expect(rule, Type.TRUTH)
+    if any(Name(parameter.name) in walk(rule) for parameter in op.parameters):
+        Lowering(op).expect(rule, Type.TRUTH)
+        return
+    # Many ops have the same tensors, and the same rules on them.
+    fitting = _fitting(tuple(each.name for each in op.inputs + op.outputs), op.vocabulary)
+    if rule not in fitting:
+        Lowering(op).expect(rule, Type.TRUTH)
+        fitting.add(rule)
+
+
+@lru_cache(maxsize=1000)
+def _fitting(tensors: tuple[str, ...], vocabulary: Vocabulary) -> set[Expr]:
+    return set()

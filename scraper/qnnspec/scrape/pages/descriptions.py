@@ -13,14 +13,14 @@ from qnnspec.scrape.grammar.statement import UNREAD, Reading, read_statement, se
 
 # These only send the reader to the supplements, and say the same of every op.
 POINTER = re.compile(
-    r"(?i)(?:refer to|see) (?:the )?\w+ backend definitions?"
+    r"(?ai)(?:refer to|see) (?:the )?\w+ backend definitions?"
     r"(?:,| (?:per|each|backends?|for|support(?:ed)?|of|dynamic|dimensions|data ?types?|and"
     r"|layouts?|constraints))+"
     r"|backends do not support dynamic dimensions unless stated otherwise"
 )
 # A sentence is a statement where it has one of these,
 _LIMIT = re.compile(
-    r"(?i)\bmust\b|should be in range|\b(?:ceil|floor)\( ?\(|, <=|unidirectional broadcasting"
+    r"(?ai)\bmust\b|should be in range|\b(?:ceil|floor)\( ?\(|, <=|unidirectional broadcasting"
     r"|number of elements in output|\b(?:is|are)(?: not|n't) (?:currently |yet )?(?:supported|allowed"
     r"|accepted|permitted)"
     r"|\bonly\b.*\b(?:support|allow|accept|permit)|\b(?:support|allow|accept|permit)\w*\b.*\bonly\b"
@@ -33,43 +33,43 @@ _LIMIT = re.compile(
 )
 # or where a milder word meets something that a config shows.
 _MILD = re.compile(
-    r"(?i)\b(?:should|require[ds]?|needs?|only|(?:is|are) (?:in)?valid|expect(?:s|ed) (?!output)|assume[ds]"
+    r"(?ai)\b(?:should|require[ds]?|needs?|only|(?:is|are) (?:in)?valid|expect(?:s|ed) (?!output)|assume[ds]"
     r"|never|always|may not|no support|not (?:be )?(?:valid|supported|implemented|handled|work|available)"
     r"|exceeds?|limited|restricted|up to \w*\d"
     r"|errors?|fail\w*|undefined|capped|ensure|make sure|necessary|refuse[sd]?|excluded"
     r"|mandatory|no (?:more|less|larger|greater) than)\b"
 )
 _SHOWN = re.compile(
-    r"(?i)\b(?:ranks?|\d-?D|\w+-dimensional|scalars|empty|static|constant|dynamic|sparse|dense"
+    r"(?ai)\b(?:ranks?|\d-?D|\w+-dimensional|scalars|empty|static|constant|dynamic|sparse|dense"
     r"|data ?types?|quantized|symmetric\w*"
     r"|(?:last|first|innermost|outermost) dimension|\w+ dimensions|multiple of|divisible|power of"
     r"|(?:batch|height|width|channels?|depth|axis) (?:should|is|of|may)|QNN_(?:DATATYPE|QUANTIZATION)\w+)\b"
 )
 # Whatever its verb, so is one that names a rank, or says what a tensor is.
 _CONCRETE = re.compile(
-    r"(?i)(?!if |(?:note )?when ).*(?:\branks? (?:(?:is|of|to|be|at|most|least|up|[<>=!]+) )*\d"
+    r"(?ai)(?!if |(?:note )?when ).*(?:\branks? (?:(?:is|of|to|be|at|most|least|up|[<>=!]+) )*\d"
     r"|\b(?:in|out)puts?(?: tensors?)? (?:is|are) (?:an? |not )?(?:\d-?D|static|constant)\b"
     r"|\b\d-?D (?:inputs|outputs|tensors)\b|\b\d dimensions\b)"
 )
 _OF_A_VALUE = re.compile(
-    r"(?i)\b(?:positive|negative|non-?zero|even|odd|(?:less|greater|larger|smaller) than|between"
+    r"(?ai)\b(?:positive|negative|non-?zero|even|odd|(?:less|greater|larger|smaller) than|between"
     r"|in (?:the )?range|be (?:true|false|\d))"
 )
 _OPENS_A_CASE = re.compile(
-    r"(?i)(?:note:? (?:that )?)?(?:for|if|when(?:ever)?|unless|with|on|in (?:the )?(?:case|\w+ mode)"
+    r"(?ai)(?:note:? (?:that )?)?(?:for|if|when(?:ever)?|unless|with|on|in (?:the )?(?:case|\w+ mode)"
     r"|suppos\w+|assum\w+|consider|provided|under|during|once|while)\b"
 )
 _NAMES_A_CASE = re.compile(
-    r"(?i)\b(?:mode|case|model|backend)s?\W*\Z|\b(?:legacy|deprecated|obsolete|recommend|performance)"
+    r"(?ai)\b(?:mode|case|model|backend)s?\W*\Z|\b(?:legacy|deprecated|obsolete|recommend|performance)"
 )
 _POINTS_AHEAD = re.compile(
-    r"(?i)\b(?:following|below|next)\b.*\b(?:sentence|is for|are for|appl|hold|constraint|restriction|limit|rule)"
+    r"(?ai)\b(?:following|below|next)\b.*\b(?:sentence|is for|are for|appl|hold|constraint|restriction|limit|rule)"
     r"|\b(?:appl|hold|constraint|restriction|limit|rule).*\b(?:following|below|as follows)\b"
     r"|\bof the following\W*\Z"
     r"|\b(?:one|either|any|none|neither|if|when|unless|except|fails?|errors?|invalid)\b.*:\Z"
 )
 _POINTS_BACK = re.compile(
-    r"(?i)(?:or|however|alternatively|but|unless)\b"
+    r"(?ai)(?:or|however|alternatively|but|unless)\b"
     r"|(?:this|that|these|the above)\b.*\b(?:appl|hold|restriction|limit|constraint|requirement"
     r"|relaxed|waived|only|exception)"
     r"|.*\b(?:exempt\w*|waived|relaxed|lifted|unaffected|not (?:apply|affected|enforced)|an exception"
@@ -123,7 +123,7 @@ def _limits(
                     or widens(op, after, reading)
                 )
                 found[sentence] = UNREAD if qualified and reading.rules else reading
-            goes_on = is_limit or re.match(r"(?i)(?:it|they|this|these)\b", sentence)
+            goes_on = is_limit or re.match(r"(?ai)(?:it|they|this|these)\b", sentence)
             in_case = (
                 own_case or (in_case and bool(goes_on)) or (not is_limit and sets_a_case(sentence))
             )

@@ -42,7 +42,8 @@ _TO_THE_LIST = re.compile(
     r"supported (?:ops|operations|operators)(?: list)?",
     re.IGNORECASE,
 )
-_INITIALLY = r"[^.()]{0,40}\b(initial(ly)? (only )?support|supported (initially|on|by))[^.]*"
+_AT_FIRST = r"\b(initial(ly)? (only )?support|supported (initially|on|by))"
+_INITIALLY = rf"[^.()]{{0,40}}{_AT_FIRST}[^.]*"
 
 
 class Clause(NamedTuple):
@@ -203,7 +204,8 @@ def _defined_parameters(text: str, ops: set[str], context: Context) -> set[str]:
 
 
 def _first_backends(text: str) -> tuple[str, ...] | None:
-    if not (match := re.search(rf"(?i){_INITIALLY}", text)):
+    match = re.search(rf"(?i){_AT_FIRST}", text) and re.search(rf"(?i){_INITIALLY}", text)
+    if not match:
         return None
     words = set(re.findall(r"\w+", match[0].casefold()))
     backends = tuple(backend for backend in BACKENDS if backend in words)
