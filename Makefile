@@ -22,9 +22,12 @@ regen: install
 demo: install
 	$(BIN)/python examples/demo.py
 
+# In order of name, so that the slow C tests come first and no worker is left alone at the end.
+PARALLEL := -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
 test: install
 	-@$(MAKE) --no-print-directory --silent backends
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest $(PARALLEL)
 
 # The oldest Python and the oldest of each dependency that pyproject.toml allows. ONNX Runtime's QNN
 # provider and our black need a newer Python, and the C and browser tests are the same on any.
@@ -32,7 +35,7 @@ OLDEST_PYTHON ?= python3.10
 NOT_OLDEST = tests/test_c_*.py tests/test_onnx*.py tests/test_manual.py $(shell grep -l playwright tests/*.py)
 
 test-oldest: build/oldest/.installed backends
-	build/oldest/bin/pytest -n auto --maxprocesses 4 --dist loadfile -k 'not black' $(addprefix --ignore=,$(wildcard $(NOT_OLDEST)))
+	build/oldest/bin/pytest $(PARALLEL) -k 'not black' $(addprefix --ignore=,$(wildcard $(NOT_OLDEST)))
 
 build/oldest/.installed: pyproject.toml
 	$(OLDEST_PYTHON) -m venv --clear $(@D)

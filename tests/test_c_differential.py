@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import qnn_ops
-from conftest import ROOT
+from conftest import ROOT, SANITIZERS
 from qnnspec.model.config import Config
 from qnnspec.model.names import BACKENDS
 from qnnspec.release.load import load_spec
@@ -24,11 +24,7 @@ def spec():
 @pytest.fixture(scope="module")
 def driver(program, tmp_path_factory):
     binary = tmp_path_factory.mktemp("c") / "differential"
-    flags = [
-        "-std=c99",
-        "-fsanitize=address,undefined,float-cast-overflow",
-        "-fno-sanitize-recover=all",
-    ]
+    flags = ["-std=c99", *SANITIZERS]
     source = ROOT / "tests/c/differential.c"
     subprocess.run(
         [program("cc"), *flags, "-I", qnn_ops.include_dir(), source, "-o", binary], check=True

@@ -66,6 +66,27 @@ def test_each_header_compiles_alone(program, gpu_headers, tmp_path):
     assert subprocess.run(command).returncode == 0
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang++"])
+def test_an_optimised_build_has_no_warning(program, c_headers, spec, compiler, tmp_path):
+    """Only then are the headers' hints on, and the compiler follows values through the driver."""
+    ops = {name: spec.ops[name] for name in ("Concat", "Conv2d", "ReduceSum", "Relu")}
+    includes = [
+        "-I",
+        c_headers(replace(spec, ops=ops, pages={}), ["htp"]),
+        "-isystem",
+        ROOT / "tests/c/sdk",
+    ]
+    source = """
+        #include "qnn_ops_htp.h"
+        #include "qnn_ops_sdk.h"
+        int explain(const Qnn_OpConfig_t *op, qnn_ops_result *result) {
+          return qnn_ops_explain(qnn_ops_validate_htp, op, 75, result);
+        }\n"""
+    command = [program(compiler), *COMPILERS[compiler], *STRICT, "-O2", *includes, "-c", "-"]
+    run = subprocess.run(command, input=source, capture_output=True, text=True, cwd=tmp_path)
+    assert (run.returncode, run.stderr) == (0, "")
+
+
 def test_two_units_link_and_read_the_tables(program, gpu_headers, tmp_path):
     (tmp_path / "count.c").write_text("""
         #include "qnn_ops_gpu.h"

@@ -23,7 +23,7 @@
 /* In a header this large, the compiler stops inlining before it reaches the accessors. */
 #define QOPS_TINY QOPS_INLINE __attribute__((always_inline))
 #define QOPS_PREFETCH(address) __builtin_prefetch(address)
-#define QOPS_SELDOM(test) __builtin_expect(!!(test), 0)
+#define QOPS_SELDOM(test) (__builtin_expect(!!(test), 0) != 0)
 #else
 #define QOPS_APART QOPS_INLINE
 #define QOPS_COLD QOPS_INLINE

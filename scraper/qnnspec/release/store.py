@@ -3,6 +3,7 @@
 import copy
 import json
 from collections.abc import Container, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,16 +40,22 @@ def _lines(value: Any, indent: str, spread: bool = False) -> str:
     return "[\n" + ",\n".join(inner + _lines(item, inner) for item in value) + f"\n{indent}]"
 
 
+@lru_cache(maxsize=256)
+def _decoded(content: bytes) -> tuple[int, Page | None]:
+    """The format, and the page unless that is too new. One program may open a tree many times."""
+    fields = json.loads(content)
+    version = fields.pop("format")
+    return version, None if version > FORMAT else msgspec.convert(fields, StoredPage)
+
+
 def read_page(path: Path) -> Page:
     try:
-        fields = json.loads(path.read_bytes())
-        version = fields.pop("format")
-        if version > FORMAT:
+        version, page = _decoded(path.read_bytes())
+        if page is None:
             raise InputError(
                 f"{path}: this stored page has format {version}, which is newer than this"
                 f" qnnspec reads ({FORMAT}); upgrade qnnspec"
             )
-        page: Page = msgspec.convert(fields, StoredPage)
         if page.id != path.stem:
             raise ValueError(f"it holds the page {page.id!r}")
     except (
