@@ -108,6 +108,18 @@ def test_a_new_column_is_a_parameter_unless_it_speaks_of_a_tensor(old, operand):
 
 
 @pytest.mark.parametrize(
+    ("name", "renamed"), [("axes", True), ("spin_axis", True), ("axsi", True), ("fast", False)]
+)
+def test_a_default_asked_of_a_renamed_parameter_is_not_dropped(name, renamed):
+    column = HTP.replace("<p>axis</p>", f"<p>{name}</p>").replace(
+        "Value: If N = 3, then axis &gt; 0", "Only the default value is supported"
+    )
+    sentence = HTP.replace("Shape: Rank in [1,4]", f"Param {name} only supports default value")
+    assert unread(read(htp=column)[1].ops[1]) == [name] * renamed
+    assert unread(read(htp=sentence)[1].ops[1]) == ["in[0]"] * renamed
+
+
+@pytest.mark.parametrize(
     "mark", ['<a href="#note">1</a>', "<sub>1</sub>", '<sup><a href="#note">1</a></sup>']
 )
 def test_a_footnotes_mark_is_no_digit_of_a_limit(mark):

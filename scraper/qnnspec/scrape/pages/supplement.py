@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import cache, partial
 from itertools import takewhile
 from typing import get_args
@@ -193,11 +194,18 @@ class _Cells:
 
     def _reading(self, operand: str, text: str) -> Reading:
         reading = self.read(operand, text)
-        if not all(
-            map(self.op.operand, re.findall(r"is_default\((\w+)\)", " ".join(reading.rules)))
-        ):
+        asked = re.findall(r"is_default\((\w+)\)", " ".join(reading.rules))
+        if new := [name for name in asked if not self.op.operand(name)]:
+            if any(_resemble(name, old.name) for name in new for old in self.op.parameters):
+                return UNREAD
             self.on_no_operand.append(text)
         return reading
+
+
+def _resemble(new: str, old: str) -> bool:
+    """Whether a parameter that the master lacks may be one that it has, renamed or misspelt."""
+    one, other = sorted((name_key(new), name_key(old)), key=len)
+    return one in other or SequenceMatcher(None, one, other).ratio() >= 0.7
 
 
 def _kind(part: Section) -> str | None:
