@@ -80,6 +80,8 @@ def _anchor(heading: Element) -> str:
 def _take_footer(section: Section) -> str | None:
     """Removes the site's footer from the last section, and returns its date."""
     for index, block in enumerate(section.blocks):
+        if isinstance(block, Table):
+            continue
         match = re.match(r"(?i)last published: ([a-z]{3})\w* (\d\d?), (\d{4})", block.text)
         if match:
             del section.blocks[index:]

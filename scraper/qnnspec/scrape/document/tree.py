@@ -140,7 +140,7 @@ class Document(Struct, frozen=True):
     def full_rows(self, rows: tuple[Row, ...], width: int, table: str = "") -> tuple[Row, ...]:
         """The body rows of a table, having checked that each has a cell for each column."""
         for row in rows:
-            if len(row.cells) < width or any(row.texts[width:]):
+            if len(row.cells) < width or any(cell.text for cell in row.cells[width:]):
                 cause = f"the row has {len(row.cells)} cells, but its header has {width}"
                 raise self.error(f"{table}, {row.place}" if table else row.place, cause)
         return tuple(Row(row.cells[:width], row.place) for row in rows)

@@ -66,6 +66,8 @@ class Pattern:
         literals = self._literals
         if not (start := literals[0].match(text)):
             return ()
+        if not self.slots:
+            return (Split(self, (), start.groupdict()),)
         for literal in literals[2 : len(literals) - self._open_ended]:
             if not literal.search(text):
                 return ()
@@ -78,21 +80,25 @@ class Pattern:
         slots: tuple[str, ...],
         groups: dict[str, Any],
         budget: "_Budget",
-    ) -> Iterator[Split]:
-        if len(slots) == len(self.slots):
-            yield Split(self, slots, groups)
-            return
-        kind, literal = KINDS[self.slots[len(slots)]], self._literals[len(slots) + 1]
+    ) -> list[Split]:
+        """The ways to fill the slots that are left, from `start` on."""
+        filled = len(slots) + 1
+        kind, last = KINDS[self.slots[filled - 1]], filled == len(self.slots)
+        if last and self._open_ended:
+            part = text[start:].strip()
+            fits = start < len(text) and kind.splits(part, budget)
+            return [Split(self, (*slots, part), groups)] if fits else []
+        found = []
         position = start + 1
-        if self._open_ended and len(slots) + 1 == len(self.slots):
-            position = max(position, len(text))
-        while position <= len(text) and (match := literal.search(text, position)):
+        while position <= len(text) and (match := self._literals[filled].search(text, position)):
             part = text[start : match.start()].strip()
             if kind.splits(part, budget):
-                yield from self._after(
-                    text, match.end(), (*slots, part), groups | match.groupdict(), budget
+                more = (*slots, part), groups | match.groupdict()
+                found += (
+                    [Split(self, *more)] if last else self._after(text, match.end(), *more, budget)
                 )
             position = match.start() + 1
+        return found
 
 
 class _Budget:
