@@ -50,9 +50,25 @@ def test_the_trees_headers_compile_together(program, compiler):
     assert (run.returncode, run.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("page", ["building-on-the-generated-code.md", "c.md"])
-def test_the_manuals_first_example_compiles_as_it_is_shown(program, page):
-    source = re.findall(r"(?ms)^```c\n(.*?)^```$", (ROOT / "docs" / page).read_text("utf-8"))[0]
+def first_block(page, language):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", text)[0]
+
+
+def test_the_worked_example_runs_as_it_is_shown_with_no_sdk(program, tmp_path):
+    page = "building-on-the-generated-code.md"
+    (tmp_path / "main.c").write_text(first_block(page, "c"))
+    (tmp_path / "CMakeLists.txt").write_text(first_block(page, "cmake"))
+    (tmp_path / "third_party").mkdir()
+    (tmp_path / "third_party/qnn").symlink_to(ROOT / "generated")
+    for arguments in (["-B", "build"], ["--build", "build"]):
+        subprocess.run([program("cmake"), *arguments], cwd=tmp_path, check=True)
+    printed = subprocess.check_output([tmp_path / "build/my_runtime"], text=True)
+    assert printed == "htp/Softmax/datatype\n"
+
+
+def test_the_manuals_first_example_compiles_as_it_is_shown(program):
+    source = first_block("c.md", "c")
     includes = ["-I", qnn_ops.include_dir(), "-isystem", ROOT / "tests/c/sdk"]
     command = [program("gcc"), *COMPILERS["gcc"], *STRICT, *includes, "-fsyntax-only", "-"]
     run = subprocess.run(command, input=source, capture_output=True, text=True)

@@ -128,6 +128,38 @@ def test_releases_are_compared(page):
     expect(page.locator('[data-op="Argmax"] .why')).to_contain_text("GPU 2.39.0 also takes")
 
 
+def test_compared_releases_show_their_own_cells(page):
+    choose(page, has="gpu")
+    assert "Conv3d" in shown(page)  # which GPU lacks: nothing is compared yet
+    choose(page, lacks_in="2.35.0")
+    lines = cell(page, "GatherNd", "gpu").locator(".dated")
+    expect(lines.first).to_contain_text("2.39.0: ")
+    expect(lines.first).to_contain_text("f16")
+    expect(lines.last).to_have_text("2.35.0: \N{EN DASH}")
+
+
+def test_a_changed_rule_stands_under_its_headline(page, html):
+    page.goto(html.as_uri() + "#op=fullyconnected&page=GPU")
+    change = page.locator("#sheet section").first.locator(".change details")
+    expect(change.locator("summary")).to_contain_text("out[0] gains a datatype rule")
+    expect(change.locator("dt")).to_have_text(["now"])
+    expect(change.locator("dd")).to_have_text(["dtype(out[0]) == dtype(in[0])"])
+
+
+def test_a_parameter_that_must_keep_its_default_is_not_in_doubt_too(page):
+    cell(page, "Conv2d", "gpu").click()
+    gpu, lpai = (page.locator(f'#sheet [data-page="{name}"]') for name in ("gpu", "lpai"))
+    expect(gpu).to_contain_text("reuse_sparse_indices to be 0")
+    expect(gpu).not_to_contain_text("newer than")
+    expect(lpai).to_contain_text("newer than")
+
+
+def test_a_search_that_the_filters_empty_names_its_match(page):
+    page.get_by_label("Search").fill("LogSoftmax")
+    choose(page, datatype="INT_64")
+    expect(page.locator("#message")).to_contain_text("LogSoftmax matches the search")
+
+
 def test_a_comparison_fits_a_phone_and_says_how_old_a_lack_is(page):
     page.set_viewport_size(PHONE)
     choose(page, has="gpu", lacks="lpai")

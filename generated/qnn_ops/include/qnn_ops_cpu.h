@@ -7248,10 +7248,11 @@ QOPS_COLD void qops_cpu_in0_if_marked_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_given(c->in[10].tensor), 0) &&
       qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) && qops_ne(c, qops_static(c->in[17].tensor), 0))
     qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be given a scale and an offset when in[10] is left out and in[17] is static" QOPS_CPU_AGE);
+      "CPU needs in[0] to be unquantized or given a scale and an offset when in[10] is left out and in[17] "
+      "is static" QOPS_CPU_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
     qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
-      "CPU needs in[0] to be given a scale and an offset when dimension 1 of out[0] is 1" QOPS_CPU_AGE);
+      "CPU needs in[0] to be unquantized or given a scale and an offset when dimension 1 of out[0] is 1" QOPS_CPU_AGE);
 }
 
 QOPS_INLINE void qops_cpu_fp32_cell_gate_qscale_of_lstm(qops_check *c) {
@@ -9058,11 +9059,11 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_mean(qops_check *c) {
       (qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) ||
       qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))))
     qops_fail(c, "master/ReduceMean/out0/dynamic", "out[0]", "corrected", "never",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when either dimension 1"
-      " of out[0] is fixed, or dimension 1 of in[0] is fixed, or dimension 1 of out[0] is dimension 1 of in"
-      "[0] and either the encoding of in[0] is other than AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION or BW_AXIS"
-      "_SCALE_OFFSET, or dimension 3 of in[0] is fixed and either dimension 0 of in[0] is fixed, or dimensi"
-      "on 0 of out[0] is fixed, or each value of axes is at least 1 and keep_dims is 1");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either dime"
+      "nsion 1 of out[0] is fixed, or dimension 1 of in[0] is fixed, or dimension 1 of out[0] is dimension "
+      "1 of in[0] and either the encoding of in[0] is other than AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION or "
+      "BW_AXIS_SCALE_OFFSET, or dimension 3 of in[0] is fixed and either dimension 0 of in[0] is fixed, or "
+      "dimension 0 of out[0] is fixed, or each value of axes is at least 1 and keep_dims is 1");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
       qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       ((qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
@@ -9072,11 +9073,11 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_mean(qops_check *c) {
       (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
       qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0))))
     qops_fail(c, "master/ReduceMean/out0/dynamic", "out[0]", "corrected", "validate",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when either dimension 1"
-      " of out[0] is dynamic and dimension 1 of in[0] is dynamic and dimension 1 of out[0] is other than di"
-      "mension 1 of in[0], or the encoding of in[0] is AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION or BW_AXIS_SC"
-      "ALE_OFFSET and dimension 3 of in[0] is dynamic, or dimension 0 of in[0] is dynamic and dimension 0 o"
-      "f out[0] is dynamic and some value of axes is less than 1 and keep_dims is 1");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either dime"
+      "nsion 1 of out[0] is dynamic and dimension 1 of in[0] is dynamic and dimension 1 of out[0] is other "
+      "than dimension 1 of in[0], or the encoding of in[0] is AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION or BW_"
+      "AXIS_SCALE_OFFSET and dimension 3 of in[0] is dynamic, or dimension 0 of in[0] is dynamic and dimens"
+      "ion 0 of out[0] is dynamic and some value of axes is less than 1 and keep_dims is 1");
 }
 
 QOPS_COLD void qops_cpu_if_marked_of_reduce_mean(qops_check *c) {
@@ -9295,16 +9296,16 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
       (qops_eq(c, qops_dynamic(c->out[0].tensor, 3.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) ||
       qops_ge(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0))))
     qops_fail(c, "master/ReduceSum/out0/dynamic", "out[0]", "corrected", "never",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when either the last di"
-      "mension of in[0] is fixed, or the last dimension of out[0] is fixed, or the last dimension of out[0]"
-      " is the last dimension of in[0] and either dimension 1 of in[0] is fixed, or dimension 1 of out[0] i"
-      "s fixed, or dimension 1 of out[0] is dimension 1 of in[0] and either the second last dimension of in"
-      "[0] is fixed, or the second last dimension of out[0] is fixed, or the second last dimension of out[0"
-      "] is the second last dimension of in[0] and either the third last dimension of out[0] is fixed, or t"
-      "he third last dimension of in[0] is fixed, or the length of axes is at most 2 and either dimension 0"
-      " of in[0] is fixed, or dimension 0 of out[0] is fixed, or each value of axes is at least 1 and eithe"
-      "r dimension 3 of out[0] is fixed, or dimension 1 of in[0] is fixed, or the last dimension of in[0] i"
-      "s at least 2 times the last dimension of out[0] and keep_dims is 1");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either the "
+      "last dimension of in[0] is fixed, or the last dimension of out[0] is fixed, or the last dimension of"
+      " out[0] is the last dimension of in[0] and either dimension 1 of in[0] is fixed, or dimension 1 of o"
+      "ut[0] is fixed, or dimension 1 of out[0] is dimension 1 of in[0] and either the second last dimensio"
+      "n of in[0] is fixed, or the second last dimension of out[0] is fixed, or the second last dimension o"
+      "f out[0] is the second last dimension of in[0] and either the third last dimension of out[0] is fixe"
+      "d, or the third last dimension of in[0] is fixed, or the length of axes is at most 2 and either dime"
+      "nsion 0 of in[0] is fixed, or dimension 0 of out[0] is fixed, or each value of axes is at least 1 an"
+      "d either dimension 3 of out[0] is fixed, or dimension 1 of in[0] is fixed, or the last dimension of "
+      "in[0] is at least 2 times the last dimension of out[0] and keep_dims is 1");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
       qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       ((qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0) &&
@@ -9320,16 +9321,16 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
       (qops_ne(c, qops_dynamic(c->out[0].tensor, 3.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
       qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))))
     qops_fail(c, "master/ReduceSum/out0/dynamic", "out[0]", "corrected", "validate",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when either the last di"
-      "mension of in[0] is dynamic and the last dimension of out[0] is dynamic and the last dimension of ou"
-      "t[0] is other than the last dimension of in[0], or dimension 1 of in[0] is dynamic and dimension 1 o"
-      "f out[0] is dynamic and dimension 1 of out[0] is other than dimension 1 of in[0], or the second last"
-      " dimension of in[0] is dynamic and the second last dimension of out[0] is dynamic and the second las"
-      "t dimension of out[0] is other than the second last dimension of in[0], or the third last dimension "
-      "of out[0] is dynamic and the third last dimension of in[0] is dynamic and the length of axes is more"
-      " than 2, or dimension 0 of in[0] is dynamic and dimension 0 of out[0] is dynamic and some value of a"
-      "xes is less than 1, or dimension 3 of out[0] is dynamic and dimension 1 of in[0] is dynamic and the "
-      "last dimension of in[0] is less than 2 times the last dimension of out[0] and keep_dims is 1");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either the "
+      "last dimension of in[0] is dynamic and the last dimension of out[0] is dynamic and the last dimensio"
+      "n of out[0] is other than the last dimension of in[0], or dimension 1 of in[0] is dynamic and dimens"
+      "ion 1 of out[0] is dynamic and dimension 1 of out[0] is other than dimension 1 of in[0], or the seco"
+      "nd last dimension of in[0] is dynamic and the second last dimension of out[0] is dynamic and the sec"
+      "ond last dimension of out[0] is other than the second last dimension of in[0], or the third last dim"
+      "ension of out[0] is dynamic and the third last dimension of in[0] is dynamic and the length of axes "
+      "is more than 2, or dimension 0 of in[0] is dynamic and dimension 0 of out[0] is dynamic and some val"
+      "ue of axes is less than 1, or dimension 3 of out[0] is dynamic and dimension 1 of in[0] is dynamic a"
+      "nd the last dimension of in[0] is less than 2 times the last dimension of out[0] and keep_dims is 1");
 }
 
 QOPS_COLD void qops_cpu_if_marked_of_reduce_sum(qops_check *c) {

@@ -3331,7 +3331,7 @@ QOPS_COLD void qops_dsp_quantization_if_marked_of_transpose_conv_2d(qops_check *
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "dsp/TransposeConv2d/out0/quantization", "out[0]", "documented", NULL,
-      "DSP needs out[0] to be given a scale and an offset" QOPS_DSP_AGE);
+      "DSP needs out[0] to be unquantized or given a scale and an offset" QOPS_DSP_AGE);
 }
 
 QOPS_INLINE void qops_dsp_op_transpose_conv_2d(qops_check *c) {

@@ -294,7 +294,7 @@ QOPS_COLD void qops_htp_if_marked_of_argmax(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Argmax/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Argmax/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -384,7 +384,7 @@ QOPS_COLD void qops_htp_if_marked_of_argmin(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Argmin/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Argmin/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -527,16 +527,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_batchnorm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Batchnorm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/Batchnorm/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/Batchnorm/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Batchnorm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_int16_of_batchnorm(qops_check *c) {
@@ -820,10 +820,10 @@ QOPS_COLD void qops_htp_if_marked_of_buffer(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Buffer/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Buffer/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Buffer/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -921,11 +921,11 @@ QOPS_COLD void qops_htp_if_marked_of_cast(qops_check *c) {
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8))
     qops_fail(c, "htp/Cast/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, UFIXED_POINT_8 or "
-      "UINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, UFI"
+      "XED_POINT_8 or UINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Cast/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Cast/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -1013,10 +1013,10 @@ QOPS_COLD void qops_htp_if_marked_of_channel_shuffle(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ChannelShuffle/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ChannelShuffle/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ChannelShuffle/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -1188,10 +1188,10 @@ QOPS_COLD void qops_htp_if_marked_of_concat(qops_check *c) {
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Concat/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Concat/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/Concat/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -1519,16 +1519,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_conv_2d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Conv2d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/Conv2d/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/Conv2d/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Conv2d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_conv_2d(qops_check *c) {
@@ -1955,16 +1955,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_conv_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Conv3d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/Conv3d/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/Conv3d/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Conv3d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_int16_of_conv_3d(qops_check *c) {
@@ -2174,8 +2174,8 @@ QOPS_COLD void qops_htp_if_marked_of_convert(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 |
       QOPS_BIT_UINT_8))
     qops_fail(c, "htp/Convert/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_8, UFIXED_POINT_16, UF"
-      "IXED_POINT_8 or UINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_8, UFIX"
+      "ED_POINT_16, UFIXED_POINT_8 or UINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0) && qops_among(c->out[0].dtype, QOPS_BIT_BOOL_8 |
       QOPS_BIT_INT_32))
     qops_fail(c, "htp/Convert/in0/updateable", "in[0]", "measured", "validate",
@@ -2186,7 +2186,7 @@ QOPS_COLD void qops_htp_if_marked_of_convert(qops_check *c) {
       "HTP needs out[0] not to be updateable when out[0] is BOOL_8 or INT_32" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Convert/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Convert/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -2288,10 +2288,10 @@ QOPS_COLD void qops_htp_if_marked_of_create_sparse(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/CreateSparse/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the values to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the values to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/CreateSparse/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0))
     qops_fail(c, "htp/CreateSparse/out0/updateable", "out[0]", "measured", "validate",
       "HTP needs out[0] not to be updateable" QOPS_HTP_AGE);
@@ -2350,10 +2350,10 @@ QOPS_COLD void qops_htp_if_marked_of_cumulative_sum(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/CumulativeSum/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/CumulativeSum/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/CumulativeSum/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -2478,10 +2478,10 @@ QOPS_COLD void qops_htp_if_marked_of_depth_to_space(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/DepthToSpace/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/DepthToSpace/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/DepthToSpace/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -2695,16 +2695,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_depth_wise_conv_2d(qops_check 
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/DepthWiseConv2d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/DepthWiseConv2d/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/DepthWiseConv2d/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/DepthWiseConv2d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_depth_wise_conv_2d(qops_check *c) {
@@ -2954,7 +2954,7 @@ QOPS_COLD void qops_htp_if_marked_of_dequantize(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Dequantize/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Dequantize/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -3152,28 +3152,28 @@ QOPS_COLD void qops_htp_in0_if_marked_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/DetectionOutput/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_in1_if_marked_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/DetectionOutput/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_in2_if_marked_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/DetectionOutput/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs in[2] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[2] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_out0_if_marked_of_detection_output(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/DetectionOutput/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_op_detection_output(qops_check *c) {
@@ -3236,10 +3236,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_abs(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAbs/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAbs/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAbs/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -3378,13 +3378,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_add(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAdd/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseAdd/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAdd/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAdd/out0/updateable", "out[0]", "measured", "validate",
       "HTP needs out[0] not to be updateable" QOPS_HTP_AGE);
@@ -3515,13 +3515,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_and(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAnd/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseAnd/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAnd/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAnd/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -3621,10 +3621,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_asin(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAsin/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAsin/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAsin/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -3712,10 +3712,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_atan(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAtan/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAtan/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseAtan/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -3851,8 +3851,8 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_binary(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseBinary/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0) && qops_among(c->in[1].dtype, QOPS_BIT_BOOL_8 |
       QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseBinary/out0/updateable", "out[0]", "measured", "validate",
@@ -3873,10 +3873,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_binary(qops_check *c) {
       "NT_32" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseBinary/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseBinary/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseBinary/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -4661,10 +4661,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_ceil(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseCeil/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseCeil/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseCeil/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -4738,10 +4738,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_cos(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseCos/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseCos/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseCos/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -4830,13 +4830,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_divide(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseDivide/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseDivide/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseDivide/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseDivide/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -4937,14 +4937,14 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_equal(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseEqual/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseEqual/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseEqual/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseEqual/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -5074,10 +5074,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_exp(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseExp/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseExp/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseExp/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -5171,10 +5171,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_floor(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloor/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloor/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloor/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -5261,13 +5261,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_floor_div(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloorDiv/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloorDiv/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloorDiv/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseFloorDiv/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -5393,14 +5393,14 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_greater(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseGreater/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseGreater/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseGreater/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseGreater/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -5549,14 +5549,14 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_greater_equal(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseGreaterEqual/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseGreaterEqual/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseGreaterEqual/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseGreaterEqual/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -5704,14 +5704,14 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_less(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseLess/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLess/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseLess/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLess/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -5855,14 +5855,14 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_less_equal(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseLessEqual/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLessEqual/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseLessEqual/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLessEqual/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -5992,10 +5992,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_log(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLog/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLog/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseLog/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -6086,13 +6086,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_maximum(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMaximum/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseMaximum/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMaximum/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMaximum/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -6218,13 +6218,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_minimum(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMinimum/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseMinimum/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMinimum/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMinimum/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -6410,13 +6410,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_multiply(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMultiply/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseMultiply/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMultiply/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseMultiply/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -6545,10 +6545,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_neg(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNeg/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNeg/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNeg/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -6680,10 +6680,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_neuron(qops_check *c) {
       "XED_POINT_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNeuron/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNeuron/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_eq(c, qops_sparse(c->in[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNeuron/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense when in[0] is dense" QOPS_HTP_AGE);
@@ -6998,10 +6998,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_not(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNot/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNot/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNot/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -7082,14 +7082,14 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_not_equal(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseNotEqual/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNotEqual/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseNotEqual/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseNotEqual/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -7226,13 +7226,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_or(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseOr/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseOr/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseOr/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseOr/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -7352,13 +7352,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_power(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWisePower/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWisePower/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWisePower/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWisePower/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -7474,10 +7474,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_round(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseRound/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseRound/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseRound/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -7553,10 +7553,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_rsqrt(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseRsqrt/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseRsqrt/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseRsqrt/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -7705,17 +7705,17 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_element_wise_select(qops_check
       qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/ElementWiseSelect/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs the condition to be given a scale and an offset when in[1] is SFIXED_POINT_16, SFIXED_POIN"
-      "T_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs the condition to be unquantized or given a scale and an offset when in[1] is SFIXED_POINT_"
+      "16, SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseSelect/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/ElementWiseSelect/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs in[2] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[2] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSelect/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_element_wise_select(qops_check *c) {
@@ -7848,10 +7848,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_sign(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSign/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSign/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSign/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -7948,10 +7948,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_sin(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSin/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSin/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSin/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -8045,13 +8045,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_squared_difference(qops_check 
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquaredDifference/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquaredDifference/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquaredDifference/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquaredDifference/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -8170,10 +8170,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_square_root(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquareRoot/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquareRoot/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSquareRoot/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -8262,13 +8262,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_subtract(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSubtract/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseSubtract/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSubtract/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseSubtract/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -8426,10 +8426,10 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_unary(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseUnary/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseUnary/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseUnary/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -8785,13 +8785,13 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_xor(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseXor/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/ElementWiseXor/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseXor/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ElementWiseXor/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -8891,10 +8891,10 @@ QOPS_COLD void qops_htp_if_marked_of_elu(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Elu/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Elu/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Elu/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -9019,10 +9019,10 @@ QOPS_COLD void qops_htp_if_marked_of_expand_dims(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ExpandDims/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ExpandDims/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ExpandDims/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -9149,10 +9149,10 @@ QOPS_COLD void qops_htp_if_marked_of_extract_glimpse(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ExtractGlimpse/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ExtractGlimpse/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/ExtractGlimpse/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -9235,10 +9235,10 @@ QOPS_COLD void qops_htp_if_marked_of_extract_patches(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ExtractPatches/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ExtractPatches/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ExtractPatches/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -9445,16 +9445,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_fully_connected(qops_check *c)
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/FullyConnected/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/FullyConnected/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/FullyConnected/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/FullyConnected/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_fully_connected(qops_check *c) {
@@ -10159,10 +10159,10 @@ QOPS_COLD void qops_htp_if_marked_of_gather_nd(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/GatherNd/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/GatherNd/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/GatherNd/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -10340,10 +10340,10 @@ QOPS_COLD void qops_htp_if_marked_of_gelu(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Gelu/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Gelu/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Gelu/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -10436,7 +10436,7 @@ QOPS_COLD void qops_htp_if_marked_of_get_sparse_indices(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/GetSparseIndices/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0))
     qops_fail(c, "htp/GetSparseIndices/in0/updateable", "in[0]", "measured", "validate",
       "HTP needs in[0] not to be updateable" QOPS_HTP_AGE);
@@ -10486,10 +10486,10 @@ QOPS_COLD void qops_htp_if_marked_of_get_sparse_values(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/GetSparseValues/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/GetSparseValues/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0))
     qops_fail(c, "htp/GetSparseValues/in0/updateable", "in[0]", "measured", "validate",
       "HTP needs in[0] not to be updateable" QOPS_HTP_AGE);
@@ -10558,13 +10558,13 @@ QOPS_COLD void qops_htp_if_marked_of_grid_sample(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/GridSample/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/GridSample/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the grid to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the grid to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/GridSample/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/GridSample/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -10739,16 +10739,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_group_norm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/GroupNorm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/GroupNorm/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the gamma weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the gamma weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/GroupNorm/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the beta bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the beta bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/GroupNorm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_group_norm(qops_check *c) {
@@ -11226,35 +11226,35 @@ QOPS_COLD void qops_htp_in0_if_marked_of_gru(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Gru/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_in1_if_marked_of_gru(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/Gru/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_in2_if_marked_of_gru(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/Gru/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs in[2] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[2] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_out0_if_marked_of_gru(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Gru/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_out1_if_marked_of_gru(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[1].tensor), 0))
     qops_fail(c, "htp/Gru/out1/quantization", "out[1]", "measured", "validate",
-      "HTP needs out[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_op_gru(qops_check *c) {
@@ -11429,10 +11429,10 @@ QOPS_COLD void qops_htp_if_marked_of_hard_swish(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/HardSwish/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/HardSwish/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/HardSwish/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -11603,16 +11603,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_instance_norm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/InstanceNorm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/InstanceNorm/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the gamma weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the gamma weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/InstanceNorm/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the beta bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the beta bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/InstanceNorm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_instance_norm(qops_check *c) {
@@ -11875,10 +11875,10 @@ QOPS_COLD void qops_htp_if_marked_of_l2_norm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/L2Norm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/L2Norm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/L2Norm/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -12082,16 +12082,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_layer_norm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/LayerNorm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/LayerNorm/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the gamma weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the gamma weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/LayerNorm/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the beta bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the beta bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/LayerNorm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_layer_norm(qops_check *c) {
@@ -12365,10 +12365,10 @@ QOPS_COLD void qops_htp_if_marked_of_log_softmax(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/LogSoftmax/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/LogSoftmax/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/LogSoftmax/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -12452,10 +12452,10 @@ QOPS_COLD void qops_htp_if_marked_of_lrn(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Lrn/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Lrn/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Lrn/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -12956,35 +12956,35 @@ QOPS_COLD void qops_htp_in0_if_marked_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Lstm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_in1_if_marked_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/Lstm/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs in[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_in2_if_marked_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/Lstm/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs in[2] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[2] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_out0_if_marked_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Lstm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_COLD void qops_htp_out1_if_marked_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[1].tensor), 0))
     qops_fail(c, "htp/Lstm/out1/quantization", "out[1]", "measured", "validate",
-      "HTP needs out[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_in12_of_lstm(qops_check *c) {
@@ -13313,16 +13313,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_mat_mul(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/MatMul/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/MatMul/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/MatMul/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/MatMul/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_mat_mul(qops_check *c) {
@@ -13695,16 +13695,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_multi_class_nms(qops_check *c)
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/MultiClassNms/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs the boxes to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the boxes to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/MultiClassNms/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the scores to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the scores to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/MultiClassNms/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs in[2] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[2] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[1].tensor), 0))
     qops_fail(c, "htp/MultiClassNms/out1/quantization", "out[1]", "measured", "validate",
-      "HTP needs out[1] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[1] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_op_multi_class_nms(qops_check *c) {
@@ -13806,10 +13806,10 @@ QOPS_COLD void qops_htp_if_marked_of_non_max_suppression(qops_check *c) {
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/NonMaxSuppression/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs the boxes to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the boxes to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/NonMaxSuppression/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the scores to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the scores to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
@@ -13970,7 +13970,7 @@ QOPS_COLD void qops_htp_if_marked_of_non_zero(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/NonZero/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/NonZero/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -14091,10 +14091,10 @@ QOPS_COLD void qops_htp_if_marked_of_nv12_to_rgb(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Nv12ToRgb/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Nv12ToRgb/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Nv12ToRgb/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -14244,10 +14244,10 @@ QOPS_COLD void qops_htp_if_marked_of_pack(qops_check *c) {
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Pack/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Pack/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/Pack/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -14339,10 +14339,10 @@ QOPS_COLD void qops_htp_if_marked_of_pad(qops_check *c) {
       "T_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Pad/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Pad/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Pad/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -14515,10 +14515,10 @@ QOPS_COLD void qops_htp_if_marked_of_pool_avg_2d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/PoolAvg2d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/PoolAvg2d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/PoolAvg2d/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -14733,10 +14733,10 @@ QOPS_COLD void qops_htp_if_marked_of_pool_avg_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/PoolAvg3d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/PoolAvg3d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/PoolAvg3d/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -14828,10 +14828,10 @@ QOPS_COLD void qops_htp_if_marked_of_pool_max_2d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/PoolMax2d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/PoolMax2d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/PoolMax2d/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15070,13 +15070,13 @@ QOPS_COLD void qops_htp_if_marked_of_prelu(qops_check *c) {
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Prelu/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/Prelu/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the slopes to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the slopes to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Prelu/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/Prelu/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
@@ -15145,7 +15145,7 @@ QOPS_COLD void qops_htp_if_marked_of_quantize(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Quantize/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Quantize/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15245,10 +15245,10 @@ QOPS_COLD void qops_htp_if_marked_of_reduce_max(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceMax/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ReduceMax/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceMax/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15383,10 +15383,10 @@ QOPS_COLD void qops_htp_if_marked_of_reduce_mean(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceMean/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ReduceMean/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceMean/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15530,10 +15530,10 @@ QOPS_COLD void qops_htp_if_marked_of_reduce_min(qops_check *c) {
       "IXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceMin/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ReduceMin/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceMin/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15680,10 +15680,10 @@ QOPS_COLD void qops_htp_if_marked_of_reduce_sum(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceSum/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ReduceSum/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReduceSum/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15827,10 +15827,10 @@ QOPS_COLD void qops_htp_if_marked_of_relu(qops_check *c) {
       "_8 or UFIXED_POINT_16" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Relu/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Relu/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Relu/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -15926,10 +15926,10 @@ QOPS_COLD void qops_htp_if_marked_of_relu1(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Relu1/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Relu1/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Relu1/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16015,10 +16015,10 @@ QOPS_COLD void qops_htp_if_marked_of_relu6(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Relu6/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Relu6/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Relu6/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16109,10 +16109,10 @@ QOPS_COLD void qops_htp_if_marked_of_relu_min_max(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReluMinMax/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ReluMinMax/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ReluMinMax/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16221,11 +16221,11 @@ QOPS_COLD void qops_htp_if_marked_of_reshape(qops_check *c) {
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_32 |
       QOPS_BIT_UINT_8))
     qops_fail(c, "htp/Reshape/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is BOOL_8, INT_32, SFIXED_POINT_16, SF"
-      "IXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32 or UINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is BOOL_8, INT_32, SFIX"
+      "ED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8, UINT_32 or UINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Reshape/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Reshape/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16388,10 +16388,10 @@ QOPS_COLD void qops_htp_if_marked_of_resize(qops_check *c) {
       "NT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Resize/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Resize/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Resize/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16484,10 +16484,10 @@ QOPS_COLD void qops_htp_if_marked_of_resize_bilinear(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ResizeBilinear/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ResizeBilinear/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ResizeBilinear/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16578,10 +16578,10 @@ QOPS_COLD void qops_htp_if_marked_of_resize_nearest_neighbor(qops_check *c) {
       "NT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ResizeNearestNeighbor/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ResizeNearestNeighbor/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/ResizeNearestNeighbor/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -16745,16 +16745,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_rms_norm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/RmsNorm/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/RmsNorm/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the gamma weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the gamma weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/RmsNorm/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the beta bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the beta bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/RmsNorm/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_rms_norm(qops_check *c) {
@@ -16938,13 +16938,13 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_roi_align(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/RoiAlign/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/RoiAlign/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the boxes to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the boxes to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/RoiAlign/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_op_roi_align(qops_check *c) {
@@ -17205,13 +17205,13 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_scatter_elements(qops_check *c
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ScatterElements/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/ScatterElements/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the updates to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the updates to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ScatterElements/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_scatter_elements(qops_check *c) {
@@ -17356,13 +17356,13 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_scatter_nd(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/ScatterNd/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/ScatterNd/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the updates to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the updates to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/ScatterNd/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_fp16_of_scatter_nd(qops_check *c) {
@@ -17525,10 +17525,10 @@ QOPS_COLD void qops_htp_if_marked_of_sigmoid(qops_check *c) {
       "T_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Sigmoid/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Sigmoid/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Sigmoid/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -17691,10 +17691,10 @@ QOPS_COLD void qops_htp_if_marked_of_softmax(qops_check *c) {
       "NT_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Softmax/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Softmax/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Softmax/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -17925,10 +17925,10 @@ QOPS_COLD void qops_htp_if_marked_of_space_to_depth(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/SpaceToDepth/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/SpaceToDepth/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/SpaceToDepth/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -17995,10 +17995,10 @@ QOPS_COLD void qops_htp_if_marked_of_sparse_to_dense(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/SparseToDense/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/SparseToDense/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0))
     qops_fail(c, "htp/SparseToDense/in0/updateable", "in[0]", "measured", "validate",
       "HTP needs in[0] not to be updateable" QOPS_HTP_AGE);
@@ -18078,14 +18078,14 @@ QOPS_COLD void qops_htp_if_marked_of_split(qops_check *c) {
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/Split/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UFI"
-      "XED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFIX"
+      "ED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
       qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8))
     qops_fail(c, "htp/Split/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UF"
-      "IXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset when in[0] is SFIXED_POINT_16, SFI"
+      "XED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Split/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -18246,10 +18246,10 @@ QOPS_COLD void qops_htp_if_marked_of_squeeze(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Squeeze/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Squeeze/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Squeeze/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -18533,10 +18533,10 @@ QOPS_COLD void qops_htp_if_marked_of_strided_slice(qops_check *c) {
       "HTP needs out[0] not to be updateable when in[0] is FLOAT_16 or SFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/StridedSlice/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/StridedSlice/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/StridedSlice/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -18743,10 +18743,10 @@ QOPS_COLD void qops_htp_if_marked_of_tanh(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Tanh/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Tanh/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Tanh/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -19233,10 +19233,10 @@ QOPS_COLD void qops_htp_if_marked_of_transpose(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/Transpose/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/Transpose/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
     qops_fail(c, "htp/Transpose/in0/format", "in[0]", "measured", "validate",
       "HTP needs in[0] to be dense" QOPS_HTP_AGE);
@@ -19474,16 +19474,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_transpose_conv_2d(qops_check *
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/TransposeConv2d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/TransposeConv2d/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/TransposeConv2d/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/TransposeConv2d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_int16_of_transpose_conv_2d(qops_check *c) {
@@ -19862,16 +19862,16 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_transpose_conv_3d(qops_check *
   (void)c;
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
     qops_fail(c, "htp/TransposeConv3d/in0/quantization", "in[0]", "measured", "validate",
-      "HTP needs in[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs in[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
     qops_fail(c, "htp/TransposeConv3d/in1/quantization", "in[1]", "measured", "validate",
-      "HTP needs the weights to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the weights to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_impl_generated(c->in[2].tensor), 0))
     qops_fail(c, "htp/TransposeConv3d/in2/quantization", "in[2]", "measured", "validate",
-      "HTP needs the bias to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs the bias to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0))
     qops_fail(c, "htp/TransposeConv3d/out0/quantization", "out[0]", "measured", "validate",
-      "HTP needs out[0] to be given a scale and an offset" QOPS_HTP_AGE);
+      "HTP needs out[0] to be unquantized or given a scale and an offset" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_int16_of_transpose_conv_3d(qops_check *c) {

@@ -6411,7 +6411,8 @@ QOPS_COLD void qops_master_if_dynamic_of_expand_dims(qops_check *c) {
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
       qops_master_any_83fb3c55(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1058c9e, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when axes is given");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when axes is giv"
+      "en");
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
       qops_master_any_55fba3b0(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e03b3c, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
@@ -6498,8 +6499,8 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
       (qops_not_reduced(c, c->in[0].tensor, c->out[0].tensor, qops_values(c, 1 /* axes */, NULL, -1), 0.0) ||
       qops_master_any_8f0939c8(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x12224e2, "master/ExpandDims/out0/shape", "out[0]", "corrected",
-      "the op's definition needs in[0] to have the dimensions of out[0] that axes does not list and dimensi"
-      "on each value of axes of out[0] to be 1 when axes is given");
+      "the op's definition needs in[0] to have the dimensions of out[0] that axes does not list and the dim"
+      "ension of out[0] at each value of axes to be 1 when axes is given");
   if (c->any_dynamic) qops_master_if_dynamic_of_expand_dims(c);
 }
 
@@ -11120,7 +11121,8 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_mean(qops_check *c) {
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
       qops_master_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x144910a, "master/ReduceMean/out0/dynamic", "out[0]", "corrected",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when keep_dims is 1");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when keep_dims i"
+      "s 1");
 }
 
 QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
@@ -11344,7 +11346,8 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_sum(qops_check *c) {
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
       qops_master_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x10049e2, "master/ReduceSum/out0/dynamic", "out[0]", "corrected",
-      "the op's definition needs dimension each value of axes of out[0] to be fixed when keep_dims is 1");
+      "the op's definition needs the dimension of out[0] at each value of axes to be fixed when keep_dims i"
+      "s 1");
 }
 
 QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
@@ -12849,7 +12852,7 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
       qops_master_any_f566576c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x17e3dc8, "master/Squeeze/axes/shape", "axes", "documented",
-      "the op's definition needs dimension each value of axes of in[0] to be 1");
+      "the op's definition needs the dimension of in[0] at each value of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
       qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x14bb95f, "master/Squeeze/axes/shape", "axes", "documented",

@@ -50,6 +50,7 @@ def full_text(diff: Diff, quotes: Mapping[str, str]) -> Iterator[str]:
     yield from filter(
         None, (heading(diff), inheritance(diff), lacking_solver(diff), sampling(diff))
     )
+    breaking = sum(change.impact == "breaking" for change in diff.changes)
     if diff.nodes is not None:
         yield from ("", f"Nodes whose verdict changes ({len(diff.nodes)})")
         for node in diff.nodes:
@@ -57,6 +58,8 @@ def full_text(diff: Diff, quotes: Mapping[str, str]) -> Iterator[str]:
             yield from (f"      {finding}" for finding in node.findings)
     for section in sections(diff, quotes):
         yield from ("", f"{section.title} ({section.size})")
+        if section.title == "Breaking" and (more := breaking - int(section.size)):
+            yield f"  {more} more below, among what is newly documented or first measured"
         for row in section.rows:
             yield from _lines(row)
             if row.witness:

@@ -57,6 +57,8 @@ def _compared(change: Change, old: str, new: str) -> Entry:
         old=change.old,
         new=change.new,
         evidence=change.evidence,
+        old_words=change.old_words,
+        new_words=change.new_words,
     )
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from qnnspec.emit.lookups import Lookups
 from qnnspec.model.evidence import Evidence, RefusedAt, latest
-from qnnspec.model.expression import UNSEEN, calls
+from qnnspec.model.expression import UNSEEN, Name, call, calls
 from qnnspec.model.links import section_url
 from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition, Operand, SupplementPage
 from qnnspec.model.spec import OpSpec, Rule, Spec, Support
@@ -47,10 +47,14 @@ class RuleSheet(Struct, frozen=True):
     words: str  # the message, for a list that says whose rules they are
 
     @property
+    def basis(self) -> str:
+        """Its evidence, and where it is enforced if that is not in validating."""
+        return "; ".join(filter(None, [self.evidence, _ENFORCEMENT[self.refused_at]]))
+
+    @property
     def remark(self) -> str:
         """What a reader should know beyond the rule. Nothing, for one that is only documented."""
-        words = [self.evidence * (self.evidence != "documented"), _ENFORCEMENT[self.refused_at]]
-        return "; ".join(filter(None, words))
+        return self.basis.removeprefix("documented").removeprefix("; ")
 
 
 def merged(rules: Iterable[RuleSheet]) -> list[tuple[RuleSheet, str]]:
@@ -182,12 +186,19 @@ def _operand(operand: Operand, defined: bool) -> OperandSheet:
 
 
 def _rules(rules: Iterable[Rule], op: OpDefinition, spec: Spec) -> list[RuleSheet]:
-    """Those that the signature itself shows are left out, as are those on later encodings."""
+    """Those that the signature itself shows are left out, as are those on later encodings,
+    and the doubt about a newer parameter where a rule is known to keep it at its default."""
+    rules = list(rules)
+    fixed = {
+        rule.operand
+        for rule in rules
+        if rule.configuration == ALL and rule.expr == call("is_default", Name(rule.operand))
+    }
     return [
         _rule(rule, op, spec)
         for rule in rules
         if (rule.origin != "signature" or (rule.page != "master" and rule.kind == "dynamic"))
-        and not (rule.origin == "newer" and calls(rule.expr, "encoding"))
+        and not (rule.origin == "newer" and (rule.operand in fixed or calls(rule.expr, "encoding")))
     ]
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from qnnspec.diff.change import IMPACTS
 from qnnspec.diff.timeline import history
 from qnnspec.emit.environment import environment
 from qnnspec.emit.lookups import lookups
@@ -68,9 +69,9 @@ def render_matrix(specs: list[Spec], heading: str) -> str:
 
 
 def _since(previous: str | None, entries: Iterable[Entry]) -> list[Entry]:
-    return [
-        each for each in entries if previous and version_key(each.release) > version_key(previous)
-    ]
+    """The gravest first, and the vendor's own entries last."""
+    found = (e for e in entries if previous and version_key(e.release) > version_key(previous))
+    return sorted(found, key=lambda entry: (*IMPACTS, None).index(entry.impact))
 
 
 def _data(specs: list[Spec], rows: list[Row]) -> dict[str, Any]:

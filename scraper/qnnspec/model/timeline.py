@@ -16,3 +16,5 @@ class Entry(Struct, frozen=True):
     old: tuple[str, ...] = ()  # the rules, datatypes or values on each side, which `summary` tells
     new: tuple[str, ...] = ()
     evidence: Evidence = "documented"
+    old_words: tuple[str, ...] = ()  # the rules on each side, as `summary` words them after a colon
+    new_words: tuple[str, ...] = ()

@@ -24,7 +24,7 @@ _STATES = {
     "given": ("given", "left out"),
     "has_dynamic": ("of a dynamic shape", "of a fixed shape"),
     "sparse": ("sparse", "dense"),
-    "impl_generated": ("quantized by the backend", "given a scale and an offset"),
+    "impl_generated": ("quantized by the backend", "unquantized or given a scale and an offset"),
 }
 
 

@@ -153,6 +153,8 @@ class Terms:
                 return f"the {_ORDINALS[index]} {noun} of {self.term(whole)}"
             case ("-", 0, back):
                 return f"{noun} {self.factor(back, 2)} from the end of {self.term(whole)}"
+            case tuple() if self.term(index).startswith("each "):
+                return f"the {noun} of {self.term(whole)} at {self.term(index)}"
             case str() if len(index) > 1:
                 return f"the {noun} of {self.term(whole)} at {index}"
         return f"{noun} {self.factor(index, 2)} of {self.term(whole)}"

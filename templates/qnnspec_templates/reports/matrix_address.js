@@ -27,9 +27,10 @@ function setControls() {
 }
 
 function drawSheet() {
-  const [op, page] = [address().get("op"), address().get("page")];
+  const op = data.ops.find(({ name }) => bare(name) === bare(address().get("op") ?? ""))?.name;
+  const page = address().get("page")?.toLowerCase();
+  if (!op) return details.close();
   const template = byId(`op-${op}`);
-  if (!template) return details.close();
   byId("title").textContent = op;
   sheet.replaceChildren(template.content.cloneNode(true));
   const isAsked = (node) => node.dataset.page === page;

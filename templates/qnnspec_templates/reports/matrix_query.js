@@ -41,6 +41,8 @@ function cellOf(op, backend, release, state) {
   return { listed: cell.listed, evidence: cell.evidence, first, names, answer };
 }
 
+const isComparison = (state) => Boolean(state.has) && ((state.lacks || state.has) !== state.has || state.has_in !== state.lacks_in);
+
 function sides(state) {
   const label = (backend, release) => backend.toUpperCase() + (state.has_in === state.lacks_in ? "" : ` ${release}`);
   const other = state.lacks || state.has;
@@ -76,7 +78,7 @@ function withDatatype(op, state) {
 
 function groupTitles(state) {
   const what = state.datatype ? ` for ${state.datatype}` : "";
-  if (!state.has) return ["", "", `Not known${what}: no backend is known to take it, but one may`];
+  if (!isComparison(state)) return ["", "", `Not known${what}: no backend is known to take it, but one may`];
   const [a, b] = sides(state).map((side) => side.label);
   return [`On ${a} but not on ${b}${what}`, `On both, but ${a} takes more datatypes`, `Not known${what}`];
 }
@@ -96,7 +98,7 @@ function query(state) {
   const matches = data.ops.map((op) => ({ op, ...match(op, key, exactOnly) })).filter((each) => "rank" in each);
   const groups = groupTitles(state).map((title) => ({ title, rows: [] }));
   for (const { op, why } of matches.sort((a, b) => a.rank - b.rank)) {
-    const place = state.changed && !op.changed.length ? null : (state.has ? compare : withDatatype)(op, state);
+    const place = state.changed && !op.changed.length ? null : (isComparison(state) ? compare : withDatatype)(op, state);
     if (place) groups[place[0]].rows.push({ op, why: [why, place[1]].filter(Boolean).join("; ") });
   }
   const shown = groups.reduce((sum, group) => sum + group.rows.length, 0);
@@ -104,11 +106,11 @@ function query(state) {
   if (onnx && !data.ops.some(isExact))
     notes.push(
       `The vendor's converter takes ONNX's ${onnx}, but no table says which QNN ops it becomes, if any.` +
-        " `qnnspec check model.onnx` answers for a real model.",
+        " “qnnspec check model.onnx” answers for a real model.",
     );
   else if (!matches.length) notes.push(`No QNN op, and no framework's op in the vendor's tables, is named like “${state.search}”.`);
-  if (state.has && !state.lacks && state.has_in === state.lacks_in) notes.push("Choose another backend or release to compare with.");
-  else if (matches.length && !shown) notes.push("No op fits the filters.");
-  if (state.has) notes.push(...ageNotes(state));
+  if (state.has && !isComparison(state)) notes.push("Choose another backend or release to compare with.");
+  if (matches.length && !shown) notes.push(key ? `${matches[0].op.name} matches the search, but the other filters leave it out.` : "No op fits the filters.");
+  if (isComparison(state)) notes.push(...ageNotes(state));
   return { groups: groups.filter((group) => group.rows.length), shown, message: notes.join(" ") };
 }

@@ -16,14 +16,28 @@ function button(page, changed, ...children) {
   return made;
 }
 
-function drawCell(op, backend, state) {
-  const cell = cellOf(op, backend, newest, state);
+function cellParts(op, backend, release, state) {
+  const cell = cellOf(op, backend, release, state);
   const datatypes = cell.first ? short(cell.first) || "none on this chip" : "not stated";
   const text = cell.listed ? datatypes : cell.listed === null ? "?" : "–";
   const mark = EVIDENCE_MARKS[cell.evidence];
   const className = cell.answer ? "listed" : cell.answer === null ? "unsure" : "absent";
   const title = cell.listed === null ? "not known" : cell.evidence;
-  return element("td", { className, title }, button(backend, op.changed.includes(backend), text, mark && element("sup", {}, mark)));
+  return [{ className, title }, text, mark && element("sup", {}, mark)];
+}
+
+// A backend that is compared in an earlier release has a line for each release asked about.
+function drawCell(op, backend, state) {
+  const compared = isComparison(state) ? sides(state).filter((side) => side.backend === backend) : [];
+  if (compared.every((side) => side.release === newest)) {
+    const [look, ...content] = cellParts(op, backend, newest, state);
+    return element("td", look, button(backend, op.changed.includes(backend), ...content));
+  }
+  const lines = compared.map(({ release }) => {
+    const [{ className, title }, ...content] = cellParts(op, backend, release, state);
+    return element("span", { className: `dated ${className}`, title }, element("small", {}, `${release}: `), ...content);
+  });
+  return element("td", {}, button(backend, false, ...lines));
 }
 
 // A narrow column breaks a name between its words.
@@ -39,7 +53,7 @@ function drawRow({ op, why }, state) {
 
 function drawTable(state) {
   const { groups, shown, message } = query(state);
-  const aside = data.backends.map((backend) => Boolean(state.has) && backend !== state.has && backend !== state.lacks);
+  const aside = data.backends.map((backend) => isComparison(state) && backend !== state.has && backend !== state.lacks);
   const bodies = groups.map(({ title, rows }) => {
     const words = element("span", {}, `${title} (${rows.length})`);
     const heading = element("th", { colSpan: data.backends.length + 1, scope: "rowgroup" }, words);
