@@ -5,15 +5,36 @@ import subprocess
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
 import qnn_ops
 from conftest import ROOT, SANITIZERS
-from qnnspec.model.config import Config
+from qnnspec.model.config import Config, TensorConfig
+from qnnspec.model.datatypes import DATATYPES
 from qnnspec.model.names import BACKENDS
+from qnnspec.model.spec import Rule
 from qnnspec.release.load import load_spec
 from qnnspec.release.store import Store
+from qnnspec.rules.notation import parse
+from qnnspec.validators.memory import from_spec
 from random_configs import random_config
 from recorded import SETS, recorded
+
+SOURCE = ROOT / "tests/c/differential.c"
+
+# What a user's corrections may hold, and no page does.
+ODD_RULES = [
+    "all(i < 3 for i in range(shape(in[0])[0], 4))",
+    "any(i < 3 for i in range(shape(in[0])[0], shape(in[0])[0] + 2))",
+    "all(i > 0 for i in range(0 - shape(in[0])[0]))",
+    "all(not sparse(in[i]) for i in range(0.5, inputs))",
+    "all(rank(in[0]) == 1 for i in range(inputs))",
+    "all(shape(in[0])[0 - i] != 2 for i in range(1, 3))",
+    "shape(in[0])[0] in {1, 61, 62, 63, 64}",
+    "shape(in[0])[0] - 3 not in {-2, -1, 58}",
+    "shape(in[0])[0] / 2 in {0.5, 31, 2147483647}",
+    "shape(in[0])[0] not in {2, 2147483647}",
+]
 
 
 @pytest.fixture(scope="module")
@@ -22,14 +43,19 @@ def spec():
 
 
 @pytest.fixture(scope="module")
-def driver(program, tmp_path_factory):
-    binary = tmp_path_factory.mktemp("c") / "differential"
-    flags = ["-std=c99", *SANITIZERS]
-    source = ROOT / "tests/c/differential.c"
-    subprocess.run(
-        [program("cc"), *flags, "-I", qnn_ops.include_dir(), source, "-o", binary], check=True
-    )
-    return binary
+def build(program, tmp_path_factory):
+    def driver(headers):
+        binary = tmp_path_factory.mktemp("c") / "differential"
+        flags = ["-std=c99", "-Wall", "-Werror", *SANITIZERS, "-I", headers]
+        subprocess.run([program("cc"), *flags, SOURCE, "-o", binary], check=True)
+        return binary
+
+    return driver
+
+
+@pytest.fixture(scope="module")
+def driver(build):
+    return build(qnn_ops.include_dir())
 
 
 def array(values):
@@ -120,4 +146,22 @@ def test_random_configs_of_every_op(driver, newest, spec, backend):
     ]
     cases.append((Config("NoSuchOp", (), (), {}), backend, None))
     verdicts = compare(driver, newest, cases)
+    assert min(verdicts[verdict] for verdict in qnn_ops.Verdict) > 20
+
+
+def test_rules_that_no_page_has(build, c_headers, spec):
+    """Each is on an op of its own, so that a broken rule hides no undecided one."""
+    relu, ops = spec.ops["Relu"], {}
+    for number, text in enumerate(ODD_RULES):
+        name = f"Odd{number}"
+        gpu = replace(relu.backends["gpu"], rules=(Rule("gpu", name, "", "shape", parse(text)),))
+        own = {"definition": replace(relu.definition, name=name), "rules": ()}
+        backends = dict.fromkeys(BACKENDS, gpu)
+        ops[name] = replace(relu, name=name, member=name.upper(), backends=backends, **own)
+    odd = replace(spec, ops=ops, pages={})
+    sizes = [1, 2, 3, 61, 62, 64, 65, 10**9 + 1, 2**31 - 1, 2**32 - 2, None]
+    shapes = [shape for size in sizes for shape in ((size,), (size, 5))]
+    tensors = [(TensorConfig(DATATYPES["FLOAT_32"], shape),) for shape in shapes]
+    cases = [(Config(name, x, x, {}), "gpu", None) for name in ops for x in tensors]
+    verdicts = compare(build(c_headers(odd)), from_spec(odd, ["gpu"]), cases)
     assert min(verdicts[verdict] for verdict in qnn_ops.Verdict) > 20

@@ -18,6 +18,7 @@ from qnnspec.diff.change import Change, Diff, NodeChange
 from qnnspec.diff.compare import compare
 from qnnspec.diff.fields import diff_fields
 from qnnspec.diff.markdown import markdown_report
+from qnnspec.diff.text import full_text
 from qnnspec.diff.timeline import history
 from qnnspec.release.load import load_spec
 from qnnspec.validators.memory import from_spec
@@ -31,6 +32,14 @@ def spec(release):
 @cache
 def diff(old, new):
     return compare(spec(old), spec(new))
+
+
+def test_the_breaking_section_accounts_for_the_headings_count():
+    documented = Change("breaking", "rule-added", "htp", "Elu", "", "", newly_documented="support")
+    changes = Change("breaking", "op-removed", "gpu", "Relu", "", "is gone"), documented
+    lines = list(full_text(Diff("1.0", "2.0", changes, {}), {}))
+    assert "2 breaking" in lines[0]
+    assert lines[lines.index("Breaking (1)") + 1].startswith("  1 more below")
 
 
 def test_the_gpu_page_from_2_35_to_2_39():

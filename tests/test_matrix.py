@@ -139,11 +139,11 @@ def test_compared_releases_show_their_own_cells(page):
 
 
 def test_a_changed_rule_stands_under_its_headline(page, html):
-    page.goto(html.as_uri() + "#op=fullyconnected&page=GPU")
-    change = page.locator("#sheet section").first.locator(".change details")
-    expect(change.locator("summary")).to_contain_text("out[0] gains a datatype rule")
+    page.goto(html.as_uri() + "#op=relu&page=HTP")
+    change = page.locator("#sheet section").first.locator(".change", has_text="a chip rule")
+    expect(change.locator("summary")).to_contain_text("Relu gains a chip rule")
     expect(change.locator("dt")).to_have_text(["now"])
-    expect(change.locator("dd")).to_have_text(["dtype(out[0]) == dtype(in[0])"])
+    expect(change.locator("dd")).to_contain_text("FLOAT_16")
 
 
 def test_a_parameter_that_must_keep_its_default_is_not_in_doubt_too(page):

@@ -12,71 +12,56 @@ static const double qops_cpu_default_74a715e0[] = {1.0, 1.0, 1.0, 1.0};
 static const double qops_cpu_default_ee953f7e[] = {1.0, 1.0};
 
 QOPS_INLINE int qops_cpu_all_185e1548(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (!(qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0) || qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0))) return 0;
   }
   return 1;
 }
 
-QOPS_INLINE int qops_cpu_all_acd6feeb(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_all_30f7bd92(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!(qops_eq(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        0 /* axes */, NULL, -1), i_))))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (!(qops_eq(c, qops_dimension(c->in[0].tensor, step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 0 /* axes */, NULL, -1), step)))))) return 0;
   }
   return 1;
 }
 
-QOPS_INLINE int qops_cpu_any_0765f9d1(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
-  }
-  return 0;
-}
-
 QOPS_INLINE int qops_cpu_any_0b1e1eb7(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_1159de0f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_0e7cfc21(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), step))))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_12c05f32(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->out[0].tensor, i_), 1.0) &&
@@ -85,23 +70,12 @@ QOPS_INLINE int qops_cpu_any_12c05f32(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_23f0342b(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_updateable(qops_in(c, i_)), 0)) return 1;
-  }
-  return 0;
-}
-
 QOPS_INLINE int qops_cpu_any_2a2bc7c4(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0) &&
         (qops_ge(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
         qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0)) &&
@@ -114,46 +88,57 @@ QOPS_INLINE int qops_cpu_any_2a2bc7c4(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_45b1204e(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_2f439e80(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[2].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        1 /* axes */, NULL, -1), i_)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_sparse(qops_out(c, step)), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_4c652b9d(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_2f9bb929(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)), 0) &&
+        qops_eq(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, step), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_558c54bd(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_356b21bc(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_sparse(qops_out(c, i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_562863eb(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_updateable(qops_in(c, step)), 0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_662c643d(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[0].tensor, i_), 1.0) &&
@@ -163,36 +148,22 @@ QOPS_INLINE int qops_cpu_any_662c643d(qops_check *c, double start, double stop) 
 }
 
 QOPS_INLINE int qops_cpu_any_6af9d78b(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_6f025064(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
-        -1), i_)), 1.0)) return 1;
-  }
-  return 0;
-}
-
 QOPS_INLINE int qops_cpu_any_76ded8a8(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[2].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[1].tensor, i_), 1.0) &&
@@ -202,11 +173,11 @@ QOPS_INLINE int qops_cpu_any_76ded8a8(qops_check *c, double start, double stop) 
 }
 
 QOPS_INLINE int qops_cpu_any_7b5d1a63(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[0].tensor, i_), 1.0) &&
@@ -215,12 +186,57 @@ QOPS_INLINE int qops_cpu_any_7b5d1a63(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_a3b2bc0b(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_82540457(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_8d0adbd8(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+        1.0, qops_dimension(c->in[0].tensor, step)))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_8d43f1d6(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_9277f39e(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), step))))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_a3b2bc0b(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[1].tensor, i_), 1.0) &&
@@ -229,34 +245,47 @@ QOPS_INLINE int qops_cpu_any_a3b2bc0b(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_aa1bc26d(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_a96bf00c(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_sparse(qops_in(c, i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
+        -1), step)), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_cpu_any_b5e4117c(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 0 /* axes */, NULL, -1), step))))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_c3ad44a9(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->in[2].tensor, i_), 0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_c49f3451(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[2].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[2].tensor, i_), 1.0) &&
@@ -265,72 +294,34 @@ QOPS_INLINE int qops_cpu_any_c49f3451(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_cc865cf0(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_cpu_any_d0a85123(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
-        qops_eq(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, i_), 1.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_cpu_any_d41f67c7(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[1].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        1 /* axes */, NULL, -1), i_)))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_cpu_any_e38fa2d5(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        0 /* axes */, NULL, -1), i_)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_sparse(qops_in(c, step)), 0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_cpu_any_e81929c8(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_cpu_any_fad5a151(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
-        1.0, qops_dimension(c->in[0].tensor, i_)))) return 1;
-  }
-  return 0;
-}
-
 QOPS_INLINE int qops_cpu_any_fd15ea60(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
   }
   return 0;
@@ -425,7 +416,7 @@ QOPS_COLD void qops_cpu_if_marked_of_argmax(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_argmax(qops_check *c) {
   (void)c;
   if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
-      qops_cpu_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_cpu_any_8d0adbd8(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "cpu/Argmax/keep_dims/value", "keep_dims", "measured", "validate",
       "CPU needs keep_dims to be other than the last axis of in[0] when dimension i of out[0] is other than"
       " what follows from axis and the shape of in[0], for some axis i of in[0]" QOPS_CPU_AGE);
@@ -476,7 +467,7 @@ QOPS_COLD void qops_cpu_if_marked_of_argmin(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_argmin(qops_check *c) {
   (void)c;
   if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
-      qops_cpu_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_cpu_any_8d0adbd8(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "cpu/Argmin/keep_dims/value", "keep_dims", "measured", "validate",
       "CPU needs keep_dims to be other than the last axis of in[0] when dimension i of out[0] is other than"
       " what follows from axis and the shape of in[0], for some axis i of in[0]" QOPS_CPU_AGE);
@@ -528,10 +519,10 @@ static const qops_override qops_cpu_overrides_axis_aligned_bbox_transform[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_axis_aligned_bbox_transform(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/AxisAlignedBboxTransform/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/AxisAlignedBboxTransform/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -539,10 +530,10 @@ QOPS_COLD void qops_cpu_if_marked_of_axis_aligned_bbox_transform(qops_check *c) 
 QOPS_INLINE void qops_cpu_fp32_of_axis_aligned_bbox_transform(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_len(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4)), 4.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 1.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 2.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 3.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 1), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 2), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* weights */, qops_cpu_default_74a715e0, 4), 3), 1.0))
     qops_fail(c, "cpu/AxisAlignedBboxTransform/weights/default", "weights", "documented", "never",
       "CPU (FP32) needs weights to be [1, 1, 1, 1] (its default)" QOPS_CPU_AGE);
 }
@@ -647,7 +638,7 @@ static const qops_override qops_cpu_overrides_batch_permutation[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_batch_permutation(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/BatchPermutation/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -670,7 +661,7 @@ QOPS_INLINE void qops_cpu_op_batch_permutation(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/BatchPermutation/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_static(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), 1.0))
+  if (qops_ne(c, qops_static(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0), 1.0))
     qops_fail(c, "cpu/BatchPermutation/in1/static", "in[1]", "measured", "validate",
       "CPU needs in[1] not to be static when dimension 0 of in[1] is other than 1" QOPS_CPU_AGE);
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
@@ -780,10 +771,10 @@ static const qops_override qops_cpu_overrides_bbox_transform[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_bbox_transform(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/BboxTransform/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/BboxTransform/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -866,7 +857,7 @@ static const qops_override qops_cpu_overrides_box_with_nms_limit[] = {
 
 QOPS_INLINE void qops_cpu_in0_of_box_with_nms_limit(qops_check *c) {
   (void)c;
-  if (qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))
+  if (qops_lt(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->out[0].tensor, -1)))
     qops_fail(c, "cpu/BoxWithNmsLimit/in0/shape", "in[0]", "measured", "build",
       "CPU needs the last dimension of in[0] to be at least 2 times the last dimension of out[0]" QOPS_CPU_AGE);
 }
@@ -890,7 +881,7 @@ QOPS_INLINE void qops_cpu_iou_threshold_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_eq(c, qops_given(c->in[3].tensor), 0) &&
       qops_among(qops_scalar_bit(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), ~(QOPS_AT(0 /* HARD */))) &&
       qops_lt(c, qops_scalar(c, 4 /* iou_threshold */, QOPS_UNKNOWN), 0.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[1].tensor, 1)))
     qops_fail(c, "cpu/BoxWithNmsLimit/iou_threshold/value", "iou_threshold", "measured", "validate",
       "CPU needs iou_threshold to be at least 0 when nms_kernel_method is other than HARD and out[4] is giv"
       "en and in[3] is left out and dimension 1 of out[0] is other than dimension 1 of in[1]" QOPS_CPU_AGE);
@@ -936,7 +927,7 @@ QOPS_INLINE void qops_cpu_score_threshold_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_eq(c, qops_given(c->in[3].tensor), 0) &&
       qops_among(qops_scalar_bit(c, 0 /* nms_kernel_method */, QOPS_UNKNOWN), QOPS_AT(2 /* GAUSSIAN */)) &&
       qops_ge(c, qops_scalar(c, 2 /* score_threshold */, 0.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[1].tensor, 1)))
     qops_fail(c, "cpu/BoxWithNmsLimit/score_threshold/value", "score_threshold", "measured", "validate",
       "CPU needs score_threshold to be less than 1 when nms_kernel_method is GAUSSIAN and out[4] is given a"
       "nd in[3] is left out and dimension 1 of out[0] is other than dimension 1 of in[1]" QOPS_CPU_AGE);
@@ -948,10 +939,10 @@ QOPS_INLINE void qops_cpu_score_threshold_of_box_with_nms_limit(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_box_with_nms_limit(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/BoxWithNmsLimit/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/BoxWithNmsLimit/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -1244,7 +1235,7 @@ static const qops_override qops_cpu_overrides_collect_rpn_proposals[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_collect_rpn_proposals(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/CollectRpnProposals/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -1322,10 +1313,10 @@ static const qops_override qops_cpu_overrides_combined_nms[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_combined_nms(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/CombinedNms/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/CombinedNms/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -1380,7 +1371,7 @@ static const qops_override qops_cpu_overrides_concat[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_concat(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Concat/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -1514,7 +1505,7 @@ static const qops_override qops_cpu_overrides_conv_1d[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_conv_1d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Conv1d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -1732,14 +1723,14 @@ QOPS_INLINE void qops_cpu_int8_of_conv_3d(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_conv_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_eq(c, qops_scalar(c, 2 /* group */, 1.0),
-      qops_dimension(c->in[2].tensor, -1.0)) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 4.0)))
+      qops_dimension(c->in[2].tensor, -1)) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 4)))
     qops_fail(c, "master/Conv3d/in2/shape", "in[2]", "documented", "build",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1]) when grou"
       "p is the last dimension of the bias");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_scalar(c, 2 /* group */, 1.0),
-      qops_dimension(c->in[2].tensor, -1.0)) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 4.0)))
+      qops_dimension(c->in[2].tensor, -1)) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 4)))
     qops_fail(c, "master/Conv3d/in2/shape", "in[2]", "documented", "validate",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1]) when grou"
       "p is other than the last dimension of the bias");
@@ -1883,7 +1874,7 @@ static const qops_override qops_cpu_overrides_correlation_1d[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_correlation_1d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Correlation1D/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -1970,7 +1961,7 @@ static const qops_override qops_cpu_overrides_crop_and_resize[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_crop_and_resize(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/CropAndResize/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -1987,35 +1978,35 @@ QOPS_INLINE void qops_cpu_op_crop_and_resize(qops_check *c) {
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs each value of resize_dims to be at least 1" QOPS_CPU_AGE);
   if (qops_among(c->in[2].dtype, QOPS_BIT_INT_32) && qops_lt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0),
-      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, -1), -1.0)))
+      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when the batch indices (in[2]) are INT_"
       "32 and extrapolation_value is less than 1" QOPS_CPU_AGE);
   if (qops_gt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 0.0) &&
       qops_lt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, -1), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when extrapolation_value is more than 0"
       " and extrapolation_value is less than 1" QOPS_CPU_AGE);
   if (qops_gt(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 2.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, -1), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when extrapolation_value is more than 2" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 2 /* extrapolation_value */), 0) &&
       qops_among(qops_scalar_bit(c, 1 /* interpolation_mode */, 0.0), ~(QOPS_AT(0 /* BILINEAR */))) &&
       qops_le(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, -1), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when interpolation_mode is other than B"
       "ILINEAR and extrapolation_value is given and extrapolation_value is at most 1" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* interpolation_mode */), 0) &&
       qops_among(qops_scalar_bit(c, 1 /* interpolation_mode */, 0.0), QOPS_AT(0 /* BILINEAR */)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, -1), -1.0)))
+      qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when interpolation_mode is BILINEAR and"
       " interpolation_mode is given" QOPS_CPU_AGE);
@@ -2023,12 +2014,12 @@ QOPS_INLINE void qops_cpu_op_crop_and_resize(qops_check *c) {
     qops_fail(c, "cpu/CropAndResize/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   if (qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL,
-      -1), 0.0), qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), -1.0)))
+      -1), 0), qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when in[0] is static" QOPS_CPU_AGE);
   if (qops_ne(c, qops_static(c->in[1].tensor), 0) && qops_le(c, qops_scalar(c, 2 /* extrapolation_value */, 0.0),
-      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* resize_dims */, NULL, -1), -1.0)))
+      1.0) && qops_ne(c, qops_at(qops_values(c, 0 /* resize_dims */, NULL, -1), 0), qops_at(qops_values(c,
+      0 /* resize_dims */, NULL, -1), -1)))
     qops_fail(c, "cpu/CropAndResize/resize_dims/value", "resize_dims", "measured", "validate",
       "CPU needs resize_dims[0] to be the last value of resize_dims when the boxes (in[1]) are static and e"
       "xtrapolation_value is at most 1" QOPS_CPU_AGE);
@@ -2171,7 +2162,7 @@ static const qops_override qops_cpu_overrides_depth_wise_conv_1d[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_depth_wise_conv_1d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/DepthWiseConv1d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -2267,7 +2258,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_depth_wise_conv_2d(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_depth_wise_conv_2d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/DepthWiseConv2d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -2278,7 +2269,7 @@ QOPS_COLD void qops_cpu_if_marked_of_depth_wise_conv_2d(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_depth_wise_conv_2d(qops_check *c) {
   (void)c;
   if (qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -1)), 0.0))
     qops_fail(c, "cpu/DepthWiseConv2d/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the weights to be a multiple of the last dimension of in[0] when the"
       " last dimension of in[0] is fixed" QOPS_CPU_AGE);
@@ -2448,10 +2439,10 @@ QOPS_INLINE void qops_cpu_in1_of_detection_output(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_detection_output(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/DetectionOutput/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/DetectionOutput/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -2510,7 +2501,7 @@ static const qops_override qops_cpu_overrides_distribute_fpn_proposals[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_distribute_fpn_proposals(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/DistributeFpnProposals/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -2665,7 +2656,7 @@ static const qops_override qops_cpu_overrides_element_wise_and[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_and(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseAnd/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -2826,7 +2817,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_binary(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_binary(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseBinary/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3036,7 +3027,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_divide(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_divide(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseDivide/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3076,7 +3067,7 @@ static const qops_override qops_cpu_overrides_element_wise_equal[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_equal(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3217,7 +3208,7 @@ static const qops_override qops_cpu_overrides_element_wise_floor_div[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_floor_div(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseFloorDiv/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3258,7 +3249,7 @@ static const qops_override qops_cpu_overrides_element_wise_fmod[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_fmod(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseFmod/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3300,7 +3291,7 @@ static const qops_override qops_cpu_overrides_element_wise_greater[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_greater(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseGreater/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3350,7 +3341,7 @@ static const qops_override qops_cpu_overrides_element_wise_greater_equal[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_greater_equal(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseGreaterEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3396,7 +3387,7 @@ static const qops_override qops_cpu_overrides_element_wise_less[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_less(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseLess/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3442,7 +3433,7 @@ static const qops_override qops_cpu_overrides_element_wise_less_equal[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_less_equal(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseLessEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3542,7 +3533,7 @@ static const qops_override qops_cpu_overrides_element_wise_maximum[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_maximum(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMaximum/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3596,7 +3587,7 @@ static const qops_override qops_cpu_overrides_element_wise_minimum[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_minimum(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMinimum/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3649,7 +3640,7 @@ static const qops_override qops_cpu_overrides_element_wise_mod[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_mod(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMod/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3710,7 +3701,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_multiply(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_multiply(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseMultiply/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3930,7 +3921,7 @@ static const qops_override qops_cpu_overrides_element_wise_not_equal[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_not_equal(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseNotEqual/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -3974,7 +3965,7 @@ static const qops_override qops_cpu_overrides_element_wise_or[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_or(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseOr/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -4033,7 +4024,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_power(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_power(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWisePower/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -4206,7 +4197,7 @@ static const qops_override qops_cpu_overrides_element_wise_select[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_select(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseSelect/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -4397,7 +4388,7 @@ static const qops_override qops_cpu_overrides_element_wise_squared_difference[] 
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_squared_difference(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseSquaredDifference/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -4528,7 +4519,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_element_wise_subtract(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_subtract(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseSubtract/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -4662,7 +4653,7 @@ static const qops_override qops_cpu_overrides_element_wise_xor[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_element_wise_xor(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ElementWiseXor/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -4807,12 +4798,12 @@ QOPS_COLD void qops_cpu_if_dynamic_of_expand_dims(qops_check *c) {
       "CPU needs dimension 3 of in[0] to be fixed when the rank of in[0] is other than 5 and dimension 2 of"
       " out[0] is dynamic and dimension 1 of in[0] is fixed" QOPS_CPU_AGE);
   if (qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -3.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs the third last dimension of out[0] to be fixed when the second last dimension of out[0] is"
       " other than the second last dimension of in[0] and the second last dimension of in[0] is fixed" QOPS_CPU_AGE);
   if (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "cpu/ExpandDims/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be fixed when dimension 1 of out[0] is other than dimension 1 of "
       "in[0] and dimension 0 of in[0] is fixed" QOPS_CPU_AGE);
@@ -4893,7 +4884,7 @@ static const qops_override qops_cpu_overrides_extract_glimpse[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_extract_glimpse(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ExtractGlimpse/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5066,7 +5057,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_fully_connected(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_fully_connected(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/FullyConnected/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5083,8 +5074,8 @@ QOPS_INLINE void qops_cpu_op_fully_connected(qops_check *c) {
       "[0] is more than 1 and keep_dims is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
       qops_le(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
-      qops_dimension(c->in[1].tensor, 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
+      qops_dimension(c->in[1].tensor, 1))))
     qops_fail(c, "master/FullyConnected/out0/shape", "out[0]", "corrected", "never",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of out[0] is at most 1 and the rank of in[0] is more t"
@@ -5097,8 +5088,8 @@ QOPS_INLINE void qops_cpu_op_fully_connected(qops_check *c) {
       " rank of in[0] is more than 1 and keep_dims is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
       qops_gt(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
-      qops_dimension(c->in[1].tensor, 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
+      qops_dimension(c->in[1].tensor, 1))))
     qops_fail(c, "master/FullyConnected/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of out[0] is more than 1 and the rank of in[0] is more"
@@ -5173,7 +5164,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_gather(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_gather(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Gather/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5235,7 +5226,7 @@ static const qops_override qops_cpu_overrides_gather_elements[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_gather_elements(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GatherElements/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5301,7 +5292,7 @@ static const qops_override qops_cpu_overrides_gather_nd[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_gather_nd(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GatherNd/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5350,7 +5341,7 @@ QOPS_INLINE void qops_cpu_op_gather_nd(qops_check *c) {
   if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8) &&
       qops_ne(c, qops_rank(c->in[0].tensor), 5.0) && (qops_eq(c, qops_parameter_given(c, 0 /* batch_dims */), 0) ||
       qops_among(qops_scalar_bit(c, 0 /* batch_dims */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, -1.0)), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[1].tensor, -1)), 0.0))
     qops_fail(c, "cpu/GatherNd/out0/shape", "out[0]", "measured", "build",
       "CPU needs the last dimension of out[0] to be a multiple of the last dimension of the indices (in[1])"
       " when the indices (in[1]) are SFIXED_POINT_16 or SFIXED_POINT_8 and the rank of in[0] is other than "
@@ -5493,10 +5484,10 @@ QOPS_INLINE void qops_cpu_out2_of_generate_proposals(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_generate_proposals(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GenerateProposals/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/GenerateProposals/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -5608,7 +5599,7 @@ static const qops_override qops_cpu_overrides_grid_sample[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_grid_sample(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GridSample/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5679,7 +5670,7 @@ QOPS_INLINE void qops_cpu_quantization_of_group_norm(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_group_norm(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/GroupNorm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -5821,10 +5812,10 @@ QOPS_INLINE void qops_cpu_in13_of_gru(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_gru(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Gru/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/Gru/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -6002,10 +5993,10 @@ static const qops_override qops_cpu_overrides_heat_map_max_key_point[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_heat_map_max_key_point(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/HeatMapMaxKeyPoint/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -6089,39 +6080,39 @@ QOPS_COLD void qops_cpu_if_marked_of_im2_col(qops_check *c) {
 
 QOPS_INLINE void qops_cpu_op_im2_col(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL,
-      -1), -1.0)) && qops_eq(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), qops_rank(c->in[0].tensor)),
+  if (qops_ne(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), -1)) && qops_eq(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), qops_rank(c->in[0].tensor)),
       qops_len(qops_values(c, 1 /* stride */, NULL, -1))) &&
       (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2)), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1.0), 1.0)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
-      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
-      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2),
-      1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1), 1.0)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0), qops_at(qops_values(c,
+      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3), qops_at(qops_values(c, 0 /* kernel_size */,
+      NULL, -1), 1), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1))))
     qops_fail(c, "master/Im2Col/out0/shape", "out[0]", "corrected", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride, when stride[0] is other than the last value of stride and the "
       "number of values in stride that are less than the rank of in[0] is the length of stride and dilation"
       " is not [1, 1] (its default)");
-  if ((qops_eq(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), -1.0)) || qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1),
-      qops_rank(c->in[0].tensor)), qops_len(qops_values(c, 1 /* stride */, NULL, -1))) ||
+  if ((qops_eq(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), -1)) || qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), qops_rank(c->in[0].tensor)),
+      qops_len(qops_values(c, 1 /* stride */, NULL, -1))) ||
       (qops_eq(c, qops_len(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2)), 2.0) &&
-      qops_eq(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), 1.0) &&
-      qops_eq(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1.0), 1.0))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
-      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
-      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2),
-      1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
+      qops_eq(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0), 1.0) &&
+      qops_eq(c, qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1), 1.0))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0), qops_at(qops_values(c,
+      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3), qops_at(qops_values(c, 0 /* kernel_size */,
+      NULL, -1), 1), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1))))
     qops_fail(c, "master/Im2Col/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride, when stride[0] is the last value of stride, or the number of v"
@@ -6130,14 +6121,14 @@ QOPS_INLINE void qops_cpu_op_im2_col(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/Im2Col/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c, qops_dimension(c->in[0].tensor,
-      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
-      0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
-      -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2),
-      1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), qops_windows(c, qops_dimension(c->in[0].tensor,
+      1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0), qops_at(qops_values(c,
+      3 /* dilation */, qops_cpu_default_ee953f7e, 2), 0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0)) * qops_windows(c, qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3), qops_at(qops_values(c, 0 /* kernel_size */,
+      NULL, -1), 1), qops_at(qops_values(c, 3 /* dilation */, qops_cpu_default_ee953f7e, 2), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1))))
     qops_fail(c, "cpu/Im2Col/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from the shape of in[0], pad_amount, ker"
       "nel_size, dilation and stride" QOPS_CPU_AGE);
@@ -6175,7 +6166,7 @@ static const qops_override qops_cpu_overrides_image_projection_transform[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_image_projection_transform(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ImageProjectionTransform/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -6194,7 +6185,7 @@ QOPS_INLINE void qops_cpu_op_image_projection_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail(c, "cpu/ImageProjectionTransform/in1/rank", "in[1]", "measured", "validate",
       "CPU needs the rank of in[1] to be 2" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "cpu/ImageProjectionTransform/in1/shape", "in[1]", "measured", "build",
       "CPU needs dimension 0 of in[1] to be dimension 0 of in[0]" QOPS_CPU_AGE);
   if (c->any_marked) qops_cpu_if_marked_of_image_projection_transform(c);
@@ -6249,7 +6240,7 @@ QOPS_INLINE void qops_cpu_quantization_of_instance_norm(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_instance_norm(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/InstanceNorm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -6530,45 +6521,45 @@ QOPS_COLD void qops_cpu_if_marked_of_l2_pool_2d(qops_check *c) {
 
 QOPS_INLINE void qops_cpu_op_l2_pool_2d(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
+  if (qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when dimension 1 of out[0] is 1");
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) &&
       qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) &&
-      (qops_le(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
-      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0)) &&
-      qops_le(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
+      (qops_le(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)) ||
+      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0), 0.0)) &&
+      qops_le(c, qops_dimension(c->out[0].tensor, 0), qops_product(qops_shape(c->in[0].tensor))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when the last value of filter_size is other than 1 and either dimension "
       "3 of out[0] is at most dimension 3 of in[0], or pad_amount[0] is 0 and each value of filter_size is "
       "at least 1 and dimension 0 of out[0] is at most the number of elements of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when dimension 1 of out[0] is other than 1");
-  if ((qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
-      (qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0) &&
-      qops_gt(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0))) ||
+  if ((qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) ||
+      (qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0), 0.0) &&
+      qops_gt(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3))) ||
       qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) ||
-      qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor)))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
+      qops_gt(c, qops_dimension(c->out[0].tensor, 0), qops_product(qops_shape(c->in[0].tensor)))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0)))
     qops_fail(c, "master/L2Pool2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride, when the last value of filter_size is 1, or dimension 3 of out[0] is mor"
@@ -6577,17 +6568,17 @@ QOPS_INLINE void qops_cpu_op_l2_pool_2d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/L2Pool2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0)))
     qops_fail(c, "cpu/L2Pool2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from pad_amount, the shape of in[0], fil"
       "ter_size and stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0)))
     qops_fail(c, "cpu/L2Pool2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from pad_amount, the shape of in[0], fil"
       "ter_size and stride" QOPS_CPU_AGE);
@@ -6643,7 +6634,7 @@ QOPS_INLINE void qops_cpu_quantization_of_layer_norm(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_layer_norm(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/LayerNorm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -6653,12 +6644,12 @@ QOPS_COLD void qops_cpu_if_marked_of_layer_norm(qops_check *c) {
 
 QOPS_INLINE void qops_cpu_op_layer_norm(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_cpu_any_d41f67c7(c, 0.0, qops_min(qops_len(qops_values(c,
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_cpu_any_0e7cfc21(c, 0.0, qops_min(qops_len(qops_values(c,
       1 /* axes */, NULL, -1)), qops_rank(c->in[1].tensor))))
     qops_fail(c, "cpu/LayerNorm/in1/shape", "in[1]", "measured", "validate",
       "CPU needs dimension i of the gamma weights to be dimension axes[i] of in[0], for each i from 0 to th"
       "e smaller of the length of axes and the rank of the gamma weights minus 1" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_cpu_any_45b1204e(c, 0.0, qops_min(qops_len(qops_values(c,
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_cpu_any_9277f39e(c, 0.0, qops_min(qops_len(qops_values(c,
       1 /* axes */, NULL, -1)), qops_rank(c->in[2].tensor))))
     qops_fail(c, "cpu/LayerNorm/in2/shape", "in[2]", "measured", "validate",
       "CPU needs dimension i of the beta bias to be dimension axes[i] of in[0], for each i from 0 to the sm"
@@ -7067,7 +7058,7 @@ QOPS_INLINE void qops_cpu_in17_of_lstm(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_static(c->in[17].tensor), 0) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0), 32.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1), 32.0), 0.0))
     qops_fail(c, "cpu/Lstm/in17/static", "in[17]", "measured", "validate",
       "CPU needs in[17] not to be static when in[13] is left out and the encoding of in[1] is SCALE_OFFSET "
       "and the encoding of out[0] is other than SCALE_OFFSET and the last dimension of out[0] is not a mult"
@@ -7103,26 +7094,26 @@ QOPS_INLINE void qops_cpu_in22_of_lstm(qops_check *c) {
 
 QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_rank(c->out[0].tensor), 3.0) && qops_eq(c, qops_dimension(c->out[0].tensor, -2.0),
-      qops_dimension(c->in[1].tensor, -2.0)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+  if (qops_eq(c, qops_rank(c->out[0].tensor), 3.0) && qops_eq(c, qops_dimension(c->out[0].tensor, -2),
+      qops_dimension(c->in[1].tensor, -2)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
-      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "never",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -7133,26 +7124,26 @@ QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
       "0] and dimension 1 of out[0] to be what follows from the shape of in[0] and time_major and dimension"
       " 2 of out[0] to be dimension 1 of in[4], when the second last dimension of out[0] is the second last"
       " dimension of in[1] and the rank of out[0] is 3");
-  if ((qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[1].tensor, -2.0)) ||
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[1].tensor, -2)) ||
       qops_ne(c, qops_rank(c->out[0].tensor), 3.0)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
-      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "validate",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -7167,7 +7158,7 @@ QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "cpu/Lstm/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be other than 1 when the encoding of in[1] is SCALE_OFFSET and th"
       "e encoding of in[0] is other than SCALE_OFFSET" QOPS_CPU_AGE);
@@ -7175,7 +7166,7 @@ QOPS_INLINE void qops_cpu_out0_of_lstm(qops_check *c) {
       qops_among(c->out[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
-      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "cpu/Lstm/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be other than 1 when the encoding of in[1] is SCALE_OFFSET and th"
       "e encoding of out[1] is other than SCALE_OFFSET" QOPS_CPU_AGE);
@@ -7209,12 +7200,12 @@ QOPS_INLINE void qops_cpu_time_major_of_lstm(qops_check *c) {
   if (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), QOPS_AT(1)) &&
       qops_eq(c, qops_rank(c->in[0].tensor), 3.0) && (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0),
       ~(QOPS_AT(1))) || qops_ne(c, qops_rank(c->out[0].tensor), 3.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))))
     qops_fail(c, "cpu/Lstm/time_major/value", "time_major", "measured", "validate",
       "CPU needs time_major to be 1 and the rank of out[0] to be 3 and dimension 0 of out[0] to be what fol"
       "lows from time_major and the shape of in[0] and dimension 1 of out[0] to be what follows from the sh"
@@ -7224,15 +7215,15 @@ QOPS_INLINE void qops_cpu_time_major_of_lstm(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_lstm(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Lstm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/Lstm/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (qops_eq(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_given(c->in[21].tensor), 0) &&
       qops_among(c->in[1].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
-      qops_cpu_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_cpu_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Lstm/updateable", "", "measured", "validate",
       "CPU needs each input not to be updateable when in[10] is left out and in[21] is given and the encodi"
       "ng of in[1] is SCALE_OFFSET" QOPS_CPU_AGE);
@@ -7241,7 +7232,7 @@ QOPS_COLD void qops_cpu_if_marked_of_lstm(qops_check *c) {
 QOPS_COLD void qops_cpu_in0_if_marked_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0) && qops_among(c->in[1].encoding,
-      QOPS_AT(0 /* SCALE_OFFSET */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+      QOPS_AT(0 /* SCALE_OFFSET */)) && qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "cpu/Lstm/in0/updateable", "in[0]", "measured", "validate",
       "CPU needs in[0] not to be updateable when the encoding of in[1] is SCALE_OFFSET and dimension 1 of o"
       "ut[0] is 1" QOPS_CPU_AGE);
@@ -7250,7 +7241,7 @@ QOPS_COLD void qops_cpu_in0_if_marked_of_lstm(qops_check *c) {
     qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
       "CPU needs in[0] to be unquantized or given a scale and an offset when in[10] is left out and in[17] "
       "is static" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+  if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) && qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "cpu/Lstm/in0/quantization", "in[0]", "measured", "validate",
       "CPU needs in[0] to be unquantized or given a scale and an offset when dimension 1 of out[0] is 1" QOPS_CPU_AGE);
 }
@@ -7259,13 +7250,13 @@ QOPS_INLINE void qops_cpu_fp32_cell_gate_qscale_of_lstm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_parameter_given(c, 6 /* cell_gate_qscale */), 0) &&
       qops_among(qops_scalar_bit(c, 6 /* cell_gate_qscale */, 0.0), ~(QOPS_AT(0))) &&
-      qops_eq(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_eq(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "cpu/Lstm/cell_gate_qscale/default", "cell_gate_qscale", "documented", "never",
       "CPU (FP32) needs cell_gate_qscale to be 0 (its default) when dimension 0 of out[1] is dimension 0 of"
       " in[0]" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 6 /* cell_gate_qscale */), 0) &&
       qops_among(qops_scalar_bit(c, 6 /* cell_gate_qscale */, 0.0), ~(QOPS_AT(0))) &&
-      qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "cpu/Lstm/cell_gate_qscale/default", "cell_gate_qscale", "documented", "validate",
       "CPU (FP32) needs cell_gate_qscale to be 0 (its default) when dimension 0 of out[1] is other than dim"
       "ension 0 of in[0]" QOPS_CPU_AGE);
@@ -7430,7 +7421,7 @@ static const qops_override qops_cpu_overrides_masked_softmax[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_masked_softmax(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/MaskedSoftmax/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -7441,7 +7432,7 @@ QOPS_COLD void qops_cpu_if_marked_of_masked_softmax(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_masked_softmax(qops_check *c) {
   (void)c;
   if (qops_among(qops_scalar_bit(c, 0 /* mode */, 0.0), QOPS_AT(0 /* UNCOMPRESSED */)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -1)))
     qops_fail(c, "cpu/MaskedSoftmax/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the mask to be the last dimension of in[0] when mode is UNCOMPRESSED" QOPS_CPU_AGE);
   if (c->any_dynamic)
@@ -7450,8 +7441,8 @@ QOPS_INLINE void qops_cpu_op_masked_softmax(qops_check *c) {
   if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_8) &&
       qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0),
-      qops_dimension(c->in[1].tensor, -1.0)), 0.0))
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1),
+      qops_dimension(c->in[1].tensor, -1)), 0.0))
     qops_fail(c, "cpu/MaskedSoftmax/out0/shape", "out[0]", "measured", "build",
       "CPU needs the last dimension of out[0] to be a multiple of the last dimension of the mask (in[1]) wh"
       "en the mask (in[1]) is UFIXED_POINT_8 and the encoding of the mask (in[1]) is other than AXIS_SCALE_"
@@ -7527,7 +7518,7 @@ QOPS_INLINE void qops_cpu_quantization_of_mat_mul(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_mat_mul(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/MatMul/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -7587,7 +7578,7 @@ static const qops_override qops_cpu_overrides_moments[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_moments(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/Moments/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -7598,7 +7589,7 @@ QOPS_COLD void qops_cpu_if_marked_of_moments(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_moments(qops_check *c) {
   (void)c;
   if (qops_le(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN), 0.0) &&
-      qops_le(c, qops_rank(c->out[0].tensor), 0.0) && qops_cpu_all_acd6feeb(c, 0.0, qops_min(qops_len(qops_values(c,
+      qops_le(c, qops_rank(c->out[0].tensor), 0.0) && qops_cpu_all_30f7bd92(c, 0.0, qops_min(qops_len(qops_values(c,
       0 /* axes */, NULL, -1)), qops_rank(c->in[0].tensor))))
     qops_fail(c, "master/Moments/out0/rank", "out[0]", "corrected", "never",
       "the op's definition needs the rank of out[0] to be more than 0 when keep_dims is at most 0 and dimen"
@@ -7612,7 +7603,7 @@ QOPS_INLINE void qops_cpu_op_moments(qops_check *c) {
       "the op's definition needs the rank of out[0] to be what follows from keep_dims, the shape of in[0] a"
       "nd axes, when the rank of out[1] is at most 0 and the rank of in[0] is the length of axes");
   if (qops_le(c, qops_rank(c->out[0].tensor), 0.0) && (qops_gt(c, qops_scalar(c, 1 /* keep_dims */, QOPS_UNKNOWN),
-      0.0) || qops_cpu_any_e38fa2d5(c, 0.0, qops_min(qops_len(qops_values(c, 0 /* axes */, NULL, -1)),
+      0.0) || qops_cpu_any_b5e4117c(c, 0.0, qops_min(qops_len(qops_values(c, 0 /* axes */, NULL, -1)),
       qops_rank(c->in[0].tensor)))))
     qops_fail(c, "master/Moments/out0/rank", "out[0]", "corrected", "validate",
       "the op's definition needs the rank of out[0] to be more than 0 when keep_dims is more than 0, or dim"
@@ -7704,10 +7695,10 @@ static const qops_override qops_cpu_overrides_multi_class_nms[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_multi_class_nms(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/MultiClassNms/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/MultiClassNms/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -7761,10 +7752,10 @@ static const qops_override qops_cpu_overrides_non_max_suppression[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_non_max_suppression(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/NonMaxSuppression/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/NonMaxSuppression/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
 }
@@ -7776,8 +7767,8 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
       QOPS_AT(0 /* DIAG_CORNERS */))) && qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
       QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */))) &&
       qops_compatible(c, c->in[0].tensor, c->out[1].tensor, 0.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected when the boxes (in[0]) and out[1] broadcast toge"
@@ -7788,8 +7779,8 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
       qops_among(qops_scalar_bit(c, 3 /* center_point_box */, QOPS_UNKNOWN), QOPS_AT(1 /* CENTER_POINT */) |
       QOPS_AT(0 /* DIAG_CORNERS */)) || qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
       QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected when the boxes (in[0]) and out[1] do not broadca"
@@ -7801,7 +7792,7 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_eq(c, qops_bitwidth(c->in[1].tensor), 4.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
       4.0) && qops_le(c, qops_scalar(c, 1 /* score_threshold */, 0.0), 0.0) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the bit wid"
       "th of the scores (in[1]) is 4 and max_boxes_selected is more than 4 and score_threshold is at most 0" QOPS_CPU_AGE);
@@ -7815,7 +7806,7 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_among(qops_number_bit(c, qops_bitwidth(c->in[1].tensor)), ~(QOPS_AT(2) | QOPS_AT(4) | QOPS_AT(8))) &&
       qops_ne(c, qops_occurrences(qops_offsets(c->in[0].tensor), 0.0), qops_len(qops_offsets(c->in[0].tensor))) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the bit wid"
       "th of the scores (in[1]) is other than 2, 4 or 8 and some offset of the boxes (in[0]) is other than "
@@ -7829,7 +7820,7 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
   if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
       QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) |
       QOPS_AT(7 /* FLOAT_BLOCK */)) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      qops_dimension(c->in[1].tensor, -1.0)))
+      qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the encodin"
       "g of the boxes (in[0]) is other than BLOCK, SCALE_OFFSET or UNDEFINED" QOPS_CPU_AGE);
@@ -7837,17 +7828,17 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
       QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(2147483647 /* UNDEFINED */)) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      qops_dimension(c->in[1].tensor, -1.0)))
+      qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when out[1] is g"
       "iven and the encoding of the scores (in[1]) is other than BW_AXIS_SCALE_OFFSET or SCALE_OFFSET" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      4.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      4.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "CPU needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when out[1] is g"
       "iven and max_boxes_selected is more than 4" QOPS_CPU_AGE);
   if (qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), 4.0) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 2.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1), 2.0), 0.0))
     qops_fail(c, "cpu/NonMaxSuppression/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the scores to be a multiple of 2 when max_boxes_selected is more tha"
       "n 4" QOPS_CPU_AGE);
@@ -7857,8 +7848,8 @@ QOPS_INLINE void qops_cpu_op_non_max_suppression(qops_check *c) {
   if (qops_gt(c, qops_product(qops_shape(c->out[0].tensor)), 2147483647.0))
     qops_fail(c, "cpu/NonMaxSuppression/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the number of elements of out[0] to be at most 2147483647" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "cpu/NonMaxSuppression/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be at most dimension 0 of the boxes (in[0]) times dimension 1 of "
       "the scores (in[1]) times max_boxes_selected" QOPS_CPU_AGE);
@@ -7932,11 +7923,11 @@ QOPS_INLINE void qops_cpu_op_non_zero(qops_check *c) {
   if (qops_gt(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0))
     qops_fail(c, "cpu/NonZero/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the number of elements of in[0] to be at most 2147483647" QOPS_CPU_AGE);
-  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "cpu/NonZero/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be dimension 0 of in[0] when the rank of in[0] is at most 1" QOPS_CPU_AGE);
-  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))))
+  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail(c, "cpu/NonZero/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be at most the number of elements of in[0]" QOPS_CPU_AGE);
   if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -8137,7 +8128,7 @@ static const qops_override qops_cpu_overrides_pack[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_pack(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Pack/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -8328,37 +8319,37 @@ QOPS_INLINE void qops_cpu_fp32_of_pool_avg_2d(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_pool_avg_2d(qops_check *c) {
   (void)c;
   if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is 1 and rounding_mode is FLOO"
       "R");
   if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) &&
       (qops_eq(c, qops_parameter_given(c, 3 /* count_pad_for_edges */), 0) ||
       qops_among(c->in[0].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */)) ||
-      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0)) &&
+      qops_eq(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0), 0.0)) &&
       qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) &&
-      (qops_le(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
-      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) &&
+      (qops_le(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)) ||
+      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1))) &&
       (qops_among(c->in[0].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */)) || qops_symmetric(c, c->in[0].tensor) ||
-      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is FLOOR and the last value of filter_"
@@ -8368,38 +8359,38 @@ QOPS_INLINE void qops_cpu_op_pool_avg_2d(qops_check *c) {
       "he number of elements of out[0] is the last dimension of out[0] and either count_pad_for_edges is le"
       "ft out, or the encoding of in[0] is BW_SCALE_OFFSET or SCALE_OFFSET, or pad_amount[0] is 0 and each "
       "value of filter_size is at least 1");
-  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) ||
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0) ||
       qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */)))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is other than 1, or rounding_m"
       "ode is other than FLOOR");
   if ((qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
-      (qops_gt(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) &&
-      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) ||
+      (qops_gt(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)) &&
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1))) ||
       (qops_among(c->in[0].encoding, ~(QOPS_AT(2 /* BW_SCALE_OFFSET */))) && qops_not_symmetric(c, c->in[0].tensor) &&
-      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))) ||
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1))) ||
       (qops_ne(c, qops_parameter_given(c, 3 /* count_pad_for_edges */), 0) &&
       qops_among(c->in[0].encoding, ~(QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */))) &&
-      qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0), 0.0)) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0), 0.0)) ||
       qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is other than FLOOR, or the last value"
@@ -8413,29 +8404,29 @@ QOPS_INLINE void qops_cpu_op_pool_avg_2d(qops_check *c) {
     qops_fail(c, "cpu/PoolAvg2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) &&
-      qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))))
+      qops_gt(c, qops_dimension(c->out[0].tensor, 0), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail(c, "cpu/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be at most the number of elements of in[0] when rounding_mode is "
       "other than FLOOR" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "cpu/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "cpu/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
@@ -8533,7 +8524,7 @@ QOPS_INLINE void qops_cpu_op_pool_avg_3d(qops_check *c) {
       (qops_eq(c, qops_parameter_given(c, 3 /* count_pad_for_edges */), 0) ||
       qops_among(qops_scalar_bit(c, 3 /* count_pad_for_edges */, 0.0), QOPS_AT(0))) &&
       qops_not_symmetric(c, c->out[0].tensor) && qops_ne(c, qops_occurrences(qops_offsets(c->out[0].tensor), 0.0),
-      qops_len(qops_offsets(c->out[0].tensor))) && qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+      qops_len(qops_offsets(c->out[0].tensor))) && qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "cpu/PoolAvg3d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be other than 1 when rounding_mode is other than FLOOR and out[0]"
       " is not quantized symmetrically (offset 0, or minus half the range where unsigned) and some offset o"
@@ -8621,35 +8612,35 @@ QOPS_INLINE void qops_cpu_fp32_of_pool_max_2d(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_pool_max_2d(qops_check *c) {
   (void)c;
   if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is 1 and rounding_mode is FLOO"
       "R");
   if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 0.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 0.0) &&
       qops_le(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0) &&
-      (qops_ge(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
+      (qops_ge(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)) ||
       qops_ne(c, qops_bitwidth(c->in[0].tensor), 8.0) || qops_eq(c, qops_product(qops_shape(c->out[0].tensor)),
-      qops_dimension(c->out[0].tensor, -1.0))) && (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32)) ||
+      qops_dimension(c->out[0].tensor, -1))) && (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32)) ||
       qops_eq(c, qops_below(qops_shape(c->in[0].tensor), 65536.0), qops_rank(c->in[0].tensor))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is FLOOR and the last value of filter_"
@@ -8658,36 +8649,36 @@ QOPS_INLINE void qops_cpu_op_pool_max_2d(qops_check *c) {
       "he bit width of in[0] is other than 8, or the number of elements of out[0] is the last dimension of "
       "out[0] and either in[0] is other than FLOAT_32, or the number of values in the shape of in[0] that a"
       "re less than 65536 is the rank of in[0]");
-  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) ||
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0) ||
       qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */)))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is other than 1, or rounding_m"
       "ode is other than FLOOR");
   if ((qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 0.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 0.0) ||
       qops_gt(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0) ||
-      (qops_eq(c, qops_bitwidth(c->in[0].tensor), 8.0) && qops_lt(c, qops_dimension(c->out[0].tensor, 3.0),
-      qops_dimension(c->in[0].tensor, 3.0)) && qops_ne(c, qops_product(qops_shape(c->out[0].tensor)),
-      qops_dimension(c->out[0].tensor, -1.0))) || (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32) &&
+      (qops_eq(c, qops_bitwidth(c->in[0].tensor), 8.0) && qops_lt(c, qops_dimension(c->out[0].tensor, 3),
+      qops_dimension(c->in[0].tensor, 3)) && qops_ne(c, qops_product(qops_shape(c->out[0].tensor)),
+      qops_dimension(c->out[0].tensor, -1))) || (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32) &&
       qops_ne(c, qops_below(qops_shape(c->in[0].tensor), 65536.0), qops_rank(c->in[0].tensor)))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is other than FLOOR, or the last value"
@@ -8702,30 +8693,30 @@ QOPS_INLINE void qops_cpu_op_pool_max_2d(qops_check *c) {
   if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) &&
       qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), qops_rank(c->in[0].tensor)),
       qops_len(qops_values(c, 1 /* stride */, NULL, -1))) &&
-      qops_lt(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+      qops_lt(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail(c, "cpu/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 3 of out[0] to be at least dimension 3 of in[0] when rounding_mode is other than"
       " FLOOR and the number of values in stride that are less than the rank of in[0] is other than the len"
       "gth of stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "cpu/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "cpu/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_CPU_AGE);
@@ -8856,7 +8847,7 @@ static const qops_override qops_cpu_overrides_prelu[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_prelu(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Prelu/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -9055,9 +9046,9 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_mean(qops_check *c) {
       QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */))) || qops_eq(c, qops_dynamic(c->in[0].tensor, 3.0), 0)) &&
       (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) ||
       qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0)) &&
-      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      qops_cpu_any_8d43f1d6(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       (qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))))
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1))))
     qops_fail(c, "master/ReduceMean/out0/dynamic", "out[0]", "corrected", "never",
       "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either dime"
       "nsion 1 of out[0] is fixed, or dimension 1 of in[0] is fixed, or dimension 1 of out[0] is dimension "
@@ -9065,9 +9056,9 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_mean(qops_check *c) {
       "BW_AXIS_SCALE_OFFSET, or dimension 3 of in[0] is fixed and either dimension 0 of in[0] is fixed, or "
       "dimension 0 of out[0] is fixed, or each value of axes is at least 1 and keep_dims is 1");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      qops_cpu_any_8d43f1d6(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       ((qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1))) ||
       (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) |
       QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) && qops_ne(c, qops_dynamic(c->in[0].tensor, 3.0), 0)) ||
       (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
@@ -9223,8 +9214,8 @@ QOPS_COLD void qops_cpu_if_marked_of_reduce_prod(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_reduce_prod(qops_check *c) {
   (void)c;
   if (qops_le(c, qops_rank(c->out[0].tensor), 1.0) && (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0),
-      qops_rank(c->in[0].tensor) - 1.0) || qops_ne(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 0 /* axes */, NULL, -1), -1.0))) &&
+      qops_rank(c->in[0].tensor) - 1.0) || qops_ne(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), 0),
+      qops_at(qops_values(c, 0 /* axes */, NULL, -1), -1))) &&
       qops_eq(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
@@ -9233,8 +9224,8 @@ QOPS_INLINE void qops_cpu_op_reduce_prod(qops_check *c) {
       "nk of out[0] is at most 1 and either keep_dims is the last axis of in[0], or axes[0] is other than t"
       "he last value of axes and the rank of in[0] is the length of axes");
   if ((qops_gt(c, qops_rank(c->out[0].tensor), 1.0) || (qops_ne(c, qops_scalar(c, 1 /* keep_dims */, 0.0),
-      qops_rank(c->in[0].tensor) - 1.0) && qops_eq(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 0 /* axes */, NULL, -1), -1.0))) ||
+      qops_rank(c->in[0].tensor) - 1.0) && qops_eq(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), 0),
+      qops_at(qops_values(c, 0 /* axes */, NULL, -1), -1))) ||
       qops_ne(c, qops_rank(c->in[0].tensor), qops_len(qops_values(c, 0 /* axes */, NULL, -1)))) &&
       qops_not_reduced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* axes */, NULL, -1), qops_scalar(c,
       1 /* keep_dims */, 0.0)))
@@ -9286,15 +9277,15 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
       qops_le(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 2.0)) &&
       (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) ||
       qops_eq(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0)) &&
-      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      qops_cpu_any_8d43f1d6(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       (qops_eq(c, qops_dynamic(c->in[0].tensor, -1.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, -1.0), 0) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0))) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1))) &&
       (qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1))) &&
       (qops_eq(c, qops_dynamic(c->in[0].tensor, -2.0), 0) || qops_eq(c, qops_dynamic(c->out[0].tensor, -2.0), 0) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0))) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -2))) &&
       (qops_eq(c, qops_dynamic(c->out[0].tensor, 3.0), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, 1.0), 0) ||
-      qops_ge(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0))))
+      qops_ge(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->out[0].tensor, -1))))
     qops_fail(c, "master/ReduceSum/out0/dynamic", "out[0]", "corrected", "never",
       "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either the "
       "last dimension of in[0] is fixed, or the last dimension of out[0] is fixed, or the last dimension of"
@@ -9307,19 +9298,19 @@ QOPS_COLD void qops_cpu_if_dynamic_of_reduce_sum(qops_check *c) {
       "d either dimension 3 of out[0] is fixed, or dimension 1 of in[0] is fixed, or the last dimension of "
       "in[0] is at least 2 times the last dimension of out[0] and keep_dims is 1");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_cpu_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
+      qops_cpu_any_8d43f1d6(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))) &&
       ((qops_ne(c, qops_dynamic(c->in[0].tensor, -1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -1.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1))) ||
       (qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1))) ||
       (qops_ne(c, qops_dynamic(c->in[0].tensor, -2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, -2.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -2))) ||
       (qops_ne(c, qops_dynamic(c->out[0].tensor, -3.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, -3.0), 0) &&
       qops_gt(c, qops_len(qops_values(c, 0 /* axes */, NULL, -1)), 2.0)) ||
       (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
       qops_ne(c, qops_below(qops_values(c, 0 /* axes */, NULL, -1), 1.0), 0.0)) ||
       (qops_ne(c, qops_dynamic(c->out[0].tensor, 3.0), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) &&
-      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))))
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->out[0].tensor, -1)))))
     qops_fail(c, "master/ReduceSum/out0/dynamic", "out[0]", "corrected", "validate",
       "the op's definition needs the dimension of out[0] at each value of axes to be fixed when either the "
       "last dimension of in[0] is dynamic and the last dimension of out[0] is dynamic and the last dimensio"
@@ -9408,7 +9399,7 @@ QOPS_INLINE void qops_cpu_op_reduce_sum_square(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/ReduceSumSquare/axes/datatype", "axes", "documented", "never",
       "the op's definition needs axes to be UINT_32 when the rank of in[0] is at most 0");
-  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0) && qops_cpu_any_6f025064(c, 0.0, qops_len(qops_values(c,
+  if (qops_le(c, qops_rank(c->in[0].tensor), 0.0) && qops_cpu_any_a96bf00c(c, 0.0, qops_len(qops_values(c,
       0 /* axes */, NULL, -1))))
     qops_fail(c, "master/ReduceSumSquare/axes/value", "axes", "documented", "never",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
@@ -9417,7 +9408,7 @@ QOPS_INLINE void qops_cpu_op_reduce_sum_square(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* axes */), 306 /* UINT_32 */))
     qops_fail(c, "master/ReduceSumSquare/axes/datatype", "axes", "documented", "validate",
       "the op's definition needs axes to be UINT_32 when the rank of in[0] is more than 0");
-  if (qops_gt(c, qops_rank(c->in[0].tensor), 0.0) && qops_cpu_any_6f025064(c, 0.0, qops_len(qops_values(c,
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 0.0) && qops_cpu_any_a96bf00c(c, 0.0, qops_len(qops_values(c,
       0 /* axes */, NULL, -1))))
     qops_fail(c, "master/ReduceSumSquare/axes/value", "axes", "documented", "validate",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
@@ -9859,13 +9850,13 @@ QOPS_INLINE void qops_cpu_quantization_of_rms_norm(qops_check *c) {
 QOPS_COLD void qops_cpu_if_dynamic_of_rms_norm(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
-      1 /* axes */, NULL, -1))) && qops_cpu_any_cc865cf0(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+      1 /* axes */, NULL, -1))) && qops_cpu_any_2f9bb929(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail(c, "master/RmsNorm/in1/dynamic", "in[1]", "corrected", "never",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
       "minus 1, when the rank of the gamma weights is other than the length of axes");
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_eq(c, qops_rank(c->in[1].tensor), qops_len(qops_values(c,
-      1 /* axes */, NULL, -1))) && qops_cpu_any_cc865cf0(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+      1 /* axes */, NULL, -1))) && qops_cpu_any_2f9bb929(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail(c, "master/RmsNorm/in1/dynamic", "in[1]", "corrected", "validate",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
@@ -9888,7 +9879,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_rms_norm(qops_check *c) {
     qops_fail(c, "cpu/RmsNorm/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension i of in[0] to be dynamic if dimension i of out[0] is dynamic, for each axis i of"
       " out[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), -1.0),
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), -1),
       qops_rank(c->in[0].tensor) - 1.0) && qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
       qops_ne(c, qops_dynamic(c->in[2].tensor, -1.0), 0))
     qops_fail(c, "cpu/RmsNorm/in2/dynamic", "in[2]", "measured", "validate",
@@ -9922,7 +9913,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_rms_norm(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_rms_norm(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/RmsNorm/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -9980,8 +9971,8 @@ QOPS_INLINE void qops_cpu_op_rms_norm(qops_check *c) {
     qops_fail(c, "cpu/RmsNorm/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs in[0] to be of a dynamic shape when the beta bias (in[2]) is of a dynamic shape" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_rank(c->in[1].tensor), 1.0) &&
-      qops_eq(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* axes */, NULL,
-      -1), -1.0)))
+      qops_eq(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0), qops_at(qops_values(c, 1 /* axes */, NULL, -1),
+      -1)))
     qops_fail(c, "cpu/RmsNorm/axes/value", "axes", "measured", "validate",
       "CPU needs axes[0] to be other than the last value of axes when the rank of the gamma weights (in[1])"
       " is more than 1" QOPS_CPU_AGE);
@@ -10046,7 +10037,7 @@ QOPS_INLINE void qops_cpu_quantization_of_roi_align(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_roi_align(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/RoiAlign/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -10119,7 +10110,7 @@ static const qops_override qops_cpu_overrides_roi_pooling[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_roi_pooling(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/RoiPooling/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -10160,7 +10151,7 @@ static const qops_override qops_cpu_overrides_rotary_embedding[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_rotary_embedding(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/RotaryEmbedding/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -10202,8 +10193,8 @@ QOPS_INLINE void qops_cpu_op_rotary_embedding(qops_check *c) {
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
       qops_eq(c, qops_parameter_given(c, 1 /* rotary_embedding_dim */), 0) &&
-      qops_le(c, qops_rank(c->in[1].tensor), 2.0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0),
-      2.0 * qops_dimension(c->in[1].tensor, -1.0)))
+      qops_le(c, qops_rank(c->in[1].tensor), 2.0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1),
+      2.0 * qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/RotaryEmbedding/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be 2 times the last dimension of in[1] when rotary_embeddin"
       "g_dim is left out and the rank of in[1] is at most 2" QOPS_CPU_AGE);
@@ -10228,7 +10219,7 @@ QOPS_INLINE void qops_cpu_op_rotary_embedding(qops_check *c) {
     qops_fail(c, "cpu/RotaryEmbedding/out0/rank", "out[0]", "measured", "validate",
       "CPU needs the rank of out[0] to be 4" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
-      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->in[1].tensor, -1.0)))
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "cpu/RotaryEmbedding/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be at least 2 times the last dimension of in[1]" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
@@ -10279,7 +10270,7 @@ static const qops_override qops_cpu_overrides_scatter_elements[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_scatter_elements(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ScatterElements/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -10374,7 +10365,7 @@ QOPS_INLINE void qops_cpu_quantization_of_scatter_nd(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_scatter_nd(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/ScatterNd/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -10386,14 +10377,14 @@ QOPS_INLINE void qops_cpu_op_scatter_nd(qops_check *c) {
   (void)c;
   if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_le(c, qops_rank(c->in[1].tensor), 1.0) &&
       qops_ne(c, qops_rank(c->in[2].tensor),
-      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0))
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1) - 1.0))
     qops_fail(c, "master/ScatterNd/in2/rank", "in[2]", "documented", "build",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1 when the rank of in[0] is at most"
       " 1 and the rank of the indices (in[1]) is at most 1");
   if ((qops_gt(c, qops_rank(c->in[0].tensor), 1.0) || qops_gt(c, qops_rank(c->in[1].tensor), 1.0)) &&
       qops_ne(c, qops_rank(c->in[2].tensor),
-      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0))
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1) - 1.0))
     qops_fail(c, "master/ScatterNd/in2/rank", "in[2]", "documented", "validate",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1 when the rank of in[0] is more th"
@@ -10404,7 +10395,7 @@ QOPS_INLINE void qops_cpu_op_scatter_nd(qops_check *c) {
   if (qops_le(c, qops_rank(c->in[2].tensor), 0.0))
     qops_fail(c, "cpu/ScatterNd/in2/rank", "in[2]", "measured", "validate",
       "CPU needs the rank of the updates to be more than 0" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail(c, "cpu/ScatterNd/in2/shape", "in[2]", "measured", "validate",
       "CPU needs dimension 0 of the updates to be dimension 0 of the indices (in[1])" QOPS_CPU_AGE);
   if (qops_among(c->in[1].dtype, QOPS_BIT_UFIXED_POINT_8))
@@ -10426,8 +10417,8 @@ QOPS_INLINE void qops_cpu_op_scatter_nd(qops_check *c) {
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_eq(c, qops_occurrences(qops_offsets(c->in[0].tensor), 0.0),
-      qops_len(qops_offsets(c->in[0].tensor))) && qops_ne(c, qops_remainder(qops_dimension(c->in[2].tensor, -1.0),
-      qops_dimension(c->in[0].tensor, -1.0)), 0.0))
+      qops_len(qops_offsets(c->in[0].tensor))) && qops_ne(c, qops_remainder(qops_dimension(c->in[2].tensor, -1),
+      qops_dimension(c->in[0].tensor, -1)), 0.0))
     qops_fail(c, "cpu/ScatterNd/in2/shape", "in[2]", "measured", "build",
       "CPU needs the last dimension of the updates to be a multiple of the last dimension of in[0] when the"
       " encoding of the indices (in[1]) is other than SCALE_OFFSET or UNDEFINED and the rank of in[0] is mo"
@@ -10732,8 +10723,8 @@ QOPS_COLD void qops_cpu_if_marked_of_space_to_depth(qops_check *c) {
 
 QOPS_INLINE void qops_cpu_fp32_of_space_to_depth(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 1)))
     qops_fail(c, "cpu/SpaceToDepth/block_size/value", "block_size", "documented", "validate",
       "CPU (FP32) needs block_size[0] to be block_size[1]" QOPS_CPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) &&
@@ -10747,8 +10738,8 @@ QOPS_INLINE void qops_cpu_fp32_of_space_to_depth(qops_check *c) {
 
 QOPS_INLINE void qops_cpu_int8_of_space_to_depth(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 1)))
     qops_fail(c, "cpu/SpaceToDepth/block_size/value", "block_size", "documented", "build",
       "CPU (INT8) needs block_size[0] to be block_size[1]" QOPS_CPU_AGE);
   if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(1 /* CRD */) | QOPS_AT(0 /* DCR */))))
@@ -10834,7 +10825,7 @@ static const qops_override qops_cpu_overrides_split[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_split(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/Split/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -10949,13 +10940,13 @@ QOPS_COLD void qops_cpu_if_dynamic_of_squeeze(qops_check *c) {
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 0 of in[0] to be fixed when axes is left out and dimension 0 of out[0] is fixed" QOPS_CPU_AGE);
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
-      qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_eq(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+      qops_ne(c, qops_dynamic(c->in[0].tensor, 1.0), 0) && qops_eq(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 1 of in[0] to be fixed when axes is left out and dimension 0 of in[0] is 1 and d"
       "imension 0 of out[0] is fixed" QOPS_CPU_AGE);
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
       qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "cpu/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "CPU needs dimension 0 of in[0] to be fixed when axes is left out and dimension 0 of out[0] is other "
       "than dimension 0 of in[0] and dimension 1 of out[0] is fixed" QOPS_CPU_AGE);
@@ -10966,7 +10957,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_squeeze(qops_check *c) {
       "e 1 if dimension i from the end of out[0] is dynamic and dimension i from the end of out[0] is more "
       "than 1, for each i from 1 to the rank of out[0], when the rank of in[0] is at most 2" QOPS_CPU_AGE);
   if (qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+      qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "cpu/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be fixed when dimension 0 of in[0] is other than 1 and dimension "
       "0 of in[0] is fixed" QOPS_CPU_AGE);
@@ -11003,7 +10994,7 @@ QOPS_INLINE void qops_cpu_op_squeeze(qops_check *c) {
   if (qops_eq(c, qops_rank(c->in[0].tensor), 5.0) && qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/Squeeze/out0/rank", "out[0]", "measured", "validate",
       "CPU needs the rank of out[0] to be at most 4 when the rank of in[0] is 5" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1)), 0.0))
     qops_fail(c, "cpu/Squeeze/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be a multiple of the last dimension of in[0]" QOPS_CPU_AGE);
   if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -11035,7 +11026,7 @@ static const qops_override qops_cpu_overrides_stft[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_stft(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/Stft/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -11064,7 +11055,7 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_eq(c, qops_occurrences(qops_offsets(c->in[0].tensor), 0.0), qops_len(qops_offsets(c->in[0].tensor))) &&
-      qops_gt(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_gt(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be at most the second last dimension of in[0] when in[0] i"
       "s UFIXED_POINT_8 and each offset of in[0] is 0" QOPS_CPU_AGE);
@@ -11077,14 +11068,14 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_among(c->in[0].encoding,
       QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
-      QOPS_AT(2 /* BW_SCALE_OFFSET */)) && qops_lt(c, qops_dimension(c->in[1].tensor, -1.0),
-      2.0 * qops_dimension(c->out[0].tensor, -1.0)))
+      QOPS_AT(2 /* BW_SCALE_OFFSET */)) && qops_lt(c, qops_dimension(c->in[1].tensor, -1),
+      2.0 * qops_dimension(c->out[0].tensor, -1)))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be at least 2 times the last dimension of out[0] when the e"
       "ncoding of in[0] is AXIS_SCALE_OFFSET, BLOCK, BW_FLOAT_BLOCK or BW_SCALE_OFFSET" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->out[0].tensor), 0) &&
       qops_among(c->in[1].encoding, QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) &&
-      qops_lt(c, qops_dimension(c->in[1].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))
+      qops_lt(c, qops_dimension(c->in[1].tensor, -1), 2.0 * qops_dimension(c->out[0].tensor, -1)))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be at least 2 times the last dimension of out[0] when the e"
       "ncoding of in[1] is BLOCKWISE_EXPANSION" QOPS_CPU_AGE);
@@ -11094,7 +11085,7 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
       qops_among(c->in[1].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 2.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1), 2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be a multiple of 2 when frame_length is given and the encod"
       "ing of in[0] is BW_AXIS_SCALE_OFFSET or FLOAT_BLOCK and the encoding of in[1] is other than BW_SCALE"
@@ -11117,14 +11108,14 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */)) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 2.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1), 2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be a multiple of 2 when frame_length is left out and the en"
       "coding of in[0] is AXIS_SCALE_OFFSET" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
       qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
       qops_among(c->in[1].encoding, QOPS_AT(2147483647 /* UNDEFINED */)) &&
-      qops_eq(c, qops_static(c->in[0].tensor), 0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0),
+      qops_eq(c, qops_static(c->in[0].tensor), 0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1),
       2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be a multiple of 2 when frame_length is left out and the en"
@@ -11134,13 +11125,13 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(7 /* FLOAT_BLOCK */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_eq(c, qops_bitwidth(c->in[1].tensor), 2.0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor,
-      -1.0), 2.0), 0.0))
+      -1), 2.0), 0.0))
     qops_fail(c, "cpu/Stft/in1/quantization", "in[1]", "measured", "validate",
       "CPU needs the bit width of in[1] to be other than 2 when frame_length is left out and the encoding o"
       "f in[1] is other than BW_SCALE_OFFSET or SCALE_OFFSET and the last dimension of in[1] is not a multi"
       "ple of 2" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+      qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be 1 when frame_length is left out and in[1] is left out" QOPS_CPU_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
@@ -11155,23 +11146,23 @@ QOPS_INLINE void qops_cpu_op_stft(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "cpu/Stft/out0/rank", "out[0]", "measured", "validate",
       "CPU needs the rank of out[0] to be 4" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1), 1.0))
     qops_fail(c, "cpu/Stft/in0/shape", "in[0]", "measured", "validate",
       "CPU needs the last dimension of in[0] to be 1" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_gt(c, qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "cpu/Stft/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of in[1] to be at most the second last dimension of in[0]" QOPS_CPU_AGE);
-  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), 2.0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, -1), 2.0))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be 2" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 0 of out[0] to be dimension 0 of in[0]" QOPS_CPU_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->out[0].tensor), 0) &&
-      qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_gt(c, qops_dimension(c->out[0].tensor, -1.0),
-      qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_gt(c, qops_dimension(c->out[0].tensor, -1),
+      qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "cpu/Stft/out0/shape", "out[0]", "measured", "validate",
       "CPU needs the last dimension of out[0] to be at most the second last dimension of in[0] when in[0] i"
       "s static" QOPS_CPU_AGE);
@@ -11246,7 +11237,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_strided_slice(qops_check *c) {
       qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(1))) &&
       qops_le(c, qops_rank(c->out[0].tensor), 3.0) && (qops_eq(c, qops_dynamic(c->in[0].tensor, 2.0), 0) ||
       qops_gt(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0)) &&
-      qops_cpu_any_0765f9d1(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+      qops_cpu_any_356b21bc(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "never",
       "the op's definition needs ranges[i][2] to be more than 0 if the matching dimension of in[0] is dynam"
       "ic and bit i of new_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1, "
@@ -11259,7 +11250,7 @@ QOPS_COLD void qops_cpu_if_dynamic_of_strided_slice(qops_check *c) {
       qops_ne(c, qops_rank(c->in[0].tensor), 4.0)) || qops_gt(c, qops_rank(c->out[0].tensor), 3.0) ||
       (qops_ne(c, qops_dynamic(c->in[0].tensor, 2.0), 0) &&
       qops_le(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 1.0))) &&
-      qops_cpu_any_0765f9d1(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+      qops_cpu_any_356b21bc(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "validate",
       "the op's definition needs ranges[i][2] to be more than 0 if the matching dimension of in[0] is dynam"
       "ic and bit i of new_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1, "
@@ -11271,20 +11262,20 @@ QOPS_COLD void qops_cpu_if_dynamic_of_strided_slice(qops_check *c) {
       qops_ne(c, qops_dynamic(c->in[0].tensor, -3.0), 0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when in[0] is BOOL_8, FLOAT_32, INT_32, INT_64, INT_8, UFIXED_POINT_8 or"
       " UINT_32 and the third last dimension of in[0] is dynamic and begin_mask is 0 (its default)" QOPS_CPU_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_UFIXED_POINT_8) &&
       qops_ne(c, qops_rank(c->in[0].tensor), 2.0) && (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when in[0] is BOOL_8 or UFIXED_POINT_8 and the rank of in[0] is other th"
       "an 2 and some dimension is dynamic and begin_mask is 0 (its default)" QOPS_CPU_AGE);
   if (qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
       qops_gt(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), 2.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "cpu/StridedSlice/shrink_axes/value", "shrink_axes", "measured", "validate",
       "CPU needs shrink_axes to be at most 2 when dimension 1 of out[0] is dynamic and dimension 1 of out[0"
       "] is other than dimension 1 of in[0]" QOPS_CPU_AGE);
@@ -11314,14 +11305,14 @@ QOPS_COLD void qops_cpu_if_dynamic_of_strided_slice(qops_check *c) {
   if (qops_ne(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) &&
       qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))) &&
       qops_eq(c, qops_dynamic(c->in[0].tensor, 2.0), 0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 1.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "cpu/StridedSlice/out0/dynamic", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be fixed when shrink_axes is not 0 (its default) and dimension 1 "
       "of out[0] is other than dimension 1 of in[0] and dimension 2 of in[0] is fixed" QOPS_CPU_AGE);
   if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 2.0), 0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when the rank of in[0] is more than 3 and dimension 2 of in[0] is dynami"
       "c and begin_mask is 0 (its default)" QOPS_CPU_AGE);
@@ -11344,10 +11335,10 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       (qops_eq(c, qops_rank(c->in[0].tensor), 4.0) || qops_le(c, qops_scalar(c, 2 /* end_mask */, 0.0),
       qops_scalar(c, 1 /* begin_mask */, 0.0))) && (qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
       qops_rank(c->in[0].tensor) - 1.0) || qops_le(c, qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c,
-      2 /* end_mask */, 0.0))) && qops_cpu_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */,
-      NULL, -1)), 3.0)) && qops_eq(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor,
-      -1.0)) && (qops_among(c->in[0].dtype, ~(QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32)) ||
-      qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) || qops_eq(c, qops_dimension(c->in[0].tensor, -1.0), 2.0)))
+      2 /* end_mask */, 0.0))) && qops_cpu_any_82540457(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */,
+      NULL, -1)), 3.0)) && qops_eq(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1)) &&
+      (qops_among(c->in[0].dtype, ~(QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32)) ||
+      qops_ne(c, qops_has_dynamic(c->in[0].tensor), 0) || qops_eq(c, qops_dimension(c->in[0].tensor, -1), 2.0)))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "build",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1, when shrink_axes is not 0 (its default) and th"
@@ -11370,12 +11361,12 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       "n end_mask is given and either in[0] is other than BOOL_8, INT_32, INT_64, INT_8, UFIXED_POINT_8, UI"
       "NT_32 or UINT_8, or end_mask is 0 (its default) and either the rank of out[0] is 4, or end_mask is m"
       "ore than 2 and end_mask is at most 4");
-  if (qops_cpu_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
+  if (qops_cpu_any_82540457(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
       (qops_eq(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) ||
       qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(0)) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_INT_32 | QOPS_BIT_INT_8 | QOPS_BIT_UINT_32) &&
-      qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), 2.0)) ||
+      qops_eq(c, qops_has_dynamic(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1), 2.0)) ||
       (qops_ne(c, qops_rank(c->in[0].tensor), 4.0) && qops_gt(c, qops_scalar(c, 2 /* end_mask */, 0.0),
       qops_scalar(c, 1 /* begin_mask */, 0.0))) || (qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
       qops_rank(c->in[0].tensor) - 1.0) && qops_gt(c, qops_scalar(c, 1 /* begin_mask */, 0.0), qops_scalar(c,
@@ -11405,7 +11396,7 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
   if (qops_among(c->in[0].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_INT_32) && qops_eq(c, qops_rank(c->in[0].tensor), 4.0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when in[0] is BOOL_8 or INT_32 and the rank of in[0] is 4 and begin_mask"
       " is 0 (its default)" QOPS_CPU_AGE);
@@ -11416,12 +11407,12 @@ QOPS_INLINE void qops_cpu_op_strided_slice(qops_check *c) {
       qops_among(qops_scalar_bit(c, 4 /* new_axes_mask */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "cpu/StridedSlice/new_axes_mask/default", "new_axes_mask", "measured", "validate",
       "CPU needs new_axes_mask to be 0 (its default)" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), -1.0), 0.0))
+  if (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), -1), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs the last value of ranges to be other than 0" QOPS_CPU_AGE);
   if (qops_eq(c, qops_rank(c->out[0].tensor), 5.0) && (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0))
     qops_fail(c, "cpu/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "CPU needs ranges[0] to be 0 when the rank of out[0] is 5 and begin_mask is 0 (its default)" QOPS_CPU_AGE);
   if (c->any_dynamic) qops_cpu_if_dynamic_of_strided_slice(c);
@@ -11548,7 +11539,7 @@ static const qops_override qops_cpu_overrides_top_k[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_top_k(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/TopK/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -11673,7 +11664,7 @@ static const qops_override qops_cpu_overrides_transpose_conv_1d[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_1d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/TransposeConv1d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -11690,7 +11681,7 @@ QOPS_INLINE void qops_cpu_op_transpose_conv_1d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/TransposeConv1d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), 2048.0))
+  if (qops_eq(c, qops_given(c->in[2].tensor), 0) && qops_gt(c, qops_dimension(c->in[1].tensor, -1), 2048.0))
     qops_fail(c, "cpu/TransposeConv1d/in1/shape", "in[1]", "measured", "validate",
       "CPU needs the last dimension of the weights to be at most 2048 when the bias (in[2]) is left out" QOPS_CPU_AGE);
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
@@ -11756,7 +11747,7 @@ QOPS_INLINE void qops_cpu_quantization_of_transpose_conv_2d(qops_check *c) {
 
 QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_2d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/TransposeConv2d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -11767,41 +11758,41 @@ QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_2d(qops_check *c) {
 QOPS_INLINE void qops_cpu_op_transpose_conv_2d(qops_check *c) {
   (void)c;
   if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
-      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0) * (qops_dimension(c->in[0].tensor,
+      1) - 1.0) + qops_dimension(c->in[1].tensor, 0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_cpu_default_48505aa1, 2), 0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "build",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is the length of pad_amount");
   if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
-      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1) * (qops_dimension(c->in[0].tensor,
+      2) - 1.0) + qops_dimension(c->in[1].tensor, 1) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_cpu_default_48505aa1, 2), 1))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is the length of pad_amount");
   if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
-      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0) * (qops_dimension(c->in[0].tensor,
+      1) - 1.0) + qops_dimension(c->in[1].tensor, 0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_cpu_default_48505aa1, 2), 0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is other than the length of pad_amount");
   if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
-      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1) * (qops_dimension(c->in[0].tensor,
+      2) - 1.0) + qops_dimension(c->in[1].tensor, 1) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_cpu_default_48505aa1, 2), 1))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
@@ -11812,17 +11803,17 @@ QOPS_INLINE void qops_cpu_op_transpose_conv_2d(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "cpu/TransposeConv2d/dynamic", "", "measured", "validate",
       "CPU needs no dimension to be dynamic" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      0) * (qops_dimension(c->in[0].tensor, 1) - 1.0) + qops_dimension(c->in[1].tensor, 0) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      1) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 0))))
     qops_fail(c, "cpu/TransposeConv2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 1 of out[0] to be at least what follows from stride, the shape of in[0], the sha"
       "pe of the weights (in[1]), pad_amount and output_padding" QOPS_CPU_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      1) * (qops_dimension(c->in[0].tensor, 2) - 1.0) + qops_dimension(c->in[1].tensor, 1) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      3) + qops_at(qops_values(c, 3 /* output_padding */, qops_cpu_default_48505aa1, 2), 1))))
     qops_fail(c, "cpu/TransposeConv2d/out0/shape", "out[0]", "measured", "validate",
       "CPU needs dimension 2 of out[0] to be at least what follows from stride, the shape of in[0], the sha"
       "pe of the weights (in[1]), pad_amount and output_padding" QOPS_CPU_AGE);
@@ -11885,7 +11876,7 @@ static const qops_override qops_cpu_overrides_transpose_conv_3d[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_transpose_conv_3d(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_cpu_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "cpu/TransposeConv3d/format", "", "measured", "validate",
       "CPU needs each input to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -11936,7 +11927,7 @@ static const qops_override qops_cpu_overrides_un_pack[] = {
 
 QOPS_COLD void qops_cpu_if_marked_of_un_pack(qops_check *c) {
   (void)c;
-  if (qops_cpu_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_cpu_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "cpu/UnPack/format", "", "measured", "validate",
       "CPU needs each output to be dense" QOPS_CPU_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -11967,7 +11958,7 @@ QOPS_INLINE void qops_cpu_op_un_pack(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0), qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0), qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "cpu/UnPack/out0/quantization", "out[0]", "measured", "build",
       "CPU needs the offset of out[0] to be the offset of in[0] when the encoding of in[0] is other than BL"
       "OCKWISE_EXPANSION or UNDEFINED" QOPS_CPU_AGE);

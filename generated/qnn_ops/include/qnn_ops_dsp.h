@@ -8,102 +8,97 @@
 #define QOPS_DSP_NO_ROW "DSP does not take this combination of datatypes" QOPS_DSP_AGE
 
 
-QOPS_INLINE int qops_dsp_any_23ff79a3(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_21fa57d4(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_in(c, step)), 3.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_dsp_any_23ff79a3(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_gt(c, qops_extended(c, c->in[0].tensor, i_), qops_extended(c, c->in[1].tensor, i_))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_30ad8564(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_3dffcaad(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_dtype(qops_in(c, i_)), 50 /* INT_32 */) && qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_)), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_ + 1.0)), 0.0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_383a5011(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_4bb88f53(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[1].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_dsp_any_52e2e9e1(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_out(c, i_)), 4.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_eq(c, qops_dtype(qops_in(c, step)), 50 /* INT_32 */) && qops_gt(c, qops_rank(qops_in(c, step)), 4.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_dsp_any_6373f828(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_lt(c, qops_extended(c, c->in[0].tensor, i_), qops_extended(c, c->in[1].tensor, i_))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_9f489513(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_7bf60b07(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dtype(qops_in(c, i_)), 50 /* INT_32 */) && qops_gt(c, qops_rank(qops_in(c, i_)), 5.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_out(c, step)), 4.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_b33f70b0(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_a5aef8d5(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_in(c, i_)), 3.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_f0150d88(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_c5319d26(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_dsp_any_fb236779(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_dsp_any_e088b54d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-        2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0), 0.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dtype(qops_in(c, step)), 50 /* INT_32 */) && qops_gt(c, qops_rank(qops_in(c, step)), 5.0)) return 1;
   }
   return 0;
 }
@@ -148,7 +143,8 @@ QOPS_INLINE void qops_dsp_op_argmax(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Argmax/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))),
+      2147483647.0))
     qops_fail(c, "dsp/Argmax/in0/shape", "in[0]", "documented", NULL,
       "DSP needs the dimension of in[0] at axis to be less than 2147483647" QOPS_DSP_AGE);
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
@@ -175,7 +171,8 @@ QOPS_INLINE void qops_dsp_op_argmin(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Argmin/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))),
+      2147483647.0))
     qops_fail(c, "dsp/Argmin/in0/shape", "in[0]", "documented", NULL,
       "DSP needs the dimension of in[0] at axis to be less than 2147483647" QOPS_DSP_AGE);
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
@@ -395,11 +392,11 @@ QOPS_INLINE void qops_dsp_op_concat(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "dsp/Concat/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_dsp_any_30ad8564(c, 0.0, (double)c->inputs))
+  if (qops_dsp_any_4bb88f53(c, 0.0, (double)c->inputs))
     qops_fail(c, "dsp/Concat/in0/rank", "in[0..m]", "corrected", NULL,
       "DSP needs the rank of in[n] to be at most 4 if in[n] is INT_32, for each n from 0 to the number of i"
       "nputs minus 1" QOPS_DSP_AGE);
-  if (qops_dsp_any_9f489513(c, 0.0, (double)c->inputs))
+  if (qops_dsp_any_e088b54d(c, 0.0, (double)c->inputs))
     qops_fail(c, "dsp/Concat/in0/rank", "in[0..m]", "corrected", NULL,
       "DSP needs the rank of in[n] to be at most 5 if in[n] is other than INT_32, for each n from 0 to the "
       "number of inputs minus 1" QOPS_DSP_AGE);
@@ -2203,7 +2200,7 @@ QOPS_INLINE void qops_dsp_op_mat_mul(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/MatMul/in1/rank", "in[1]", "documented", NULL,
       "DSP needs the rank of the weights to be that of in[0]" QOPS_DSP_AGE);
-  if (qops_dsp_any_383a5011(c, 0.0, qops_rank(c->in[1].tensor) - 2.0))
+  if (qops_dsp_any_c5319d26(c, 0.0, qops_rank(c->in[1].tensor) - 2.0))
     qops_fail(c, "dsp/MatMul/in1/shape", "in[1]", "documented", NULL,
       "DSP needs dimension i of the weights to be dimension i of in[0], for each i from 0 to the rank of th"
       "e weights minus 2 minus 1" QOPS_DSP_AGE);
@@ -2216,7 +2213,7 @@ QOPS_INLINE void qops_dsp_op_mat_mul(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/MatMul/out0/rank", "out[0]", "documented", NULL,
       "DSP needs the rank of out[0] to be that of in[0]" QOPS_DSP_AGE);
-  if (qops_dsp_any_f0150d88(c, 0.0, qops_rank(c->out[0].tensor) - 2.0))
+  if (qops_dsp_any_a5aef8d5(c, 0.0, qops_rank(c->out[0].tensor) - 2.0))
     qops_fail(c, "dsp/MatMul/out0/shape", "out[0]", "documented", NULL,
       "DSP needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to the rank of out[0] "
       "minus 2 minus 1" QOPS_DSP_AGE);
@@ -2353,7 +2350,7 @@ QOPS_INLINE void qops_dsp_op_pack(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "dsp/Pack/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but DSP is documented for fixed shapes only" QOPS_DSP_AGE);
-  if (qops_dsp_any_b33f70b0(c, 0.0, (double)c->inputs))
+  if (qops_dsp_any_21fa57d4(c, 0.0, (double)c->inputs))
     qops_fail(c, "dsp/Pack/in0/rank", "in[0..m]", "documented", NULL,
       "DSP needs the rank of each input to be at most 3" QOPS_DSP_AGE);
 }
@@ -2380,7 +2377,7 @@ QOPS_INLINE void qops_dsp_op_pad(qops_check *c) {
     qops_fail(c, "dsp/Pad/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
   if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(2 /* MIRROR_REFLECT */) |
-      QOPS_AT(1 /* MIRROR_SYMMETRIC */)) && qops_dsp_any_fb236779(c, 0.0, qops_rank(c->in[0].tensor)))
+      QOPS_AT(1 /* MIRROR_SYMMETRIC */)) && qops_dsp_any_3dffcaad(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "dsp/Pad/pad_amount/value", "pad_amount", "corrected", NULL,
       "DSP needs pad_amount[i][0] to be 0 and pad_amount[i][1] to be 0 if i is other than 1 and i is other "
       "than 2, for each axis i of in[0], when scheme is MIRROR_REFLECT or MIRROR_SYMMETRIC" QOPS_DSP_AGE);
@@ -3141,7 +3138,7 @@ QOPS_INLINE void qops_dsp_op_split(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "dsp/Split/in0/rank", "in[0]", "documented", NULL,
       "DSP needs the rank of in[0] to be at most 4" QOPS_DSP_AGE);
-  if (qops_dsp_any_52e2e9e1(c, 0.0, (double)c->outputs))
+  if (qops_dsp_any_7bf60b07(c, 0.0, (double)c->outputs))
     qops_fail(c, "dsp/Split/out0/rank", "out[0..m]", "documented", NULL,
       "DSP needs the rank of each output to be at most 4" QOPS_DSP_AGE);
 }

@@ -7,7 +7,7 @@
 
 QOPS_INLINE double qops_extended(qops_check *c, qops_tensor t_, double back_) {
   (void)c;
-  return QOPS_IF(back_, <=, qops_rank(t_), qops_dimension(t_, 0.0 - back_), 1.0);
+  return QOPS_IF(back_, <=, qops_rank(t_), qops_dimension(t_, qops_index(0.0 - back_)), 1.0);
 }
 
 QOPS_INLINE double qops_bit(qops_check *c, double mask_, double place_) {
@@ -20,49 +20,47 @@ QOPS_INLINE double qops_clamp(qops_check *c, double x_, double low_, double high
   return qops_min(qops_max(x_, low_), high_);
 }
 
-QOPS_INLINE int qops_compatible_all_a57a38a4(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+QOPS_INLINE int qops_compatible_all_4036d7ac(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!(qops_eq(c, qops_dimension(a_, 0.0 - i_), qops_dimension(b_, 0.0 - i_)) ||
-        qops_eq(c, qops_dimension(a_, 0.0 - i_), 1.0) || qops_eq(c, qops_dimension(b_, 0.0 - i_), 1.0))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (!(qops_eq(c, qops_dimension(a_, -step), qops_dimension(b_, -step)) ||
+        qops_eq(c, qops_dimension(a_, -step), 1.0) || qops_eq(c, qops_dimension(b_, -step), 1.0))) return 0;
   }
   return 1;
 }
 
 QOPS_INLINE int qops_compatible(qops_check *c, qops_tensor a_, qops_tensor b_, double skip_) {
   (void)c;
-  return qops_eq(c, qops_shapes_differ(a_, b_), 0) || qops_compatible_all_a57a38a4(c, skip_ + 1.0,
+  return qops_eq(c, qops_shapes_differ(a_, b_), 0) || qops_compatible_all_4036d7ac(c, skip_ + 1.0,
       qops_min(qops_rank(a_), qops_rank(b_)) + 1.0, a_, b_);
 }
 
-QOPS_INLINE int qops_not_compatible_any_bd612bb3(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+QOPS_INLINE int qops_not_compatible_any_fd171059(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(a_, 0.0 - i_), qops_dimension(b_, 0.0 - i_)) &&
-        qops_ne(c, qops_dimension(a_, 0.0 - i_), 1.0) && qops_ne(c, qops_dimension(b_, 0.0 - i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(a_, -step), qops_dimension(b_, -step)) &&
+        qops_ne(c, qops_dimension(a_, -step), 1.0) && qops_ne(c, qops_dimension(b_, -step), 1.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_not_compatible(qops_check *c, qops_tensor a_, qops_tensor b_, double skip_) {
   (void)c;
-  return qops_ne(c, qops_shapes_differ(a_, b_), 0) && qops_not_compatible_any_bd612bb3(c, skip_ + 1.0,
+  return qops_ne(c, qops_shapes_differ(a_, b_), 0) && qops_not_compatible_any_fd171059(c, skip_ + 1.0,
       qops_min(qops_rank(a_), qops_rank(b_)) + 1.0, a_, b_);
 }
 
-QOPS_INLINE int qops_broadcast_of_all_dde7cdad(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+QOPS_INLINE int qops_broadcast_of_all_85d76fd7(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!(qops_eq(c, qops_dimension(result_, 0.0 - i_), qops_max(qops_extended(c, a_, i_), qops_extended(c, b_, i_))))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (!(qops_eq(c, qops_dimension(result_, -step), qops_max(qops_extended(c, a_, i_), qops_extended(c, b_, i_))))) return 0;
   }
   return 1;
 }
@@ -70,16 +68,16 @@ QOPS_INLINE int qops_broadcast_of_all_dde7cdad(qops_check *c, double start, doub
 QOPS_INLINE int qops_broadcast_of(qops_check *c, qops_tensor result_, qops_tensor a_, qops_tensor b_, double skip_) {
   (void)c;
   return (qops_eq(c, qops_shapes_differ(result_, a_), 0) && qops_eq(c, qops_shapes_differ(a_, b_), 0)) ||
-      qops_broadcast_of_all_dde7cdad(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_);
+      qops_broadcast_of_all_85d76fd7(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_);
 }
 
-QOPS_INLINE int qops_not_broadcast_of_any_82254e44(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+QOPS_INLINE int qops_not_broadcast_of_any_1a57dbf9(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(result_, 0.0 - i_), qops_max(qops_extended(c, a_, i_), qops_extended(c, b_, i_)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(result_, -step), qops_max(qops_extended(c, a_, i_), qops_extended(c, b_, i_)))) return 1;
   }
   return 0;
 }
@@ -87,49 +85,45 @@ QOPS_INLINE int qops_not_broadcast_of_any_82254e44(qops_check *c, double start, 
 QOPS_INLINE int qops_not_broadcast_of(qops_check *c, qops_tensor result_, qops_tensor a_, qops_tensor b_, double skip_) {
   (void)c;
   return (qops_ne(c, qops_shapes_differ(result_, a_), 0) || qops_ne(c, qops_shapes_differ(a_, b_), 0)) &&
-      qops_not_broadcast_of_any_82254e44(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_);
+      qops_not_broadcast_of_any_1a57dbf9(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_);
 }
 
-QOPS_INLINE int qops_broadcasts_to_all_30d37e28(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+QOPS_INLINE int qops_broadcasts_to_all_976c17b7(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!(qops_eq(c, qops_dimension(a_, 0.0 - i_), qops_dimension(b_, 0.0 - i_)) ||
-        qops_eq(c, qops_dimension(a_, 0.0 - i_), 1.0))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (!(qops_eq(c, qops_dimension(a_, -step), qops_dimension(b_, -step)) || qops_eq(c, qops_dimension(a_, -step), 1.0))) return 0;
   }
   return 1;
 }
 
 QOPS_INLINE int qops_broadcasts_to(qops_check *c, qops_tensor a_, qops_tensor b_, double skip_) {
   (void)c;
-  return qops_broadcasts_to_all_30d37e28(c, skip_ + 1.0, qops_min(qops_rank(a_), qops_rank(b_)) + 1.0, a_, b_);
+  return qops_broadcasts_to_all_976c17b7(c, skip_ + 1.0, qops_min(qops_rank(a_), qops_rank(b_)) + 1.0, a_, b_);
 }
 
-QOPS_INLINE int qops_not_broadcasts_to_any_0d86e39a(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+QOPS_INLINE int qops_not_broadcasts_to_any_a0acf089(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(a_, 0.0 - i_), qops_dimension(b_, 0.0 - i_)) &&
-        qops_ne(c, qops_dimension(a_, 0.0 - i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(a_, -step), qops_dimension(b_, -step)) && qops_ne(c, qops_dimension(a_, -step), 1.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_not_broadcasts_to(qops_check *c, qops_tensor a_, qops_tensor b_, double skip_) {
   (void)c;
-  return qops_not_broadcasts_to_any_0d86e39a(c, skip_ + 1.0, qops_min(qops_rank(a_), qops_rank(b_)) + 1.0, a_, b_);
+  return qops_not_broadcasts_to_any_a0acf089(c, skip_ + 1.0, qops_min(qops_rank(a_), qops_rank(b_)) + 1.0, a_, b_);
 }
 
 QOPS_INLINE int qops_dynamic_broadcast_all_06a843e2(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (!(qops_eq(c, qops_dynamic(b_, 0.0 - i_), 0) || qops_ne(c, qops_dynamic(a_, 0.0 - i_), 0) ||
         qops_eq(c, qops_extended(c, a_, i_), 1.0))) return 0;
   }
@@ -142,11 +136,11 @@ QOPS_INLINE int qops_dynamic_broadcast(qops_check *c, qops_tensor a_, qops_tenso
 }
 
 QOPS_INLINE int qops_not_dynamic_broadcast_any_95c676c0(qops_check *c, double start, double stop, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(b_, 0.0 - i_), 0) && qops_eq(c, qops_dynamic(a_, 0.0 - i_), 0) &&
         qops_ne(c, qops_extended(c, a_, i_), 1.0)) return 1;
   }
@@ -159,11 +153,11 @@ QOPS_INLINE int qops_not_dynamic_broadcast(qops_check *c, qops_tensor a_, qops_t
 }
 
 QOPS_INLINE int qops_dynamic_result_all_7e726295(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (!(((qops_eq(c, qops_dynamic(a_, 0.0 - i_), 0) || (qops_eq(c, qops_dynamic(b_, 0.0 - i_), 0) &&
         qops_ne(c, qops_extended(c, b_, i_), 1.0))) && (qops_eq(c, qops_dynamic(b_, 0.0 - i_), 0) ||
         qops_ne(c, qops_extended(c, a_, i_), 1.0))) || qops_ne(c, qops_dynamic(result_, 0.0 - i_), 0))) return 0;
@@ -177,11 +171,11 @@ QOPS_INLINE int qops_dynamic_result(qops_check *c, qops_tensor result_, qops_ten
 }
 
 QOPS_INLINE int qops_not_dynamic_result_any_338c1531(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (((qops_ne(c, qops_dynamic(a_, 0.0 - i_), 0) && (qops_ne(c, qops_dynamic(b_, 0.0 - i_), 0) ||
         qops_eq(c, qops_extended(c, b_, i_), 1.0))) || (qops_ne(c, qops_dynamic(b_, 0.0 - i_), 0) &&
         qops_eq(c, qops_extended(c, a_, i_), 1.0))) && qops_eq(c, qops_dynamic(result_, 0.0 - i_), 0)) return 1;
@@ -224,13 +218,13 @@ QOPS_INLINE double qops_slice_length(qops_check *c, double size_, double begin_,
       size_ - 1.0) - qops_clamp(c, QOPS_IF(begin_, <, 0.0, begin_ + size_, begin_), 0.0, size_ - 1.0), step_)));
 }
 
-QOPS_INLINE int qops_broadcast_of_three_all_1d11e373(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_, qops_tensor third_) {
-  int32_t step;
+QOPS_INLINE int qops_broadcast_of_three_all_a0839ddc(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_, qops_tensor third_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!(qops_eq(c, qops_dimension(result_, 0.0 - i_), qops_max(qops_max(qops_extended(c, a_, i_), qops_extended(c, b_,
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (!(qops_eq(c, qops_dimension(result_, -step), qops_max(qops_max(qops_extended(c, a_, i_), qops_extended(c, b_,
         i_)), qops_extended(c, third_, i_))))) return 0;
   }
   return 1;
@@ -238,16 +232,16 @@ QOPS_INLINE int qops_broadcast_of_three_all_1d11e373(qops_check *c, double start
 
 QOPS_INLINE int qops_broadcast_of_three(qops_check *c, qops_tensor result_, qops_tensor a_, qops_tensor b_, qops_tensor third_, double skip_) {
   (void)c;
-  return qops_broadcast_of_three_all_1d11e373(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_, third_);
+  return qops_broadcast_of_three_all_a0839ddc(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_, third_);
 }
 
-QOPS_INLINE int qops_not_broadcast_of_three_any_ee414bae(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_, qops_tensor third_) {
-  int32_t step;
+QOPS_INLINE int qops_not_broadcast_of_three_any_40929e28(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor a_, qops_tensor b_, qops_tensor third_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(result_, 0.0 - i_), qops_max(qops_max(qops_extended(c, a_, i_), qops_extended(c, b_,
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(result_, -step), qops_max(qops_max(qops_extended(c, a_, i_), qops_extended(c, b_,
         i_)), qops_extended(c, third_, i_)))) return 1;
   }
   return 0;
@@ -255,7 +249,7 @@ QOPS_INLINE int qops_not_broadcast_of_three_any_ee414bae(qops_check *c, double s
 
 QOPS_INLINE int qops_not_broadcast_of_three(qops_check *c, qops_tensor result_, qops_tensor a_, qops_tensor b_, qops_tensor third_, double skip_) {
   (void)c;
-  return qops_not_broadcast_of_three_any_ee414bae(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_, third_);
+  return qops_not_broadcast_of_three_any_40929e28(c, skip_ + 1.0, qops_rank(result_) + 1.0, result_, a_, b_, third_);
 }
 
 QOPS_INLINE double qops_windows(qops_check *c, double size_, double kernel_, double dilation_, double stride_) {
@@ -265,11 +259,11 @@ QOPS_INLINE double qops_windows(qops_check *c, double size_, double kernel_, dou
 
 QOPS_INLINE double qops_ones_but_sum_1cabdb8f(qops_check *c, double start, double stop, double mask_, double other_) {
   double total = 0;
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     total += qops_bit(c, mask_, i_) * (1.0 - qops_bit(c, other_, i_));
   }
   return total;
@@ -280,119 +274,123 @@ QOPS_INLINE double qops_ones_but(qops_check *c, double mask_, double other_, dou
   return QOPS_IF(other_, ==, 0.0, qops_ones(mask_, place_), qops_ones_but_sum_1cabdb8f(c, 0.0, place_, mask_, other_));
 }
 
-QOPS_INLINE int qops_without_axis_all_744ce702(qops_check *c, double start, double stop, qops_tensor small_, qops_tensor large_, double axis_) {
-  int32_t step;
+QOPS_INLINE int qops_without_axis_all_17616d04(qops_check *c, double start, double stop, qops_tensor small_, qops_tensor large_, double axis_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!(qops_eq(c, qops_dimension(small_, i_), qops_dimension(large_, QOPS_IF(i_, <, axis_, i_, i_ + 1.0))))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (!(qops_eq(c, qops_dimension(small_, step), qops_dimension(large_, qops_index(QOPS_IF(i_, <, axis_, i_,
+        i_ + 1.0)))))) return 0;
   }
   return 1;
 }
 
 QOPS_INLINE int qops_without_axis(qops_check *c, qops_tensor small_, qops_tensor large_, double axis_) {
   (void)c;
-  return qops_without_axis_all_744ce702(c, 0.0, qops_rank(large_) - 1.0, small_, large_, axis_);
+  return qops_without_axis_all_17616d04(c, 0.0, qops_rank(large_) - 1.0, small_, large_, axis_);
 }
 
-QOPS_INLINE int qops_not_without_axis_any_8d57cd00(qops_check *c, double start, double stop, qops_tensor small_, qops_tensor large_, double axis_) {
-  int32_t step;
+QOPS_INLINE int qops_not_without_axis_any_d02dcb1e(qops_check *c, double start, double stop, qops_tensor small_, qops_tensor large_, double axis_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(small_, i_), qops_dimension(large_, QOPS_IF(i_, <, axis_, i_, i_ + 1.0)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(small_, step), qops_dimension(large_, qops_index(QOPS_IF(i_, <, axis_, i_,
+        i_ + 1.0))))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_not_without_axis(qops_check *c, qops_tensor small_, qops_tensor large_, double axis_) {
   (void)c;
-  return qops_not_without_axis_any_8d57cd00(c, 0.0, qops_rank(large_) - 1.0, small_, large_, axis_);
+  return qops_not_without_axis_any_d02dcb1e(c, 0.0, qops_rank(large_) - 1.0, small_, large_, axis_);
 }
 
-QOPS_INLINE int qops_reduced_all_e8831393(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list axes_, double keep_) {
-  int32_t step;
+QOPS_INLINE int qops_reduced_all_b27e7e89(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list axes_, double keep_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (!((qops_ne(c, qops_occurrences(axes_, i_), 0.0) || qops_eq(c, qops_dimension(result_, QOPS_IF(keep_, ==, 1.0, i_,
-        i_ - qops_below(axes_, i_))), qops_dimension(source_, i_))) && (qops_ne(c, keep_, 1.0) ||
-        qops_le(c, qops_occurrences(axes_, i_), 0.0) || qops_eq(c, qops_dimension(result_, i_), 1.0)))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (!((qops_ne(c, qops_occurrences(axes_, i_), 0.0) || qops_eq(c, qops_dimension(result_, qops_index(QOPS_IF(keep_,
+        ==, 1.0, i_, i_ - qops_below(axes_, i_)))), qops_dimension(source_, step))) && (qops_ne(c, keep_, 1.0) ||
+        qops_le(c, qops_occurrences(axes_, i_), 0.0) || qops_eq(c, qops_dimension(result_, step), 1.0)))) return 0;
   }
   return 1;
 }
 
 QOPS_INLINE int qops_reduced(qops_check *c, qops_tensor result_, qops_tensor source_, qops_list axes_, double keep_) {
   (void)c;
-  return qops_reduced_all_e8831393(c, 0.0, qops_rank(source_), result_, source_, axes_, keep_) &&
+  return qops_reduced_all_b27e7e89(c, 0.0, qops_rank(source_), result_, source_, axes_, keep_) &&
       (qops_ne(c, keep_, 0.0) || qops_ne(c, qops_len(axes_), qops_rank(source_)) ||
       qops_eq(c, qops_product(qops_shape(result_)), 1.0));
 }
 
-QOPS_INLINE int qops_not_reduced_any_8e487418(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list axes_, double keep_) {
-  int32_t step;
+QOPS_INLINE int qops_not_reduced_any_1d6d6866(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list axes_, double keep_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if ((qops_eq(c, qops_occurrences(axes_, i_), 0.0) && qops_ne(c, qops_dimension(result_, QOPS_IF(keep_, ==, 1.0, i_,
-        i_ - qops_below(axes_, i_))), qops_dimension(source_, i_))) || (qops_eq(c, keep_, 1.0) &&
-        qops_gt(c, qops_occurrences(axes_, i_), 0.0) && qops_ne(c, qops_dimension(result_, i_), 1.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if ((qops_eq(c, qops_occurrences(axes_, i_), 0.0) && qops_ne(c, qops_dimension(result_, qops_index(QOPS_IF(keep_,
+        ==, 1.0, i_, i_ - qops_below(axes_, i_)))), qops_dimension(source_, step))) || (qops_eq(c, keep_, 1.0) &&
+        qops_gt(c, qops_occurrences(axes_, i_), 0.0) && qops_ne(c, qops_dimension(result_, step), 1.0))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_not_reduced(qops_check *c, qops_tensor result_, qops_tensor source_, qops_list axes_, double keep_) {
   (void)c;
-  return qops_not_reduced_any_8e487418(c, 0.0, qops_rank(source_), result_, source_, axes_, keep_) ||
+  return qops_not_reduced_any_1d6d6866(c, 0.0, qops_rank(source_), result_, source_, axes_, keep_) ||
       (qops_eq(c, keep_, 0.0) && qops_eq(c, qops_len(axes_), qops_rank(source_)) &&
       qops_ne(c, qops_product(qops_shape(result_)), 1.0));
 }
 
-QOPS_INLINE int qops_sliced_all_3a22f3ee(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list ranges_, double begin_, double end_, double shrink_, double new_) {
-  int32_t step;
+QOPS_INLINE int qops_sliced_all_08acedfa(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list ranges_, double begin_, double end_, double shrink_, double new_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (!(qops_gt(c, qops_bit(c, shrink_, i_), qops_bit(c, new_, i_)) ||
-        qops_eq(c, qops_dimension(result_, i_ - qops_ones_but(c, shrink_, new_, i_)), QOPS_IF(qops_bit(c, new_, i_),
-        ==, 1.0, 1.0, qops_max(1.0, qops_slice_length(c, qops_dimension(source_, i_ - qops_ones(new_, i_)),
-        QOPS_IF(qops_bit(c, begin_, i_), ==, 0.0, qops_at(ranges_, 3.0 * i_), QOPS_IF(qops_at(ranges_, 3.0 * i_ + 2.0),
-        >, 0.0, 0.0, 4294967296.0)), QOPS_IF(qops_bit(c, end_, i_), ==, 0.0, qops_at(ranges_, 3.0 * i_ + 1.0),
-        QOPS_IF(qops_at(ranges_, 3.0 * i_ + 2.0), >, 0.0, 4294967296.0, -1.0)), qops_at(ranges_, 3.0 * i_ + 2.0))))))) return 0;
+        qops_eq(c, qops_dimension(result_, qops_index(i_ - qops_ones_but(c, shrink_, new_, i_))), QOPS_IF(qops_bit(c,
+        new_, i_), ==, 1.0, 1.0, qops_max(1.0, qops_slice_length(c, qops_dimension(source_,
+        qops_index(i_ - qops_ones(new_, i_))), QOPS_IF(qops_bit(c, begin_, i_), ==, 0.0, qops_at(ranges_,
+        qops_index(3.0 * i_)), QOPS_IF(qops_at(ranges_, qops_index(3.0 * i_ + 2.0)), >, 0.0, 0.0, 4294967296.0)),
+        QOPS_IF(qops_bit(c, end_, i_), ==, 0.0, qops_at(ranges_, qops_index(3.0 * i_ + 1.0)), QOPS_IF(qops_at(ranges_,
+        qops_index(3.0 * i_ + 2.0)), >, 0.0, 4294967296.0, -1.0)), qops_at(ranges_, qops_index(3.0 * i_ + 2.0)))))))) return 0;
   }
   return 1;
 }
 
 QOPS_INLINE int qops_sliced(qops_check *c, qops_tensor result_, qops_tensor source_, qops_list ranges_, double begin_, double end_, double shrink_, double new_) {
   (void)c;
-  return qops_sliced_all_3a22f3ee(c, 0.0, qops_divide(qops_len(ranges_), 3.0), result_, source_, ranges_, begin_, end_,
+  return qops_sliced_all_08acedfa(c, 0.0, qops_divide(qops_len(ranges_), 3.0), result_, source_, ranges_, begin_, end_,
       shrink_, new_);
 }
 
-QOPS_INLINE int qops_not_sliced_any_5466ae84(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list ranges_, double begin_, double end_, double shrink_, double new_) {
-  int32_t step;
+QOPS_INLINE int qops_not_sliced_any_ea874b61(qops_check *c, double start, double stop, qops_tensor result_, qops_tensor source_, qops_list ranges_, double begin_, double end_, double shrink_, double new_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_le(c, qops_bit(c, shrink_, i_), qops_bit(c, new_, i_)) &&
-        qops_ne(c, qops_dimension(result_, i_ - qops_ones_but(c, shrink_, new_, i_)), QOPS_IF(qops_bit(c, new_, i_),
-        ==, 1.0, 1.0, qops_max(1.0, qops_slice_length(c, qops_dimension(source_, i_ - qops_ones(new_, i_)),
-        QOPS_IF(qops_bit(c, begin_, i_), ==, 0.0, qops_at(ranges_, 3.0 * i_), QOPS_IF(qops_at(ranges_, 3.0 * i_ + 2.0),
-        >, 0.0, 0.0, 4294967296.0)), QOPS_IF(qops_bit(c, end_, i_), ==, 0.0, qops_at(ranges_, 3.0 * i_ + 1.0),
-        QOPS_IF(qops_at(ranges_, 3.0 * i_ + 2.0), >, 0.0, 4294967296.0, -1.0)), qops_at(ranges_, 3.0 * i_ + 2.0)))))) return 1;
+        qops_ne(c, qops_dimension(result_, qops_index(i_ - qops_ones_but(c, shrink_, new_, i_))), QOPS_IF(qops_bit(c,
+        new_, i_), ==, 1.0, 1.0, qops_max(1.0, qops_slice_length(c, qops_dimension(source_,
+        qops_index(i_ - qops_ones(new_, i_))), QOPS_IF(qops_bit(c, begin_, i_), ==, 0.0, qops_at(ranges_,
+        qops_index(3.0 * i_)), QOPS_IF(qops_at(ranges_, qops_index(3.0 * i_ + 2.0)), >, 0.0, 0.0, 4294967296.0)),
+        QOPS_IF(qops_bit(c, end_, i_), ==, 0.0, qops_at(ranges_, qops_index(3.0 * i_ + 1.0)), QOPS_IF(qops_at(ranges_,
+        qops_index(3.0 * i_ + 2.0)), >, 0.0, 4294967296.0, -1.0)), qops_at(ranges_, qops_index(3.0 * i_ + 2.0))))))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_not_sliced(qops_check *c, qops_tensor result_, qops_tensor source_, qops_list ranges_, double begin_, double end_, double shrink_, double new_) {
   (void)c;
-  return qops_not_sliced_any_5466ae84(c, 0.0, qops_divide(qops_len(ranges_), 3.0), result_, source_, ranges_, begin_,
+  return qops_not_sliced_any_ea874b61(c, 0.0, qops_divide(qops_len(ranges_), 3.0), result_, source_, ranges_, begin_,
       end_, shrink_, new_);
 }
 

@@ -9,93 +9,88 @@
 
 static const double qops_gpu_default_e29d56f0[] = {0.0, 0.0, 0.0, 0.0};
 
-QOPS_INLINE int qops_gpu_any_20d2f230(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_gpu_any_3dffcaad(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 1.0, qops_rank(qops_in(c, i_))) || qops_gt(c, qops_rank(qops_in(c, i_)), 5.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_)), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_ + 1.0)), 0.0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_2d9e325e(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_gpu_any_455516bd(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_at(qops_values(c, 0 /* multiples */, NULL, -1), i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 1.0, qops_rank(qops_in(c, step))) || qops_gt(c, qops_rank(qops_in(c, step)), 5.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_3814cb48(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_gpu_any_581412ed(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_)) &&
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, step), qops_dimension(c->in[1].tensor, step))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_gpu_any_68ae5795(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_at(qops_values(c, 0 /* multiples */, NULL, -1), step), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_gpu_any_88b139df(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_gpu_any_9e6b9e35(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor, step)) &&
         (qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(0)) || qops_unknown(c))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_825d3bcb(qops_check *c, double start, double stop, double i_) {
-  int32_t step;
+QOPS_INLINE int qops_gpu_any_f283d60b(qops_check *c, double start, double stop, double i_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double j_ = step;
-    if (qops_gt(c, qops_dimension(qops_in(c, i_), j_), 16384.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_dimension(qops_in(c, qops_index(i_)), step), 16384.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_gpu_any_be3932e4(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_gpu_any_b7d57edf(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_gpu_any_ec050939(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_gpu_any_fb236779(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-        2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0), 0.0))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_gpu_any_4fdb41c2(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gpu_any_825d3bcb(c, 0.0, qops_rank(qops_in(c, i_)), i_)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_gpu_any_f283d60b(c, 0.0, qops_rank(qops_in(c, step)), i_)) return 1;
   }
   return 0;
 }
@@ -226,12 +221,12 @@ QOPS_INLINE void qops_gpu_op_batch_to_space(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/BatchToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 1 /* crops */, qops_gpu_default_e29d56f0, 4), 2.0), qops_at(qops_values(c,
-      1 /* crops */, qops_gpu_default_e29d56f0, 4), 3.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 1 /* crops */, qops_gpu_default_e29d56f0, 4), 2), qops_at(qops_values(c,
+      1 /* crops */, qops_gpu_default_e29d56f0, 4), 3)))
     qops_fail(c, "gpu/BatchToSpace/crops/value", "crops", "documented", NULL,
       "GPU needs crops[2] to be crops[3]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 1 /* crops */, qops_gpu_default_e29d56f0, 4), 0.0), qops_at(qops_values(c,
-      1 /* crops */, qops_gpu_default_e29d56f0, 4), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 1 /* crops */, qops_gpu_default_e29d56f0, 4), 0), qops_at(qops_values(c,
+      1 /* crops */, qops_gpu_default_e29d56f0, 4), 1)))
     qops_fail(c, "gpu/BatchToSpace/crops/value", "crops", "documented", NULL,
       "GPU needs crops[0] to be crops[1]" QOPS_GPU_AGE);
 }
@@ -352,16 +347,16 @@ QOPS_INLINE void qops_gpu_op_concat(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/Concat/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gpu_any_20d2f230(c, 0.0, (double)c->inputs))
+  if (qops_gpu_any_455516bd(c, 0.0, (double)c->inputs))
     qops_fail(c, "gpu/Concat/in0/rank", "in[0..m]", "documented", NULL,
       "GPU needs the rank of in[n] to be from 1 to 5, for each n from 0 to the number of inputs minus 1" QOPS_GPU_AGE);
   if (qops_among(qops_scalar_bit(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), QOPS_AT(1)) &&
-      qops_eq(c, qops_rank(c->in[0].tensor), 5.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+      qops_eq(c, qops_rank(c->in[0].tensor), 5.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "gpu/Concat/axis/shape", "axis", "documented", NULL,
       "GPU needs dimension 0 of in[0] to be 1 when the rank of in[0] is 5 and axis is 1" QOPS_GPU_AGE);
   if (qops_le(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0), 0.0) &&
       (qops_eq(c, qops_rank(c->in[0].tensor), 5.0) || (qops_eq(c, qops_rank(c->in[0].tensor), 4.0) &&
-      qops_gpu_any_4fdb41c2(c, 0.0, (double)c->inputs))))
+      qops_gpu_any_b7d57edf(c, 0.0, (double)c->inputs))))
     qops_fail(c, "gpu/Concat/axis/value", "axis", "documented", NULL,
       "GPU needs axis to be more than 0 when the rank of in[0] is 5, or some dimension of in[j] is more tha"
       "n 16384, for some j from 0 to the number of inputs minus 1 and the rank of in[0] is 4" QOPS_GPU_AGE);
@@ -502,8 +497,8 @@ QOPS_INLINE void qops_gpu_op_depth_to_space(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/DepthToSpace/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 1)))
     qops_fail(c, "gpu/DepthToSpace/block_size/value", "block_size", "documented", NULL,
       "GPU needs block_size[0] to be block_size[1]" QOPS_GPU_AGE);
 }
@@ -582,21 +577,21 @@ static const uint64_t qops_gpu_rows_detection_output[] = {
 
 QOPS_INLINE void qops_gpu_in0_of_detection_output(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "gpu/DetectionOutput/in0/shape", "in[0]", "documented", NULL,
       "GPU needs dimension 0 of in[0] to be 1" QOPS_GPU_AGE);
   if (qops_among(qops_scalar_bit(c, 3 /* nms_type */, 0.0), QOPS_AT(0 /* FAST */)) &&
-      qops_gt(c, qops_dimension(c->in[0].tensor, 1.0), 2048.0))
+      qops_gt(c, qops_dimension(c->in[0].tensor, 1), 2048.0))
     qops_fail(c, "gpu/DetectionOutput/in0/shape", "in[0]", "documented", NULL,
       "GPU needs dimension 1 of in[0] to be at most 2048 when nms_type is FAST" QOPS_GPU_AGE);
-  if (qops_ge(c, qops_dimension(c->in[0].tensor, 2.0), 256.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, 2), 256.0))
     qops_fail(c, "gpu/DetectionOutput/in0/shape", "in[0]", "documented", NULL,
       "GPU needs dimension 2 of in[0] to be less than 256" QOPS_GPU_AGE);
 }
 
 QOPS_INLINE void qops_gpu_in1_of_detection_output(qops_check *c) {
   (void)c;
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "gpu/DetectionOutput/in1/shape", "in[1]", "documented", NULL,
       "GPU needs dimension 1 of in[1] to be dimension 1 of in[0]" QOPS_GPU_AGE);
 }
@@ -1792,14 +1787,14 @@ QOPS_INLINE void qops_gpu_op_gather_nd(qops_check *c) {
   if (qops_among(qops_number_bit(c, qops_rank(c->in[1].tensor)), ~(QOPS_AT(1) | QOPS_AT(2) | QOPS_AT(3))))
     qops_fail(c, "gpu/GatherNd/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the indices to be 1, 2 or 3" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0), 0.0))
+  if (qops_le(c, qops_dimension(c->in[1].tensor, qops_index(qops_rank(c->in[1].tensor) - 1.0)), 0.0))
     qops_fail(c, "gpu/GatherNd/in1/shape", "in[1]", "documented", NULL,
       "GPU needs the last dimension of the indices to be more than 0" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0),
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, qops_index(qops_rank(c->in[1].tensor) - 1.0)),
       qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail(c, "gpu/GatherNd/in1/shape", "in[1]", "documented", NULL,
       "GPU needs the last dimension of the indices to be at most the rank of in[0] minus batch_dims" QOPS_GPU_AGE);
-  if (qops_gpu_any_be3932e4(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
+  if (qops_gpu_any_581412ed(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail(c, "gpu/GatherNd/batch_dims/shape", "batch_dims", "documented", NULL,
       "GPU needs dimension i of in[0] to be dimension i of the indices (in[1]), for each i from 0 to batch_"
       "dims minus 1" QOPS_GPU_AGE);
@@ -1978,7 +1973,7 @@ QOPS_INLINE void qops_gpu_op_heat_map_max_key_point(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/HeatMapMaxKeyPoint/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 2)))
     qops_fail(c, "gpu/HeatMapMaxKeyPoint/in0/shape", "in[0]", "corrected", NULL,
       "GPU needs dimension 1 of in[0] to be dimension 2 of in[0]" QOPS_GPU_AGE);
 }
@@ -2123,15 +2118,15 @@ QOPS_INLINE void qops_gpu_op_layer_norm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/LayerNorm/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the gamma weights to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0),
+      qops_dimension(c->in[0].tensor, qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0)))))
     qops_fail(c, "gpu/LayerNorm/in1/shape", "in[1]", "corrected", NULL,
       "GPU needs dimension 0 of the gamma weights to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "gpu/LayerNorm/in2/rank", "in[2]", "documented", NULL,
       "GPU needs the rank of the beta bias to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[0].tensor, qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0)))))
     qops_fail(c, "gpu/LayerNorm/in2/shape", "in[2]", "corrected", NULL,
       "GPU needs dimension 0 of the beta bias to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
 }
@@ -2669,7 +2664,7 @@ QOPS_INLINE void qops_gpu_op_pad(qops_check *c) {
     qops_fail(c, "gpu/Pad/scheme/rank", "scheme", "documented", NULL,
       "GPU needs the rank of in[0] to be 4 when scheme is MIRROR_REFLECT or MIRROR_SYMMETRIC" QOPS_GPU_AGE);
   if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(1 /* MIRROR_SYMMETRIC */)) &&
-      qops_gpu_any_fb236779(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_gpu_any_3dffcaad(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "gpu/Pad/scheme/value", "scheme", "corrected", NULL,
       "GPU needs pad_amount[i][0] to be 0 and pad_amount[i][1] to be 0 if i is other than 1 and i is other "
       "than 2, for each axis i of in[0], when scheme is MIRROR_SYMMETRIC" QOPS_GPU_AGE);
@@ -3053,10 +3048,10 @@ QOPS_INLINE void qops_gpu_op_resize(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/Resize/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "gpu/Resize/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 1 of out[0] to be more than 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->out[0].tensor, 2.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 2), 1.0))
     qops_fail(c, "gpu/Resize/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 2 of out[0] to be more than 1" QOPS_GPU_AGE);
 }
@@ -3081,10 +3076,10 @@ QOPS_INLINE void qops_gpu_op_resize_bilinear(qops_check *c) {
       qops_among(qops_scalar_bit(c, 2 /* antialias */, 0.0), ~(QOPS_AT(0))))
     qops_fail(c, "gpu/ResizeBilinear/antialias/default", "antialias", "documented", NULL,
       "GPU needs antialias to be 0 (its default)" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "gpu/ResizeBilinear/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 1 of out[0] to be more than 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->out[0].tensor, 2.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 2), 1.0))
     qops_fail(c, "gpu/ResizeBilinear/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 2 of out[0] to be more than 1" QOPS_GPU_AGE);
 }
@@ -3105,10 +3100,10 @@ QOPS_INLINE void qops_gpu_op_resize_nearest_neighbor(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/ResizeNearestNeighbor/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "gpu/ResizeNearestNeighbor/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 1 of out[0] to be more than 1" QOPS_GPU_AGE);
-  if (qops_le(c, qops_dimension(c->out[0].tensor, 2.0), 1.0))
+  if (qops_le(c, qops_dimension(c->out[0].tensor, 2), 1.0))
     qops_fail(c, "gpu/ResizeNearestNeighbor/out0/shape", "out[0]", "documented", NULL,
       "GPU needs dimension 2 of out[0] to be more than 1" QOPS_GPU_AGE);
 }
@@ -3138,18 +3133,18 @@ QOPS_INLINE void qops_gpu_op_rms_norm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail(c, "gpu/RmsNorm/in1/rank", "in[1]", "documented", NULL,
       "GPU needs the rank of the gamma weights to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0),
+      qops_dimension(c->in[0].tensor, qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0)))))
     qops_fail(c, "gpu/RmsNorm/in1/shape", "in[1]", "corrected", NULL,
       "GPU needs dimension 0 of the gamma weights to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail(c, "gpu/RmsNorm/in2/rank", "in[2]", "documented", NULL,
       "GPU needs the rank of the beta bias to be 1" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0.0))))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[0].tensor, qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), 0)))))
     qops_fail(c, "gpu/RmsNorm/in2/shape", "in[2]", "corrected", NULL,
       "GPU needs dimension 0 of the beta bias to be dimension axes[0] of in[0]" QOPS_GPU_AGE);
-  if (qops_gpu_any_ec050939(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+  if (qops_gpu_any_88b139df(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail(c, "gpu/RmsNorm/axes/value", "axes", "documented", NULL,
       "GPU needs each value of axes to be from 0 to the last axis of in[0]" QOPS_GPU_AGE);
 }
@@ -3301,12 +3296,12 @@ QOPS_INLINE void qops_gpu_op_space_to_batch(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/SpaceToBatch/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 0.0),
-      qops_at(qops_values(c, 1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 0), qops_at(qops_values(c,
+      1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 1)))
     qops_fail(c, "gpu/SpaceToBatch/pad_amount/value", "pad_amount", "documented", NULL,
       "GPU needs pad_amount[0] to be pad_amount[1]" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 2.0),
-      qops_at(qops_values(c, 1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 3.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 2), qops_at(qops_values(c,
+      1 /* pad_amount */, qops_gpu_default_e29d56f0, 4), 3)))
     qops_fail(c, "gpu/SpaceToBatch/pad_amount/value", "pad_amount", "documented", NULL,
       "GPU needs pad_amount[2] to be pad_amount[3]" QOPS_GPU_AGE);
 }
@@ -3327,8 +3322,8 @@ QOPS_INLINE void qops_gpu_op_space_to_depth(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/SpaceToDepth/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0), qops_at(qops_values(c, 0 /* block_size */,
+      NULL, -1), 1)))
     qops_fail(c, "gpu/SpaceToDepth/block_size/value", "block_size", "documented", NULL,
       "GPU needs block_size[0] to be block_size[1]" QOPS_GPU_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* mode */), 0) &&
@@ -3415,7 +3410,7 @@ QOPS_INLINE void qops_gpu_op_strided_slice(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "gpu/StridedSlice/in0/rank", "in[0]", "documented", NULL,
       "GPU needs the rank of in[0] to be at most 5" QOPS_GPU_AGE);
-  if (qops_gpu_any_3814cb48(c, 0.0, qops_rank(c->in[0].tensor) - 4.0))
+  if (qops_gpu_any_9e6b9e35(c, 0.0, qops_rank(c->in[0].tensor) - 4.0))
     qops_fail(c, "gpu/StridedSlice/ranges/shape", "ranges", "corrected", NULL,
       "GPU needs dimension i of out[0] to be dimension i of in[0], or shrink_axes to be other than 0 and a "
       "further condition that qnnspec cannot check from one node, for each i from 0 to the rank of in[0] mi"
@@ -3460,7 +3455,7 @@ QOPS_INLINE void qops_gpu_op_tile(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "gpu/Tile/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but GPU is documented for fixed shapes only" QOPS_GPU_AGE);
-  if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) && qops_gpu_any_2d9e325e(c, 0.0,
+  if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) && qops_gpu_any_68ae5795(c, 0.0,
       qops_rank(c->in[0].tensor) - 4.0 + 1.0))
     qops_fail(c, "gpu/Tile/multiples/value", "multiples", "documented", NULL,
       "GPU needs multiples[e] to be 1, for each e from 0 to the rank of in[0] minus 4, when the rank of in["

@@ -8,24 +8,22 @@
 #define QOPS_HTA_NO_ROW "HTA does not take this combination of datatypes" QOPS_HTA_AGE
 
 
-QOPS_INLINE int qops_hta_any_ad1b6ea2(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_hta_any_3cff676c(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_remainder(qops_dimension(qops_in(c, i_), -1.0), 32.0), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_in(c, step)), 4.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_hta_any_ae3a4008(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_hta_any_a2e11438(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_remainder(qops_dimension(qops_in(c, step), -1), 32.0), 0.0)) return 1;
   }
   return 0;
 }
@@ -58,7 +56,8 @@ QOPS_INLINE void qops_hta_op_argmax(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "hta/Argmax/in0/rank", "in[0]", "documented", NULL,
       "HTA needs the rank of in[0] to be at most 4" QOPS_HTA_AGE);
-  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), 2147483647.0))
+  if (qops_ge(c, qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))),
+      2147483647.0))
     qops_fail(c, "hta/Argmax/in0/shape", "in[0]", "documented", NULL,
       "HTA needs the dimension of in[0] at axis to be less than 2147483647" QOPS_HTA_AGE);
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
@@ -199,10 +198,10 @@ QOPS_INLINE void qops_hta_op_concat(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "hta/Concat/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but HTA is documented for fixed shapes only" QOPS_HTA_AGE);
-  if (qops_hta_any_ae3a4008(c, 0.0, (double)c->inputs))
+  if (qops_hta_any_3cff676c(c, 0.0, (double)c->inputs))
     qops_fail(c, "hta/Concat/in0/rank", "in[0..m]", "documented", NULL,
       "HTA needs the rank of each input to be at most 4" QOPS_HTA_AGE);
-  if (qops_hta_any_ad1b6ea2(c, 0.0, (double)c->inputs) && qops_gt(c, qops_dimension(c->out[0].tensor, -1.0), 4096.0))
+  if (qops_hta_any_a2e11438(c, 0.0, (double)c->inputs) && qops_gt(c, qops_dimension(c->out[0].tensor, -1), 4096.0))
     qops_fail(c, "hta/Concat/in0/shape", "in[0..m]", "corrected", NULL,
       "HTA needs the last dimension of out[0] to be at most 4096 when the last dimension of some input is n"
       "ot a multiple of 32" QOPS_HTA_AGE);

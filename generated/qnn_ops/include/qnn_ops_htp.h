@@ -12,35 +12,23 @@ static const double qops_htp_default_7967f180[] = {1.0, 1.0, 1.0};
 static const double qops_htp_default_ee953f7e[] = {1.0, 1.0};
 
 QOPS_INLINE int qops_htp_any_0b1e1eb7(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_1159de0f(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
-  }
-  return 0;
-}
-
 QOPS_INLINE int qops_htp_any_12c05f32(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->out[0].tensor, i_), 1.0) &&
@@ -49,23 +37,12 @@ QOPS_INLINE int qops_htp_any_12c05f32(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_23f0342b(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_updateable(qops_in(c, i_)), 0)) return 1;
-  }
-  return 0;
-}
-
 QOPS_INLINE int qops_htp_any_2a2bc7c4(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0) &&
         (qops_ge(c, i_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) ||
         qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0)) &&
@@ -78,56 +55,59 @@ QOPS_INLINE int qops_htp_any_2a2bc7c4(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_52e2e9e1(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_2f439e80(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_out(c, i_)), 4.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_sparse(qops_out(c, step)), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_558c54bd(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_46c716a5(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_sparse(qops_out(c, i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_among(qops_number_bit(c, qops_encoding(qops_out(c, step))), QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+        QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+        QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+        QOPS_AT(6 /* VECTOR */)) && qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
+        QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
+        QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
+        QOPS_AT(6 /* VECTOR */)) && qops_not_same_quantization(c, qops_out(c, step), c->in[0].tensor)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_656693ad(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_562863eb(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_in(c, i_)), 5.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_updateable(qops_in(c, step)), 0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_htp_any_6af9d78b(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->out[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->in[0].tensor, i_), 0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_htp_any_7b5d1a63(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[0].tensor, i_), 1.0) &&
@@ -136,23 +116,56 @@ QOPS_INLINE int qops_htp_any_7b5d1a63(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_99be3a44(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_7bf60b07(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_out(c, i_)), 5.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_out(c, step)), 4.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_htp_any_82540457(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_htp_any_8d0adbd8(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+        1.0, qops_dimension(c->in[0].tensor, step)))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_htp_any_8e09c518(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 1.0, qops_rank(qops_in(c, step))) || qops_gt(c, qops_rank(qops_in(c, step)), 4.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_htp_any_a3b2bc0b(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0) &&
         qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) &&
         qops_gt(c, qops_extended(c, c->in[1].tensor, i_), 1.0) &&
@@ -161,91 +174,69 @@ QOPS_INLINE int qops_htp_any_a3b2bc0b(qops_check *c, double start, double stop) 
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_aa1bc26d(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_b0aad8a2(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_sparse(qops_in(c, i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_out(c, step)), 5.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_bcfd585f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_ba7a5430(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_updateable(qops_out(c, step)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_htp_any_d0a85123(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_sparse(qops_in(c, step)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_htp_any_e051b450(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_eq(c, qops_bit(c, qops_scalar(c, 1 /* begin_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
         2 /* end_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0) &&
-        qops_le(c, qops_slice_length(c, qops_dimension(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_),
-        qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_at(qops_values(c, 0 /* ranges */, NULL,
-        -1), 3.0 * i_ + 2.0)), 0.0)) return 1;
+        qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0) &&
+        qops_le(c, qops_slice_length(c, qops_dimension(c->in[0].tensor, qops_index(i_ - qops_ones(qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_))), qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_)),
+        qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 1.0)), qops_at(qops_values(c,
+        0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0))), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_htp_any_c658883f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_htp_any_f7a3b4c9(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_among(qops_number_bit(c, qops_encoding(qops_out(c, i_))), QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-        QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-        QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-        QOPS_AT(6 /* VECTOR */)) && qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) |
-        QOPS_AT(4 /* BLOCK */) | QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
-        QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-        QOPS_AT(6 /* VECTOR */)) && qops_not_same_quantization(c, qops_out(c, i_), c->in[0].tensor)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_htp_any_caba5bee(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_updateable(qops_out(c, i_)), 0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_htp_any_eb8e2195(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 1.0, qops_rank(qops_in(c, i_))) || qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_htp_any_fad5a151(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
-        1.0, qops_dimension(c->in[0].tensor, i_)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_in(c, step)), 5.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_htp_any_fd15ea60(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
   }
   return 0;
@@ -328,7 +319,7 @@ QOPS_INLINE void qops_htp_op_argmax(qops_check *c) {
       "HTP needs the chip to be other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR1230P, SAR2130P, SM"
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
   if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
-      qops_htp_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_htp_any_8d0adbd8(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "htp/Argmax/keep_dims/value", "keep_dims", "measured", "validate",
       "HTP needs keep_dims to be other than the last axis of in[0] when dimension i of out[0] is other than"
       " what follows from axis and the shape of in[0], for some axis i of in[0]" QOPS_HTP_AGE);
@@ -418,7 +409,7 @@ QOPS_INLINE void qops_htp_op_argmin(qops_check *c) {
       "HTP needs the chip to be other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR1230P, SAR2130P, SM"
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
   if (qops_eq(c, qops_scalar(c, 1 /* keep_dims */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
-      qops_htp_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_htp_any_8d0adbd8(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "htp/Argmin/keep_dims/value", "keep_dims", "measured", "validate",
       "HTP needs keep_dims to be other than the last axis of in[0] when dimension i of out[0] is other than"
       " what follows from axis and the shape of in[0], for some axis i of in[0]" QOPS_HTP_AGE);
@@ -515,7 +506,7 @@ QOPS_INLINE void qops_htp_quantization_of_batchnorm(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_batchnorm(qops_check *c) {
   (void)c;
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Batchnorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0))
@@ -698,8 +689,8 @@ QOPS_INLINE void qops_htp_int16_of_batch_to_space(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/BatchToSpace/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT16) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_16 and "
       "the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -713,8 +704,8 @@ QOPS_INLINE void qops_htp_int8_of_batch_to_space(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/BatchToSpace/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT8) needs the offset of out[0] to be the offset of in[0] when out[0] is SFIXED_POINT_8 or UFI"
       "XED_POINT_8 and the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET o"
@@ -1051,7 +1042,7 @@ QOPS_INLINE void qops_htp_op_channel_shuffle(qops_check *c) {
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
   if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) &&
       qops_among(c->out[0].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
-      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0), qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0), qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/ChannelShuffle/out0/quantization", "out[0]", "measured", "validate",
       "HTP needs the offset of out[0] to be the offset of in[0] when the encoding of in[0] is AXIS_SCALE_OF"
       "FSET or BW_AXIS_SCALE_OFFSET and the encoding of out[0] is SCALE_OFFSET" QOPS_HTP_AGE);
@@ -1073,7 +1064,7 @@ QOPS_INLINE void qops_htp_op_channel_shuffle(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
-      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0), qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0), qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/ChannelShuffle/out0/quantization", "out[0]", "measured", "validate",
       "HTP needs the offset of out[0] to be the offset of in[0] when the encoding of out[0] is BW_SCALE_OFF"
       "SET" QOPS_HTP_AGE);
@@ -1183,7 +1174,7 @@ QOPS_COLD void qops_htp_if_dynamic_of_concat(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_concat(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Concat/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -1227,7 +1218,7 @@ QOPS_INLINE void qops_htp_others_of_concat(qops_check *c) {
 
 QOPS_INLINE void qops_htp_op_concat(qops_check *c) {
   (void)c;
-  if (qops_htp_any_656693ad(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_f7a3b4c9(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Concat/in0/rank", "in[0..m]", "documented", "validate",
       "HTP needs the rank of each input to be at most 5" QOPS_HTP_AGE);
   if (qops_gt(c, qops_rank(c->out[0].tensor), 5.0))
@@ -1347,13 +1338,13 @@ QOPS_INLINE void qops_htp_quantization_of_conv_2d(qops_check *c) {
       "he weights is BW_FLOAT_BLOCK" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_among(c->in[1].encoding,
       QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_remainder(qops_at(qops_block_size(c->in[1].tensor),
-      -2.0) * qops_bitwidth(c->in[1].tensor), 32.0), 0.0))
+      -2) * qops_bitwidth(c->in[1].tensor), 32.0), 0.0))
     qops_fail(c, "htp/Conv2d/in1/quantization", "in[1]", "measured", "validate",
       "HTP needs the second last value of the block size of the weights times the bit width of the weights "
       "to be a multiple of 32 when in[0] is FLOAT_16 and the encoding of the weights is BW_FLOAT_BLOCK" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_16) && qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_8) &&
       qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */)) &&
-      qops_ne(c, qops_remainder(qops_at(qops_block_size(c->in[1].tensor), -2.0), 32.0), 0.0))
+      qops_ne(c, qops_remainder(qops_at(qops_block_size(c->in[1].tensor), -2), 32.0), 0.0))
     qops_fail(c, "htp/Conv2d/in1/quantization", "in[1]", "measured", "validate",
       "HTP needs the second last value of the block size of the weights to be a multiple of 32 when in[0] i"
       "s UFIXED_POINT_16 and the weights are SFIXED_POINT_8 and the encoding of the weights is BLOCK" QOPS_HTP_AGE);
@@ -1491,12 +1482,12 @@ QOPS_COLD void qops_htp_if_dynamic_of_conv_2d(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_conv_2d(qops_check *c) {
   (void)c;
-  if (qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_SFIXED_POINT_16) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Conv2d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is SFIXED_POINT_16" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_UFIXED_POINT_8) &&
       qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
-      QOPS_BIT_UFIXED_POINT_16) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_UFIXED_POINT_16) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Conv2d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the bias (in[2]) is UFIXED_POINT_8 and in[0] is FLOAT"
       "_16, FLOAT_32, SFIXED_POINT_16 or UFIXED_POINT_16" QOPS_HTP_AGE);
@@ -1748,8 +1739,7 @@ QOPS_INLINE void qops_htp_op_conv_2d(qops_check *c) {
       "is newer than the htp page" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8) &&
-      (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), 1.0) ||
-      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 1.0)))
+      (qops_ne(c, qops_dimension(c->in[1].tensor, 0), 1.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 1), 1.0)))
     qops_fail(c, "htp/Conv2d/in1/shape", "in[1]", "measured", "validate",
       "HTP needs dimension 0 of the weights to be 1 and dimension 1 of the weights to be 1 when in[0] is FL"
       "OAT_16 and the weights are SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8" QOPS_HTP_AGE);
@@ -1765,8 +1755,8 @@ QOPS_INLINE void qops_htp_op_conv_2d(qops_check *c) {
       QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */,
       qops_htp_default_ee953f7e, 2)), 2.0) || qops_ne(c, qops_at(qops_values(c, 3 /* dilation */,
-      qops_htp_default_ee953f7e, 2), 0.0), 1.0) || qops_ne(c, qops_at(qops_values(c, 3 /* dilation */,
-      qops_htp_default_ee953f7e, 2), 1.0), 1.0)))
+      qops_htp_default_ee953f7e, 2), 0), 1.0) || qops_ne(c, qops_at(qops_values(c, 3 /* dilation */,
+      qops_htp_default_ee953f7e, 2), 1), 1.0)))
     qops_fail(c, "htp/Conv2d/dilation/default", "dilation", "measured", "validate",
       "HTP needs dilation to be [1, 1] (its default), when in[0] is FLOAT_16 and the encoding of the weight"
       "s (in[1]) is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET or BW_FLOAT_BLOCK" QOPS_HTP_AGE);
@@ -1778,7 +1768,7 @@ QOPS_INLINE void qops_htp_op_conv_2d(qops_check *c) {
       " is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET or BW_FLOAT_BLOCK" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_among(c->in[1].encoding,
       QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1.0), 2.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1), 2.0), 0.0))
     qops_fail(c, "htp/Conv2d/in0/shape", "in[0]", "measured", "validate",
       "HTP needs the last dimension of in[0] to be a multiple of 2 when in[0] is FLOAT_16 and the encoding "
       "of the weights (in[1]) is AXIS_SCALE_OFFSET or BW_AXIS_SCALE_OFFSET" QOPS_HTP_AGE);
@@ -1803,14 +1793,14 @@ QOPS_INLINE void qops_htp_op_conv_2d(qops_check *c) {
   if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_16) && qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_8) &&
       qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */)) &&
       (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_htp_default_ee953f7e, 2)), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 1.0)))
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 1.0)))
     qops_fail(c, "htp/Conv2d/dilation/default", "dilation", "measured", "validate",
       "HTP needs dilation to be [1, 1] (its default), when in[0] is UFIXED_POINT_16 and the weights (in[1])"
       " are SFIXED_POINT_8 and the encoding of the weights (in[1]) is BLOCK" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_16) && qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_8) &&
       qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */)) &&
-      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), 32.0), 0.0))
+      qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1), 32.0), 0.0))
     qops_fail(c, "htp/Conv2d/in1/shape", "in[1]", "measured", "validate",
       "HTP needs the last dimension of the weights to be a multiple of 32 when in[0] is UFIXED_POINT_16 and"
       " the weights are SFIXED_POINT_8 and the encoding of the weights is BLOCK" QOPS_HTP_AGE);
@@ -1943,7 +1933,7 @@ QOPS_INLINE void qops_htp_quantization_of_conv_3d(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_conv_3d(qops_check *c) {
   (void)c;
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Conv3d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0))
@@ -2020,13 +2010,13 @@ QOPS_INLINE void qops_htp_int8_of_conv_3d(qops_check *c) {
 QOPS_INLINE void qops_htp_op_conv_3d(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[1].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */)) &&
-      qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 4.0)))
+      qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 4)))
     qops_fail(c, "master/Conv3d/in2/shape", "in[2]", "documented", "never",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1]) when the "
       "encoding of the weights (in[1]) is BW_SCALE_OFFSET");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[1].encoding,
-      ~(QOPS_AT(2 /* BW_SCALE_OFFSET */))) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 4.0)))
+      ~(QOPS_AT(2 /* BW_SCALE_OFFSET */))) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 4)))
     qops_fail(c, "master/Conv3d/in2/shape", "in[2]", "documented", "validate",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1]) when the "
       "encoding of the weights (in[1]) is other than BW_SCALE_OFFSET");
@@ -2040,20 +2030,20 @@ QOPS_INLINE void qops_htp_op_conv_3d(qops_check *c) {
     qops_fail(c, "htp/Conv3d/in1/rank", "in[1]", "documented", "validate",
       "HTP needs the rank of the weights to be 5" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3)), 3.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 1.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 2.0), 1.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 1), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 2), 1.0)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 1.0))
     qops_fail(c, "htp/Conv3d/dilation/value", "dilation", "documented", "validate",
       "HTP needs stride[1] to be 1 when dilation is not [1, 1, 1] (its default)" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3)), 3.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 1.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 2.0), 1.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 2.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 1), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 2), 1.0)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 2), 1.0))
     qops_fail(c, "htp/Conv3d/dilation/value", "dilation", "documented", "validate",
       "HTP needs stride[2] to be 1 when dilation is not [1, 1, 1] (its default)" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 0.0), 1.0))
+  if (qops_ne(c, qops_at(qops_values(c, 3 /* dilation */, qops_htp_default_7967f180, 3), 0), 1.0))
     qops_fail(c, "htp/Conv3d/dilation/value", "dilation", "documented", "validate",
       "HTP needs dilation[0] to be 1" QOPS_HTP_AGE);
   if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
@@ -2283,7 +2273,7 @@ static const qops_override qops_htp_overrides_create_sparse[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_create_sparse(qops_check *c) {
   (void)c;
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/CreateSparse/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[1].tensor), 0))
@@ -2646,7 +2636,7 @@ QOPS_INLINE void qops_htp_quantization_of_depth_wise_conv_2d(qops_check *c) {
       "DEFINED and the encoding of the weights (in[1]) is other than SCALE_OFFSET" QOPS_HTP_AGE);
   if (qops_among(c->in[1].encoding, QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
       qops_among(qops_number_bit(c, qops_bitwidth(c->in[1].tensor)), QOPS_AT(4) | QOPS_AT(8)) &&
-      qops_ne(c, qops_at(qops_block_size(c->in[1].tensor), -2.0), 1.0))
+      qops_ne(c, qops_at(qops_block_size(c->in[1].tensor), -2), 1.0))
     qops_fail(c, "htp/DepthWiseConv2d/in1/quantization", "in[1]", "measured", "build",
       "HTP needs the second last value of the block size of the weights to be 1 when the encoding of the we"
       "ights is BW_FLOAT_BLOCK and the bit width of the weights is 4 or 8" QOPS_HTP_AGE);
@@ -2660,11 +2650,11 @@ QOPS_INLINE void qops_htp_quantization_of_depth_wise_conv_2d(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_depth_wise_conv_2d(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/DepthWiseConv2d/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_8 |
-      QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/DepthWiseConv2d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is FLOAT_16, FLOAT_32, SFIXED_POINT_8 or UFIXED"
       "_POINT_8" QOPS_HTP_AGE);
@@ -2673,7 +2663,7 @@ QOPS_COLD void qops_htp_if_marked_of_depth_wise_conv_2d(qops_check *c) {
     qops_fail(c, "htp/DepthWiseConv2d/out0/updateable", "out[0]", "measured", "validate",
       "HTP needs out[0] not to be updateable when in[0] is SFIXED_POINT_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
-      QOPS_BIT_UFIXED_POINT_16) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_UFIXED_POINT_16) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/DepthWiseConv2d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the weights (in[1]) are FLOAT_16, FLOAT_32, SFIXED_PO"
       "INT_16 or UFIXED_POINT_16" QOPS_HTP_AGE);
@@ -2683,7 +2673,7 @@ QOPS_COLD void qops_htp_if_marked_of_depth_wise_conv_2d(qops_check *c) {
       "HTP needs out[0] not to be updateable when the weights (in[1]) are FLOAT_16, FLOAT_32, SFIXED_POINT_"
       "16 or UFIXED_POINT_16" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_UFIXED_POINT_8) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/DepthWiseConv2d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the bias (in[2]) is UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -2710,15 +2700,15 @@ QOPS_COLD void qops_htp_quantization_if_marked_of_depth_wise_conv_2d(qops_check 
 QOPS_INLINE void qops_htp_fp16_of_depth_wise_conv_2d(qops_check *c) {
   (void)c;
   if ((qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2)), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 1.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 1.0)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0), 1.0))
     qops_fail(c, "htp/DepthWiseConv2d/dilation/value", "dilation", "documented", "validate",
       "HTP (FP16) needs stride[0] to be 1 when dilation is not [1, 1] (its default)" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2)), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 1.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 1.0)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 1.0))
     qops_fail(c, "htp/DepthWiseConv2d/dilation/value", "dilation", "documented", "validate",
       "HTP (FP16) needs stride[1] to be 1 when dilation is not [1, 1] (its default)" QOPS_HTP_AGE);
 }
@@ -2794,16 +2784,15 @@ QOPS_INLINE void qops_htp_int16_of_depth_wise_conv_2d(qops_check *c) {
       "HTP (INT16) needs each offset of the bias to be 0 when the encoding of the weights (in[1]) is AXIS_S"
       "CALE_OFFSET or BW_AXIS_SCALE_OFFSET" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2)), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 1.0)) &&
-      (qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 1.0)) &&
-      (qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 2.0) ||
-      qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), 3.0) ||
-      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 3.0)))
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 1.0)) &&
+      (qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 1.0)) &&
+      (qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 2.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 2.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0), 2.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 2.0) ||
+      qops_ne(c, qops_dimension(c->in[1].tensor, 0), 3.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 1), 3.0)))
     qops_fail(c, "htp/DepthWiseConv2d/dilation/value", "dilation", "documented", "validate",
       "HTP (INT16) needs stride[0] to be 1 and stride[1] to be 1, or dilation[0] to be 2 and dilation[1] to"
       " be 2 and stride[0] to be 2 and stride[1] to be 2 and dimension 0 of the weights (in[1]) to be 3 and"
@@ -2865,16 +2854,15 @@ QOPS_INLINE void qops_htp_int8_of_depth_wise_conv_2d(qops_check *c) {
       "HTP (INT8) needs each offset of the bias to be 0 when the encoding of the weights (in[1]) is AXIS_SC"
       "ALE_OFFSET or BW_AXIS_SCALE_OFFSET" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2)), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 1.0)) &&
-      (qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 1.0)) &&
-      (qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0.0), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1.0), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0), 2.0) ||
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 2.0) ||
-      qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), 3.0) ||
-      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 3.0)))
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 1.0)) &&
+      (qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 1.0)) &&
+      (qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 0), 2.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_ee953f7e, 2), 1), 2.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0), 2.0) ||
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 2.0) ||
+      qops_ne(c, qops_dimension(c->in[1].tensor, 0), 3.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 1), 3.0)))
     qops_fail(c, "htp/DepthWiseConv2d/dilation/value", "dilation", "documented", "validate",
       "HTP (INT8) needs stride[0] to be 1 and stride[1] to be 1, or dilation[0] to be 2 and dilation[1] to "
       "be 2 and stride[0] to be 2 and stride[1] to be 2 and dimension 0 of the weights (in[1]) to be 3 and "
@@ -2899,7 +2887,7 @@ QOPS_INLINE void qops_htp_op_depth_wise_conv_2d(qops_check *c) {
     qops_fail(c, "htp/DepthWiseConv2d/in2/static", "in[2]", "measured", "validate",
       "HTP needs the bias to be static when the encoding of the weights (in[1]) is AXIS_SCALE_OFFSET or BW_"
       "AXIS_SCALE_OFFSET" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -1)), 0.0))
     qops_fail(c, "htp/DepthWiseConv2d/in1/shape", "in[1]", "measured", "validate",
       "HTP needs the last dimension of the weights to be a multiple of the last dimension of in[0]" QOPS_HTP_AGE);
   if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -3134,16 +3122,16 @@ QOPS_INLINE void qops_htp_in2_of_detection_output(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_detection_output(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/DetectionOutput/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/DetectionOutput/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/DetectionOutput/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/DetectionOutput/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
 }
@@ -3373,7 +3361,7 @@ QOPS_COLD void qops_htp_if_dynamic_of_element_wise_add(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_add(qops_check *c) {
   (void)c;
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseAdd/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -3507,10 +3495,10 @@ static const qops_override qops_htp_overrides_element_wise_and[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_and(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseAnd/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseAnd/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -3840,11 +3828,11 @@ QOPS_COLD void qops_htp_if_dynamic_of_element_wise_binary(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_binary(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseBinary/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseBinary/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is INT_32, SFIXED_POINT_16 or SFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -3866,7 +3854,7 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_binary(qops_check *c) {
   if (qops_among(c->in[1].dtype, QOPS_BIT_BOOL_8 | QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 |
       QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_32) &&
       qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[1].tensor)) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseBinary/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when out[0] is other than of the same datatype as in[1] an"
       "d in[1] is BOOL_8, FLOAT_16, FLOAT_32, INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_8 or UI"
@@ -4822,10 +4810,10 @@ static const qops_override qops_htp_overrides_element_wise_divide[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_divide(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseDivide/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseDivide/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -4927,10 +4915,10 @@ static const qops_override qops_htp_overrides_element_wise_equal[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_equal(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseEqual/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseEqual/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -5253,10 +5241,10 @@ static const qops_override qops_htp_overrides_element_wise_floor_div[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_floor_div(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseFloorDiv/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseFloorDiv/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -5383,10 +5371,10 @@ static const qops_override qops_htp_overrides_element_wise_greater[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_greater(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseGreater/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseGreater/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -5539,10 +5527,10 @@ static const qops_override qops_htp_overrides_element_wise_greater_equal[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_greater_equal(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseGreaterEqual/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseGreaterEqual/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -5694,10 +5682,10 @@ static const qops_override qops_htp_overrides_element_wise_less[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_less(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseLess/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseLess/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -5845,10 +5833,10 @@ static const qops_override qops_htp_overrides_element_wise_less_equal[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_less_equal(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseLessEqual/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseLessEqual/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -6078,10 +6066,10 @@ static const qops_override qops_htp_overrides_element_wise_maximum[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_maximum(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMaximum/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMaximum/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -6210,10 +6198,10 @@ static const qops_override qops_htp_overrides_element_wise_minimum[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_minimum(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMinimum/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMinimum/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -6342,10 +6330,10 @@ static const qops_override qops_htp_overrides_element_wise_mod[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_mod(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMod/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMod/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -6402,10 +6390,10 @@ static const qops_override qops_htp_overrides_element_wise_multiply[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_multiply(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMultiply/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseMultiply/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -7072,10 +7060,10 @@ static const qops_override qops_htp_overrides_element_wise_not_equal[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_not_equal(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseNotEqual/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseNotEqual/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->out[0].tensor), 0) &&
@@ -7218,10 +7206,10 @@ static const qops_override qops_htp_overrides_element_wise_or[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_or(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseOr/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseOr/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -7344,10 +7332,10 @@ static const qops_override qops_htp_overrides_element_wise_power[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_power(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWisePower/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWisePower/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -7670,11 +7658,11 @@ QOPS_INLINE void qops_htp_quantization_of_element_wise_select(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_select(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSelect/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSelect/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the condition (in[0]) is INT_32, SFIXED_POINT_8 or UF"
       "IXED_POINT_8" QOPS_HTP_AGE);
@@ -7684,7 +7672,7 @@ QOPS_COLD void qops_htp_if_marked_of_element_wise_select(qops_check *c) {
       "HTP needs out[0] not to be updateable when the condition (in[0]) is INT_32, SFIXED_POINT_8 or UFIXED"
       "_POINT_8" QOPS_HTP_AGE);
   if (qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_16 |
-      QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSelect/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[1] is FLOAT_16, FLOAT_32, INT_32, SFIXED_POINT_16,"
       " SFIXED_POINT_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
@@ -8037,10 +8025,10 @@ static const qops_override qops_htp_overrides_element_wise_squared_difference[] 
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_squared_difference(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSquaredDifference/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSquaredDifference/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -8254,10 +8242,10 @@ static const qops_override qops_htp_overrides_element_wise_subtract[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_subtract(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSubtract/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseSubtract/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -8777,10 +8765,10 @@ static const qops_override qops_htp_overrides_element_wise_xor[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_element_wise_xor(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseXor/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ElementWiseXor/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -9141,10 +9129,10 @@ static const qops_override qops_htp_overrides_extract_glimpse[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_extract_glimpse(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ExtractGlimpse/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ExtractGlimpse/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -9342,7 +9330,7 @@ QOPS_INLINE void qops_htp_quantization_of_fully_connected(qops_check *c) {
       "HTP needs the bit width of the weights to be 4 or 8 when in[0] is FLOAT_16 and the encoding of the w"
       "eights is BW_FLOAT_BLOCK" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_among(c->in[1].encoding,
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_at(qops_block_size(c->in[1].tensor), 0.0), 1.0))
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_ne(c, qops_at(qops_block_size(c->in[1].tensor), 0), 1.0))
     qops_fail(c, "htp/FullyConnected/in1/quantization", "in[1]", "measured", "validate",
       "HTP needs value 0 of the block size of the weights to be 1 when in[0] is FLOAT_16 and the encoding o"
       "f the weights is BW_FLOAT_BLOCK" QOPS_HTP_AGE);
@@ -9427,10 +9415,10 @@ QOPS_INLINE void qops_htp_quantization_of_fully_connected(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_fully_connected(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/FullyConnected/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/FullyConnected/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -9677,8 +9665,8 @@ QOPS_INLINE void qops_htp_op_fully_connected(qops_check *c) {
       "[0] is more than 1 and keep_dims is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
       qops_le(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
-      qops_dimension(c->in[1].tensor, 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
+      qops_dimension(c->in[1].tensor, 1))))
     qops_fail(c, "master/FullyConnected/out0/shape", "out[0]", "corrected", "never",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of out[0] is at most 1 and the rank of in[0] is more t"
@@ -9691,8 +9679,8 @@ QOPS_INLINE void qops_htp_op_fully_connected(qops_check *c) {
       " rank of in[0] is more than 1 and keep_dims is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
       qops_gt(c, qops_rank(c->out[0].tensor), 1.0) && qops_gt(c, qops_rank(c->in[0].tensor), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
-      qops_dimension(c->in[1].tensor, 1.0))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_divide(qops_product(qops_shape(c->in[0].tensor)),
+      qops_dimension(c->in[1].tensor, 1))))
     qops_fail(c, "master/FullyConnected/out0/shape", "out[0]", "corrected", "validate",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of out[0] is more than 1 and the rank of in[0] is more"
@@ -9729,8 +9717,8 @@ QOPS_INLINE void qops_htp_op_fully_connected(qops_check *c) {
       "HTP needs the weights to be static when the weights are SFIXED_POINT_8 and the encoding of the weigh"
       "ts is BLOCKWISE_EXPANSION" QOPS_HTP_AGE);
   if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
-      qops_gt(c, qops_rank(c->in[0].tensor), 2.0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1.0),
-      qops_at(qops_block_size(c->in[1].tensor), -1.0)), 0.0))
+      qops_gt(c, qops_rank(c->in[0].tensor), 2.0) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -1),
+      qops_at(qops_block_size(c->in[1].tensor), -1)), 0.0))
     qops_fail(c, "htp/FullyConnected/in1/shape", "in[1]", "measured", "build",
       "HTP needs the last dimension of the weights to be a multiple of the last value of the block size of "
       "the weights when the encoding of the weights is BLOCK or BW_FLOAT_BLOCK and the rank of in[0] is mor"
@@ -9814,7 +9802,7 @@ QOPS_COLD void qops_htp_if_dynamic_of_gather(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_gather(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Gather/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 |
@@ -9834,7 +9822,7 @@ QOPS_COLD void qops_htp_if_marked_of_gather(qops_check *c) {
       "HTP needs out[0] not to be updateable when the indices (in[1]) are UINT_32" QOPS_HTP_AGE);
   if (qops_among(c->in[1].dtype, QOPS_BIT_UINT_32) && qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 |
       QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UINT_32) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Gather/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the indices (in[1]) are UINT_32 and in[0] is FLOAT_16"
       ", FLOAT_32, INT_32, SFIXED_POINT_16, UFIXED_POINT_16 or UINT_32" QOPS_HTP_AGE);
@@ -9864,8 +9852,8 @@ QOPS_INLINE void qops_htp_int16_of_gather(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/Gather/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT16) needs the offset of out[0] to be the offset of in[0] when out[0] is SFIXED_POINT_16 or U"
       "FIXED_POINT_16 and the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSE"
@@ -9886,8 +9874,8 @@ QOPS_INLINE void qops_htp_int8_of_gather(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/Gather/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT8) needs the offset of out[0] to be the offset of in[0] when out[0] is SFIXED_POINT_8 or UFI"
       "XED_POINT_8 and the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET o"
@@ -10019,10 +10007,10 @@ static const qops_override qops_htp_overrides_gather_elements[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_gather_elements(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GatherElements/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GatherElements/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -10041,8 +10029,8 @@ QOPS_INLINE void qops_htp_int16_of_gather_elements(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/GatherElements/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT16) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_16 and "
       "the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -10056,8 +10044,8 @@ QOPS_INLINE void qops_htp_int8_of_gather_elements(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/GatherElements/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT8) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_8 and th"
       "e encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -10151,10 +10139,10 @@ static const qops_override qops_htp_overrides_gather_nd[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_gather_nd(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GatherNd/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GatherNd/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -10198,8 +10186,8 @@ QOPS_INLINE void qops_htp_int16_of_gather_nd(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/GatherNd/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT16) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_16 and "
       "the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -10222,8 +10210,8 @@ QOPS_INLINE void qops_htp_int8_of_gather_nd(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/GatherNd/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT8) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_8 and th"
       "e encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -10278,7 +10266,7 @@ QOPS_INLINE void qops_htp_op_gather_nd(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
-      qops_gt(c, qops_at(qops_offsets(c->out[0].tensor), 0.0), qops_at(qops_offsets(c->in[0].tensor), 0.0)) &&
+      qops_gt(c, qops_at(qops_offsets(c->out[0].tensor), 0), qops_at(qops_offsets(c->in[0].tensor), 0)) &&
       qops_not_symmetric(c, c->in[0].tensor))
     qops_fail(c, "htp/GatherNd/in0/quantization", "in[0]", "measured", "validate",
       "HTP needs in[0] to be quantized symmetrically (offset 0, or minus half the range where unsigned), wh"
@@ -10550,10 +10538,10 @@ static const qops_override qops_htp_overrides_grid_sample[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_grid_sample(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GridSample/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GridSample/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -10709,7 +10697,7 @@ QOPS_INLINE void qops_htp_quantization_of_group_norm(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_group_norm(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GroupNorm/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->in[0].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_UFIXED_POINT_8))
@@ -10720,11 +10708,11 @@ QOPS_COLD void qops_htp_if_marked_of_group_norm(qops_check *c) {
       "HTP needs out[0] not to be updateable when in[0] is UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_among(c->in[1].dtype, QOPS_BIT_FLOAT_16 |
       QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GroupNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the gamma weights (in[1]) are FLOAT_16, FLOAT_32, SFI"
       "XED_POINT_16, SFIXED_POINT_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GroupNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the beta bias (in[2]) is given" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_updateable(c->out[0].tensor), 0))
@@ -10847,7 +10835,7 @@ QOPS_INLINE void qops_htp_in0_of_group_query_attention(qops_check *c) {
     qops_fail(c, "htp/GroupQueryAttention/in0/presence", "in[0]", "measured", "validate",
       "HTP needs in[0] to be given" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->out[1].tensor), 0) &&
-      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[1].tensor, -1.0)))
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->out[1].tensor, -1)))
     qops_fail(c, "htp/GroupQueryAttention/in0/shape", "in[0]", "measured", "validate",
       "HTP needs the last dimension of in[0] to be at least 2 times the last dimension of out[1]" QOPS_HTP_AGE);
 }
@@ -10861,7 +10849,7 @@ QOPS_INLINE void qops_htp_in1_of_group_query_attention(qops_check *c) {
     qops_fail(c, "htp/GroupQueryAttention/in1/rank", "in[1]", "measured", "validate",
       "HTP needs the rank of in[1] to be 1" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/GroupQueryAttention/in1/shape", "in[1]", "measured", "validate",
       "HTP needs dimension 0 of in[1] to be dimension 0 of in[0]" QOPS_HTP_AGE);
 }
@@ -10958,10 +10946,10 @@ QOPS_INLINE void qops_htp_out1_of_group_query_attention(qops_check *c) {
     qops_fail(c, "htp/GroupQueryAttention/out1/rank", "out[1]", "measured", "validate",
       "HTP needs the rank of out[1] to be 4" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/GroupQueryAttention/out1/shape", "out[1]", "measured", "validate",
       "HTP needs dimension 0 of out[1] to be dimension 0 of in[0]" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_eq(c, qops_dimension(c->out[1].tensor, 1.0), 1.0))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_eq(c, qops_dimension(c->out[1].tensor, 1), 1.0))
     qops_fail(c, "htp/GroupQueryAttention/out1/shape", "out[1]", "measured", "validate",
       "HTP needs dimension 1 of out[1] to be other than 1" QOPS_HTP_AGE);
 }
@@ -10982,16 +10970,16 @@ QOPS_INLINE void qops_htp_scale_of_group_query_attention(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_group_query_attention(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GroupQueryAttention/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/GroupQueryAttention/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/GroupQueryAttention/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/GroupQueryAttention/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
 }
@@ -11208,16 +11196,16 @@ QOPS_INLINE void qops_htp_in7_of_gru(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_gru(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Gru/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/Gru/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Gru/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/Gru/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
 }
@@ -11573,11 +11561,11 @@ QOPS_INLINE void qops_htp_quantization_of_instance_norm(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_instance_norm(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/InstanceNorm/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/InstanceNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is FLOAT_16, FLOAT_32 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 |
@@ -11585,7 +11573,7 @@ QOPS_COLD void qops_htp_if_marked_of_instance_norm(qops_check *c) {
     qops_fail(c, "htp/InstanceNorm/out0/updateable", "out[0]", "measured", "validate",
       "HTP needs out[0] not to be updateable when in[0] is FLOAT_16, FLOAT_32 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_FLOAT_16 |
-      QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/InstanceNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the beta bias (in[2]) is FLOAT_16, FLOAT_32 or UFIXED"
       "_POINT_8" QOPS_HTP_AGE);
@@ -11620,7 +11608,7 @@ QOPS_INLINE void qops_htp_fp16_of_instance_norm(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "htp/InstanceNorm/in0/rank", "in[0]", "corrected", "validate",
       "HTP (FP16) needs the rank of in[0] to be at most 4" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "htp/InstanceNorm/in0/shape", "in[0]", "corrected", "validate",
       "HTP (FP16) needs dimension 0 of in[0] to be 1 when the rank of in[0] is less than 4" QOPS_HTP_AGE);
 }
@@ -11630,7 +11618,7 @@ QOPS_INLINE void qops_htp_int16_of_instance_norm(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "htp/InstanceNorm/in0/rank", "in[0]", "corrected", "validate",
       "HTP (INT16) needs the rank of in[0] to be at most 4" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "htp/InstanceNorm/in0/shape", "in[0]", "corrected", "validate",
       "HTP (INT16) needs dimension 0 of in[0] to be 1 when the rank of in[0] is less than 4" QOPS_HTP_AGE);
   if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */))))
@@ -11649,7 +11637,7 @@ QOPS_INLINE void qops_htp_int8_of_instance_norm(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "htp/InstanceNorm/in0/rank", "in[0]", "corrected", "validate",
       "HTP (INT8) needs the rank of in[0] to be at most 4" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+  if (qops_lt(c, qops_rank(c->in[0].tensor), 4.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "htp/InstanceNorm/in0/shape", "in[0]", "corrected", "validate",
       "HTP (INT8) needs dimension 0 of in[0] to be 1 when the rank of in[0] is less than 4" QOPS_HTP_AGE);
   if (qops_among(qops_scalar_bit(c, 1 /* mode */, 0.0), ~(QOPS_AT(0 /* MU_SIGMA */))))
@@ -12036,11 +12024,11 @@ QOPS_INLINE void qops_htp_quantization_of_layer_norm(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_layer_norm(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/LayerNorm/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_8 |
-      QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/LayerNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is FLOAT_16, FLOAT_32, SFIXED_POINT_8 or UFIXED"
       "_POINT_8" QOPS_HTP_AGE);
@@ -12052,19 +12040,19 @@ QOPS_COLD void qops_htp_if_marked_of_layer_norm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_among(c->in[2].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8) &&
       qops_ne(c, qops_dtype(c->in[2].tensor), qops_dtype(c->in[1].tensor)) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/LayerNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the beta bias (in[2]) is other than of the same datat"
       "ype as the gamma weights (in[1]) and the beta bias (in[2]) is SFIXED_POINT_16, UFIXED_POINT_16 or UF"
       "IXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[2].dtype, QOPS_BIT_UFIXED_POINT_8) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/LayerNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the beta bias (in[2]) is UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/LayerNorm/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs) &&
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs) &&
       qops_eq(c, qops_occurrences(qops_offsets(c->in[1].tensor), 0.0), qops_len(qops_offsets(c->in[1].tensor))))
     qops_fail(c, "htp/LayerNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when each offset of the gamma weights (in[1]) is 0" QOPS_HTP_AGE);
@@ -12207,8 +12195,8 @@ QOPS_INLINE void qops_htp_op_layer_norm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_le(c, qops_rank(c->in[2].tensor), 0.0))
     qops_fail(c, "htp/LayerNorm/in2/rank", "in[2]", "measured", "validate",
       "HTP needs the rank of the beta bias to be more than 0" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, -1.0),
-      qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, -1),
+      qops_dimension(c->in[0].tensor, -1)))
     qops_fail(c, "htp/LayerNorm/in1/shape", "in[1]", "measured", "validate",
       "HTP needs the last dimension of the gamma weights to be the last dimension of in[0]" QOPS_HTP_AGE);
   if (qops_le(c, (double)c->inputs, 1.0))
@@ -12473,7 +12461,7 @@ QOPS_COLD void qops_htp_if_marked_of_lrn(qops_check *c) {
 QOPS_INLINE void qops_htp_fp16_of_lrn(qops_check *c) {
   (void)c;
   if (qops_among(qops_scalar_bit(c, 4 /* region */, 0.0), QOPS_AT(1 /* WITHIN_CHANNEL */)) &&
-      qops_ge(c, qops_dimension(c->in[0].tensor, -3.0) * qops_dimension(c->in[0].tensor, -2.0), 1024.0))
+      qops_ge(c, qops_dimension(c->in[0].tensor, -3) * qops_dimension(c->in[0].tensor, -2), 1024.0))
     qops_fail(c, "htp/Lrn/region/shape", "region", "documented", "validate",
       "HTP (FP16) needs the third last dimension of in[0] times the second last dimension of in[0] to be le"
       "ss than 1024 when region is WITHIN_CHANNEL" QOPS_HTP_AGE);
@@ -12845,26 +12833,26 @@ QOPS_INLINE void qops_htp_input_gate_qscale_of_lstm(qops_check *c) {
 
 QOPS_INLINE void qops_htp_out0_of_lstm(qops_check *c) {
   (void)c;
-  if (qops_eq(c, qops_rank(c->out[0].tensor), 3.0) && qops_eq(c, qops_dimension(c->out[0].tensor, -2.0),
-      qops_dimension(c->in[1].tensor, -2.0)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+  if (qops_eq(c, qops_rank(c->out[0].tensor), 3.0) && qops_eq(c, qops_dimension(c->out[0].tensor, -2),
+      qops_dimension(c->in[1].tensor, -2)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
-      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "never",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -12876,30 +12864,30 @@ QOPS_INLINE void qops_htp_out0_of_lstm(qops_check *c) {
       " 2 of out[0] to be dimension 1 of in[4], when the second last dimension of out[0] is the second last"
       " dimension of in[1] and the rank of out[0] is 3");
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)) &&
-      qops_ge(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))
+      qops_ge(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->out[0].tensor, -1)))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "never",
       "the op's definition needs the rank of out[0] to be that of in[0] when the last dimension of in[0] is"
       " at least 2 times the last dimension of out[0]");
-  if ((qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[1].tensor, -2.0)) ||
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[1].tensor, -2)) ||
       qops_ne(c, qops_rank(c->out[0].tensor), 3.0)) && (qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
-      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))))
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "validate",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -12911,11 +12899,11 @@ QOPS_INLINE void qops_htp_out0_of_lstm(qops_check *c) {
       " 2 of out[0] to be dimension 1 of in[4], when the second last dimension of out[0] is other than the "
       "second last dimension of in[1], or the rank of out[0] is other than 3");
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)) &&
-      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->out[0].tensor, -1.0)))
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->out[0].tensor, -1)))
     qops_fail(c, "master/Lstm/out0/rank", "out[0]", "documented", "validate",
       "the op's definition needs the rank of out[0] to be that of in[0] when the last dimension of in[0] is"
       " less than 2 times the last dimension of out[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/Lstm/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 0 of out[0] to be dimension 0 of in[0]" QOPS_HTP_AGE);
   if (qops_among(c->out[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -12938,16 +12926,16 @@ QOPS_INLINE void qops_htp_out1_of_lstm(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_lstm(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Lstm/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/Lstm/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Lstm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/Lstm/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
 }
@@ -13281,11 +13269,11 @@ QOPS_COLD void qops_htp_if_dynamic_of_mat_mul(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_mat_mul(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/MatMul/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
-      QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/MatMul/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is FLOAT_16, FLOAT_32, SFIXED_POINT_16, SFIXED_"
       "POINT_8 or UFIXED_POINT_8" QOPS_HTP_AGE);
@@ -13296,7 +13284,7 @@ QOPS_COLD void qops_htp_if_marked_of_mat_mul(qops_check *c) {
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
     qops_fail(c, "htp/MatMul/out0/format", "out[0]", "measured", "validate",
       "HTP needs out[0] to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs) && qops_eq(c, qops_occurrences(qops_offsets(c->in[1].tensor),
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs) && qops_eq(c, qops_occurrences(qops_offsets(c->in[1].tensor),
       0.0), qops_len(qops_offsets(c->in[1].tensor))))
     qops_fail(c, "htp/MatMul/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when each offset of the weights (in[1]) is 0" QOPS_HTP_AGE);
@@ -13487,15 +13475,15 @@ QOPS_INLINE void qops_htp_op_mat_mul(qops_check *c) {
       "HTP needs the rank of the weights to be 4 when in[0] is FLOAT_16 and the encoding of the weights is "
       "BW_FLOAT_BLOCK" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_among(c->in[1].encoding,
-      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), 1.0) ||
-      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 1.0)))
+      QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && (qops_ne(c, qops_dimension(c->in[1].tensor, 0), 1.0) ||
+      qops_ne(c, qops_dimension(c->in[1].tensor, 1), 1.0)))
     qops_fail(c, "htp/MatMul/in1/shape", "in[1]", "measured", "validate",
       "HTP needs dimension 0 of the weights to be 1 and dimension 1 of the weights to be 1 when in[0] is FL"
       "OAT_16 and the encoding of the weights is BW_FLOAT_BLOCK" QOPS_HTP_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* transpose_in1 */), 0) &&
       qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_among(c->in[1].encoding,
       QOPS_AT(11 /* BW_FLOAT_BLOCK */)) && qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0),
-      ~(QOPS_AT(0))) && qops_ne(c, qops_remainder(qops_at(qops_block_size(c->in[1].tensor), -1.0), 4.0), 0.0))
+      ~(QOPS_AT(0))) && qops_ne(c, qops_remainder(qops_at(qops_block_size(c->in[1].tensor), -1), 4.0), 0.0))
     qops_fail(c, "htp/MatMul/transpose_in1/default", "transpose_in1", "measured", "validate",
       "HTP needs transpose_in1 to be 0 (its default) when in[0] is FLOAT_16 and the encoding of the weights"
       " (in[1]) is BW_FLOAT_BLOCK and the last value of the block size of the weights (in[1]) is not a mult"
@@ -13523,9 +13511,9 @@ QOPS_INLINE void qops_htp_op_mat_mul(qops_check *c) {
     qops_fail(c, "htp/MatMul/in0/datatype", "in[0]", "measured", "validate",
       "HTP needs in[0] to be other than FLOAT_16 when the bias (in[2]) is SFIXED_POINT_32 or UFIXED_POINT_8" QOPS_HTP_AGE);
   if (qops_among(c->in[1].encoding, QOPS_AT(4 /* BLOCK */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */) |
-      QOPS_AT(7 /* FLOAT_BLOCK */)) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -2.0),
-      qops_at(qops_block_size(c->in[1].tensor), -2.0)), 0.0) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
+      QOPS_AT(7 /* FLOAT_BLOCK */)) && qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, -2),
+      qops_at(qops_block_size(c->in[1].tensor), -2)), 0.0) &&
+      qops_ne(c, qops_dimension(c->in[1].tensor, -2), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "htp/MatMul/in1/shape", "in[1]", "measured", "build",
       "HTP needs the second last dimension of the weights to be the second last dimension of in[0] when the"
       " encoding of the weights is BLOCK, BW_FLOAT_BLOCK or FLOAT_BLOCK and the second last dimension of th"
@@ -13677,16 +13665,16 @@ QOPS_INLINE void qops_htp_quantization_of_multi_class_nms(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_multi_class_nms(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/MultiClassNms/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/MultiClassNms/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/MultiClassNms/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/MultiClassNms/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
 }
@@ -13780,8 +13768,8 @@ QOPS_COLD void qops_htp_if_dynamic_of_non_max_suppression(qops_check *c) {
       qops_ne(c, qops_bitwidth(c->in[1].tensor), 4.0) && qops_eq(c, qops_below(qops_shape(c->in[0].tensor), 2049.0),
       qops_rank(c->in[0].tensor)) && (qops_eq(c, qops_occurrences(qops_shape(c->out[0].tensor), 1.0), 0.0) ||
       qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), 1.0)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "build",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected when the number of values in the shape of the bo"
@@ -13792,16 +13780,16 @@ QOPS_COLD void qops_htp_if_dynamic_of_non_max_suppression(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_non_max_suppression(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/NonMaxSuppression/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/NonMaxSuppression/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/NonMaxSuppression/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/NonMaxSuppression/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -13819,8 +13807,8 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
       qops_eq(c, qops_dynamic(c->out[1].tensor, qops_scalar(c, 3 /* center_point_box */, QOPS_UNKNOWN)), 0) ||
       qops_eq(c, qops_bitwidth(c->in[1].tensor), 4.0) || (qops_ne(c, qops_occurrences(qops_shape(c->out[0].tensor),
       1.0), 0.0) && qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), 1.0))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "master/NonMaxSuppression/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected when the number of values in the shape of the bo"
@@ -13835,7 +13823,7 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_eq(c, qops_bitwidth(c->in[1].tensor), 4.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      qops_dimension(c->in[1].tensor, -1.0)))
+      qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the bit wid"
       "th of the scores (in[1]) is 4" QOPS_HTP_AGE);
@@ -13843,7 +13831,7 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
       qops_among(qops_scalar_bit(c, 3 /* center_point_box */, QOPS_UNKNOWN), QOPS_AT(0 /* DIAG_CORNERS */)) &&
       qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8) &&
       qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), 4.0) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when center_poin"
       "t_box is DIAG_CORNERS and the boxes (in[0]) are FLOAT_16, UFIXED_POINT_16 or UFIXED_POINT_8 and max_"
@@ -13864,12 +13852,12 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
   if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */)) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the encodin"
       "g of the boxes (in[0]) is other than SCALE_OFFSET or UNDEFINED" QOPS_HTP_AGE);
   if (qops_among(c->in[1].encoding, QOPS_AT(2 /* BW_SCALE_OFFSET */)) &&
-      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the encodin"
       "g of the scores (in[1]) is BW_SCALE_OFFSET" QOPS_HTP_AGE);
@@ -13877,7 +13865,7 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
       qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), 4.0) &&
       qops_gt(c, qops_bitwidth(c->in[1].tensor), 8.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      qops_dimension(c->in[1].tensor, -1.0)))
+      qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the encodin"
       "g of the scores (in[1]) is AXIS_SCALE_OFFSET, BLOCK, BLOCKWISE_EXPANSION or BW_FLOAT_BLOCK and max_b"
@@ -13889,7 +13877,7 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
       "an 1" QOPS_HTP_AGE);
   if (qops_eq(c, qops_parameter_given(c, 3 /* center_point_box */), 0) &&
       qops_ne(c, qops_static(c->in[0].tensor), 0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      2.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1.0)))
+      2.0) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when center_poin"
       "t_box is left out and the boxes (in[0]) are static and max_boxes_selected is more than 2" QOPS_HTP_AGE);
@@ -13902,14 +13890,14 @@ QOPS_INLINE void qops_htp_op_non_max_suppression(qops_check *c) {
       QOPS_AT(37 - 32) | QOPS_AT(38 - 32) | QOPS_AT(45 - 32) | QOPS_AT(46 - 32) | QOPS_AT(50 - 32) |
       QOPS_AT(54 - 32) | QOPS_AT(58 - 32) | QOPS_AT(68 - 32) | QOPS_AT(70 - 32) | QOPS_AT(78 - 32))) &&
       qops_not_symmetric(c, c->in[0].tensor) && qops_gt(c, qops_scalar(c, 2 /* max_boxes_selected */, 0.0),
-      qops_dimension(c->in[1].tensor, -1.0)))
+      qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/NonMaxSuppression/max_boxes_selected/value", "max_boxes_selected", "measured", "validate",
       "HTP needs max_boxes_selected to be at most the last dimension of the scores (in[1]) when the boxes ("
       "in[0]) are not quantized symmetrically (offset 0, or minus half the range where unsigned) and max_bo"
       "xes_selected is more than 4 and the chip is other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR"
       "1230P, SAR2130P, SM6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690" QOPS_HTP_AGE);
-  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
+  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0)))
     qops_fail(c, "htp/NonMaxSuppression/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 0 of out[0] to be at most dimension 0 of the boxes (in[0]) times dimension 1 of "
       "the scores (in[1]) times max_boxes_selected" QOPS_HTP_AGE);
@@ -14031,8 +14019,8 @@ QOPS_INLINE void qops_htp_op_non_zero(qops_check *c) {
   if (qops_gt(c, qops_product(qops_shape(c->in[0].tensor)), 2147483647.0))
     qops_fail(c, "htp/NonZero/in0/shape", "in[0]", "measured", "validate",
       "HTP needs the number of elements of in[0] to be at most 2147483647" QOPS_HTP_AGE);
-  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_le(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/NonZero/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 0 of out[0] to be dimension 0 of in[0] when the rank of in[0] is at most 1" QOPS_HTP_AGE);
   if (qops_gt(c, qops_rank(c->in[0].tensor), 3.0) && qops_ne(c, qops_occurrences(qops_shape(c->out[0].tensor), 1.0),
@@ -14040,7 +14028,7 @@ QOPS_INLINE void qops_htp_op_non_zero(qops_check *c) {
     qops_fail(c, "htp/NonZero/out0/shape", "out[0]", "measured", "validate",
       "HTP needs the shape of out[0] not to include 1, or the number of elements of out[0] to be 1, when th"
       "e rank of in[0] is more than 3" QOPS_HTP_AGE);
-  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0.0), qops_product(qops_shape(c->in[0].tensor))))
+  if (qops_gt(c, qops_dimension(c->out[0].tensor, 0), qops_product(qops_shape(c->in[0].tensor))))
     qops_fail(c, "htp/NonZero/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 0 of out[0] to be at most the number of elements of in[0]" QOPS_HTP_AGE);
   if (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -14239,7 +14227,7 @@ static const qops_override qops_htp_overrides_pack[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_pack(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Pack/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -14264,7 +14252,7 @@ QOPS_INLINE void qops_htp_op_pack(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "htp/Pack/dynamic", "", "documented", "validate",
       "has a dynamic dimension, but HTP is documented for fixed shapes only" QOPS_HTP_AGE);
-  if (qops_htp_any_eb8e2195(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_8e09c518(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Pack/in0/rank", "in[0..m]", "documented", "validate",
       "HTP needs the rank of in[n] to be from 1 to 4, for each n from 0 to the number of inputs minus 1" QOPS_HTP_AGE);
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor) + 1.0))
@@ -14412,7 +14400,7 @@ QOPS_INLINE void qops_htp_op_pad(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
-      qops_eq(c, qops_at(qops_scales(c->in[0].tensor), 0.0), 1.52587890625e-05))
+      qops_eq(c, qops_at(qops_scales(c->in[0].tensor), 0), 1.52587890625e-05))
     qops_fail(c, "htp/Pad/in0/quantization", "in[0]", "measured", "validate",
       "HTP needs the scale of in[0] to be other than 1.52587891e-05 when in[0] is SFIXED_POINT_16 and pad_c"
       "onstant_value is not 0 (its default)" QOPS_HTP_AGE);
@@ -14422,7 +14410,7 @@ QOPS_INLINE void qops_htp_op_pad(qops_check *c) {
       QOPS_AT(11 /* BW_FLOAT_BLOCK */) | QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(7 /* FLOAT_BLOCK */) |
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_gt(c, qops_scalar(c, 2 /* pad_constant_value */, 0.0), 1.0) &&
-      qops_eq(c, qops_at(qops_scales(c->in[0].tensor), 0.0), 3.0517578125e-05))
+      qops_eq(c, qops_at(qops_scales(c->in[0].tensor), 0), 3.0517578125e-05))
     qops_fail(c, "htp/Pad/pad_constant_value/value", "pad_constant_value", "measured", "validate",
       "HTP needs pad_constant_value to be at most 1 when in[0] is SFIXED_POINT_16 and the scale of in[0] is"
       " 3.05175781e-05" QOPS_HTP_AGE);
@@ -14536,47 +14524,47 @@ QOPS_COLD void qops_htp_if_marked_of_pool_avg_2d(qops_check *c) {
 QOPS_INLINE void qops_htp_op_pool_avg_2d(qops_check *c) {
   (void)c;
   if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is 1 and rounding_mode is FLOO"
       "R");
   if (qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) &&
       (qops_ge(c, qops_arch(c), 75.0) || qops_eq(c, qops_below(qops_values(c, 2 /* pad_amount */, NULL, -1), 1.0),
       qops_len(qops_values(c, 2 /* pad_amount */, NULL, -1))) ||
       qops_among(qops_bit_above(c, qops_soc(c), 32), QOPS_AT(32 - 32) | QOPS_AT(34 - 32) | QOPS_AT(35 - 32) |
       QOPS_AT(37 - 32) | QOPS_AT(38 - 32) | QOPS_AT(45 - 32) | QOPS_AT(46 - 32) | QOPS_AT(50 - 32) |
       QOPS_AT(54 - 32) | QOPS_AT(58 - 32) | QOPS_AT(68 - 32) | QOPS_AT(70 - 32) | QOPS_AT(78 - 32))) &&
       qops_eq(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0) &&
-      (qops_eq(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)) ||
+      (qops_eq(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)) ||
       qops_eq(c, qops_below(qops_values(c, 2 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      2 /* pad_amount */, NULL, -1)))) && (qops_eq(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)) || qops_eq(c, qops_bitwidth(c->in[0].tensor), 8.0)) &&
-      qops_le(c, qops_dimension(c->in[0].tensor, -1.0), 2048.0) &&
+      2 /* pad_amount */, NULL, -1)))) && (qops_eq(c, qops_dimension(c->out[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)) || qops_eq(c, qops_bitwidth(c->in[0].tensor), 8.0)) &&
+      qops_le(c, qops_dimension(c->in[0].tensor, -1), 2048.0) &&
       (qops_eq(c, qops_differ(qops_scales(c->out[0].tensor), qops_scales(c->in[0].tensor)), 0) ||
       qops_lt(c, qops_arch(c), 69.0)) && (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 |
       QOPS_BIT_SFIXED_POINT_8)) || qops_lt(c, qops_arch(c), 81.0) ||
       qops_compatible(c, c->in[0].tensor, c->out[0].tensor, 0.0)) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8)) || qops_symmetric(c, c->out[0].tensor) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0)) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is FLOOR and the last value of filter_"
@@ -14588,27 +14576,27 @@ QOPS_INLINE void qops_htp_op_pool_avg_2d(qops_check *c) {
       "ess than 1 is the length of pad_amount, or the chip is SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR"
       "1230P, SAR2130P, SM6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690 and either in[0] is other than "
       "FLOAT_32 or SFIXED_POINT_8, or the Hexagon architecture is less than v81, or in[0] and out[0] broadc");
-  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) ||
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0) ||
       qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */)))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is other than 1, or rounding_m"
       "ode is other than FLOOR");
   if ((qops_among(qops_scalar_bit(c, 4 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) ||
       (qops_ne(c, qops_below(qops_values(c, 2 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      2 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 3.0),
-      qops_dimension(c->in[0].tensor, 3.0))) || (qops_ne(c, qops_bitwidth(c->in[0].tensor), 8.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_gt(c, qops_dimension(c->in[0].tensor, -1.0), 2048.0) || (qops_ge(c, qops_arch(c), 69.0) &&
+      2 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 3),
+      qops_dimension(c->in[0].tensor, 3))) || (qops_ne(c, qops_bitwidth(c->in[0].tensor), 8.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_gt(c, qops_dimension(c->in[0].tensor, -1), 2048.0) || (qops_ge(c, qops_arch(c), 69.0) &&
       qops_ne(c, qops_differ(qops_scales(c->out[0].tensor), qops_scales(c->in[0].tensor)), 0)) ||
       (qops_lt(c, qops_arch(c), 75.0) && qops_ne(c, qops_below(qops_values(c, 2 /* pad_amount */, NULL, -1), 1.0),
       qops_len(qops_values(c, 2 /* pad_amount */, NULL, -1))) &&
@@ -14619,16 +14607,16 @@ QOPS_INLINE void qops_htp_op_pool_avg_2d(qops_check *c) {
       qops_not_compatible(c, c->in[0].tensor, c->out[0].tensor, 0.0)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8) && qops_not_symmetric(c, c->out[0].tensor) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0)) ||
       qops_ne(c, qops_below(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), 0.0)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolAvg2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is other than FLOOR, or the last value"
@@ -14650,25 +14638,25 @@ QOPS_INLINE void qops_htp_op_pool_avg_2d(qops_check *c) {
     qops_fail(c, "htp/PoolAvg2d/chip", "", "measured", "validate",
       "HTP needs the chip to be other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR1230P, SAR2130P, SM"
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "htp/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 1 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "htp/PoolAvg2d/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 2 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_HTP_AGE);
@@ -14849,54 +14837,53 @@ QOPS_COLD void qops_htp_if_marked_of_pool_max_2d(qops_check *c) {
 QOPS_INLINE void qops_htp_op_pool_max_2d(qops_check *c) {
   (void)c;
   if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is 1 and rounding_mode is FLOO"
       "R");
   if (qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), QOPS_AT(0 /* FLOOR */)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16)) || qops_ge(c, qops_arch(c), 81.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 0.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 0.0) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8)) || qops_eq(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) ||
       qops_eq(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), 3.0), qops_len(qops_values(c, 1 /* stride */,
       NULL, -1)))) && (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */))) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0)) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0)) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8)) || qops_ge(c, qops_arch(c), 73.0) ||
-      qops_ne(c, qops_bitwidth(c->in[0].tensor), 16.0) || qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0)) &&
+      qops_ne(c, qops_bitwidth(c->in[0].tensor), 16.0) || qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0)) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8)) ||
       qops_eq(c, qops_below(qops_shape(c->out[0].tensor), 2049.0), qops_rank(c->out[0].tensor))) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
-      QOPS_BIT_UFIXED_POINT_8)) || qops_eq(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor,
-      3.0)) || (qops_eq(c, qops_dimension(c->out[0].tensor, 0.0), 1.0) &&
-      qops_eq(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))) &&
+      QOPS_BIT_UFIXED_POINT_8)) || qops_eq(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor,
+      3)) || (qops_eq(c, qops_dimension(c->out[0].tensor, 0), 1.0) &&
+      qops_eq(c, qops_dimension(c->out[0].tensor, 1), 1.0))) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8)) ||
       qops_among(c->in[0].encoding, QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) ||
       qops_eq(c, qops_differ(qops_scales(c->out[0].tensor), qops_scales(c->in[0].tensor)), 0)) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8)) || qops_among(c->in[0].encoding, ~(QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(2147483647 /* UNDEFINED */))) || qops_eq(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */,
-      qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      QOPS_AT(2147483647 /* UNDEFINED */))) || qops_eq(c, qops_dimension(c->out[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c,
+      3 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is FLOOR and the last value of filter_"
@@ -14908,55 +14895,55 @@ QOPS_INLINE void qops_htp_op_pool_max_2d(qops_check *c) {
       "t are less than 2049 is the rank of out[0] and either in[0] is other than FLOAT_16, FLOAT_32, SFIXED"
       "_POINT_16 or UFIXED_POINT_8, or dimension 3 of out[0] is dimension 3 of in[0], or dimension 0 of out"
       "[0] is 1 and dimension 1 of out[0] is 1 and either in[0] is other than FLOAT_16, FLOAT_32, SFIXED_PO");
-  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0) ||
+  if ((qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0) ||
       qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */)))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when dimension 1 of out[0] is other than 1, or rounding_m"
       "ode is other than FLOOR");
   if ((qops_among(qops_scalar_bit(c, 3 /* rounding_mode */, 0.0), ~(QOPS_AT(0 /* FLOOR */))) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 1.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 1.0) ||
       (qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8) && qops_lt(c, qops_arch(c), 73.0) &&
-      qops_eq(c, qops_bitwidth(c->in[0].tensor), 16.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0)) ||
+      qops_eq(c, qops_bitwidth(c->in[0].tensor), 16.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8) &&
       qops_ne(c, qops_below(qops_shape(c->out[0].tensor), 2049.0), qops_rank(c->out[0].tensor))) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
-      QOPS_BIT_UFIXED_POINT_8) && qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor,
-      3.0)) && (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), 1.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))) ||
+      QOPS_BIT_UFIXED_POINT_8) && qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor,
+      3)) && (qops_ne(c, qops_dimension(c->out[0].tensor, 0), 1.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0))) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8) &&
       qops_among(c->in[0].encoding, ~(QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */))) &&
       qops_ne(c, qops_differ(qops_scales(c->out[0].tensor), qops_scales(c->in[0].tensor)), 0)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_lt(c, qops_arch(c), 81.0)) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1.0), 0.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), -1), 0.0) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8) && qops_among(c->in[0].encoding, QOPS_AT(0 /* SCALE_OFFSET */) |
-      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
+      QOPS_AT(2147483647 /* UNDEFINED */)) && qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0))) || (qops_ne(c, qops_parameter_given(c, 3 /* rounding_mode */), 0) &&
       qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16 |
       QOPS_BIT_UFIXED_POINT_8) && qops_ne(c, qops_below(qops_values(c, 1 /* stride */, NULL, -1), 3.0),
       qops_len(qops_values(c, 1 /* stride */, NULL, -1))))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "master/PoolMax2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride, when rounding_mode is other than FLOOR, or the last value"
@@ -14978,25 +14965,25 @@ QOPS_INLINE void qops_htp_op_pool_max_2d(qops_check *c) {
     qops_fail(c, "htp/PoolMax2d/chip", "", "measured", "validate",
       "HTP needs the chip to be other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR1230P, SAR2130P, SM"
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail(c, "htp/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 1 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail(c, "htp/PoolMax2d/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 2 of out[0] to be at least what follows from rounding_mode, pad_amount, the shap"
       "e of in[0], filter_size and stride" QOPS_HTP_AGE);
@@ -15062,10 +15049,10 @@ static const qops_override qops_htp_overrides_prelu[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_prelu(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Prelu/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Prelu/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0))
@@ -16721,10 +16708,10 @@ QOPS_COLD void qops_htp_if_dynamic_of_rms_norm(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_rms_norm(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/RmsNorm/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/RmsNorm/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when in[0] is FLOAT_32" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32))
@@ -16920,10 +16907,10 @@ QOPS_INLINE void qops_htp_quantization_of_roi_align(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_roi_align(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/RoiAlign/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/RoiAlign/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -17016,10 +17003,10 @@ QOPS_INLINE void qops_htp_quantization_of_rotary_embedding(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_rotary_embedding(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/RotaryEmbedding/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/RotaryEmbedding/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -17080,7 +17067,7 @@ QOPS_INLINE void qops_htp_op_rotary_embedding(qops_check *c) {
       "HTP needs no dimension to be dynamic" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_eq(c, qops_parameter_given(c, 1 /* rotary_embedding_dim */), 0) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->in[1].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/RotaryEmbedding/in0/shape", "in[0]", "measured", "validate",
       "HTP needs the last dimension of in[0] to be 2 times the last dimension of in[1] when rotary_embeddin"
       "g_dim is left out" QOPS_HTP_AGE);
@@ -17105,7 +17092,7 @@ QOPS_INLINE void qops_htp_op_rotary_embedding(qops_check *c) {
     qops_fail(c, "htp/RotaryEmbedding/out0/rank", "out[0]", "measured", "validate",
       "HTP needs the rank of out[0] to be 4" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
-      qops_lt(c, qops_dimension(c->in[0].tensor, -1.0), 2.0 * qops_dimension(c->in[1].tensor, -1.0)))
+      qops_lt(c, qops_dimension(c->in[0].tensor, -1), 2.0 * qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/RotaryEmbedding/in0/shape", "in[0]", "measured", "validate",
       "HTP needs the last dimension of in[0] to be at least 2 times the last dimension of in[1]" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
@@ -17176,14 +17163,14 @@ static const qops_override qops_htp_overrides_scatter_elements[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_scatter_elements(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ScatterElements/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 |
       QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_UINT_16 | QOPS_BIT_UINT_8))
     qops_fail(c, "htp/ScatterElements/out0/updateable", "out[0]", "measured", "validate",
       "HTP needs out[0] not to be updateable when in[0] is FLOAT_16, FLOAT_32, INT_32, UINT_16 or UINT_8" QOPS_HTP_AGE);
-  if (qops_among(c->in[1].dtype, QOPS_BIT_UINT_32) && qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_among(c->in[1].dtype, QOPS_BIT_UINT_32) && qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ScatterElements/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the indices (in[1]) are UINT_32" QOPS_HTP_AGE);
   if (qops_ne(c, qops_updateable(c->out[0].tensor), 0) && qops_among(c->in[1].dtype, QOPS_BIT_UINT_32))
@@ -17195,7 +17182,7 @@ QOPS_COLD void qops_htp_if_marked_of_scatter_elements(qops_check *c) {
   if (qops_ne(c, qops_updateable(c->in[1].tensor), 0))
     qops_fail(c, "htp/ScatterElements/in1/updateable", "in[1]", "measured", "validate",
       "HTP needs the indices not to be updateable" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs) && qops_eq(c, qops_occurrences(qops_offsets(c->out[0].tensor),
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs) && qops_eq(c, qops_occurrences(qops_offsets(c->out[0].tensor),
       0.0), qops_len(qops_offsets(c->out[0].tensor))))
     qops_fail(c, "htp/ScatterElements/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when each offset of out[0] is 0" QOPS_HTP_AGE);
@@ -17338,10 +17325,10 @@ QOPS_INLINE void qops_htp_quantization_of_scatter_nd(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_scatter_nd(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ScatterNd/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/ScatterNd/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -17441,7 +17428,7 @@ QOPS_INLINE void qops_htp_op_scatter_nd(qops_check *c) {
     qops_fail(c, "htp/ScatterNd/chip", "", "measured", "validate",
       "HTP needs the chip to be other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR1230P, SAR2130P, SM"
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail(c, "htp/ScatterNd/in2/shape", "in[2]", "measured", "validate",
       "HTP needs dimension 0 of the updates to be dimension 0 of the indices (in[1])" QOPS_HTP_AGE);
   if (qops_among(c->in[0].encoding, ~(QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -17813,8 +17800,8 @@ QOPS_INLINE void qops_htp_int16_of_space_to_batch(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/SpaceToBatch/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT16) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_16 and "
       "the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -17828,8 +17815,8 @@ QOPS_INLINE void qops_htp_int8_of_space_to_batch(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/SpaceToBatch/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT8) needs the offset of out[0] to be the offset of in[0] when out[0] is SFIXED_POINT_8 or UFI"
       "XED_POINT_8 and the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET o"
@@ -18071,7 +18058,7 @@ static const qops_override qops_htp_overrides_split[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_split(qops_check *c) {
   (void)c;
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/Split/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_impl_generated(c->in[0].tensor), 0) &&
@@ -18105,7 +18092,7 @@ QOPS_INLINE void qops_htp_op_split(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "htp/Split/in0/rank", "in[0]", "documented", "validate",
       "HTP needs the rank of in[0] to be at most 5" QOPS_HTP_AGE);
-  if (qops_htp_any_99be3a44(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_b0aad8a2(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/Split/out0/rank", "out[0..m]", "documented", "validate",
       "HTP needs the rank of each output to be at most 5" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32) &&
@@ -18207,13 +18194,13 @@ QOPS_COLD void qops_htp_if_dynamic_of_squeeze(qops_check *c) {
       "the end of in[0] is dynamic and dimension i from the end of out[0] is fixed, for some i from 1 to th"
       "e rank of in[0]" QOPS_HTP_AGE);
   if (qops_eq(c, qops_parameter_given(c, 0 /* axes */), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "HTP needs dimension 0 of in[0] to be fixed when axes is left out and dimension 0 of out[0] is other "
       "than dimension 0 of in[0]" QOPS_HTP_AGE);
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0) && qops_le(c, qops_rank(c->out[0].tensor), 3.0) &&
       qops_eq(c, qops_dynamic(c->in[0].tensor, 0.0), 0) && qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+      qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "htp/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "HTP needs out[0] to be of a fixed shape when the rank of in[0] is other than 4 and the rank of out[0"
       "] is at most 3 and dimension 0 of in[0] is other than 1 and dimension 0 of in[0] is fixed" QOPS_HTP_AGE);
@@ -18221,22 +18208,22 @@ QOPS_COLD void qops_htp_if_dynamic_of_squeeze(qops_check *c) {
     qops_fail(c, "htp/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "HTP needs dimension 0 of in[0] to be fixed when the rank of in[0] is more than 3" QOPS_HTP_AGE);
   if (qops_gt(c, qops_rank(c->out[0].tensor), 2.0) && qops_ne(c, qops_dynamic(c->out[0].tensor, 0.0), 0) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0))
+      qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0))
     qops_fail(c, "htp/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "HTP needs dimension 0 of out[0] to be fixed when the rank of out[0] is more than 2 and dimension 0 o"
       "f in[0] is other than 1" QOPS_HTP_AGE);
   if (qops_ne(c, qops_dynamic(c->in[0].tensor, -2.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1)))
     qops_fail(c, "htp/Squeeze/in0/dynamic", "in[0]", "measured", "validate",
       "HTP needs the second last dimension of in[0] to be fixed when the last dimension of out[0] is other "
       "than the last dimension of in[0]" QOPS_HTP_AGE);
   if (qops_ne(c, qops_dynamic(c->out[0].tensor, -3.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1)))
     qops_fail(c, "htp/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "HTP needs the third last dimension of out[0] to be fixed when the last dimension of out[0] is other "
       "than the last dimension of in[0]" QOPS_HTP_AGE);
   if (qops_eq(c, qops_dynamic(c->in[0].tensor, -3.0), 0) && qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "htp/Squeeze/out0/dynamic", "out[0]", "measured", "validate",
       "HTP needs out[0] to be of a fixed shape when the second last dimension of out[0] is other than the s"
       "econd last dimension of in[0] and the third last dimension of in[0] is fixed" QOPS_HTP_AGE);
@@ -18338,10 +18325,10 @@ static const qops_override qops_htp_overrides_stft[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_stft(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Stft/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/Stft/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -18368,7 +18355,7 @@ QOPS_INLINE void qops_htp_op_stft(qops_check *c) {
       "HTP needs frame_step to be other than FLOAT_32 or INT_32" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_given(c->in[1].tensor), 0) &&
       qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16) && qops_ne(c, qops_static(c->in[1].tensor), 0) &&
-      qops_eq(c, qops_dimension(c->in[1].tensor, 0.0), 1.0))
+      qops_eq(c, qops_dimension(c->in[1].tensor, 0), 1.0))
     qops_fail(c, "htp/Stft/in1/shape", "in[1]", "measured", "validate",
       "HTP needs dimension 0 of in[1] to be other than 1 when in[0] is FLOAT_16 and in[1] is static" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 |
@@ -18401,7 +18388,7 @@ QOPS_INLINE void qops_htp_op_stft(qops_check *c) {
     qops_fail(c, "htp/Stft/dynamic", "", "measured", "validate",
       "HTP needs no dimension to be dynamic" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_eq(c, qops_parameter_given(c, 0 /* frame_length */), 0) &&
-      qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 1.0))
+      qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, 1), 1.0))
     qops_fail(c, "htp/Stft/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 1 of out[0] to be 1 when frame_length is left out and in[1] is left out" QOPS_HTP_AGE);
   if (qops_gt(c, (double)c->outputs, 1.0))
@@ -18416,26 +18403,26 @@ QOPS_INLINE void qops_htp_op_stft(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "htp/Stft/out0/rank", "out[0]", "measured", "validate",
       "HTP needs the rank of out[0] to be 4" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[0].tensor), 0) && qops_ne(c, qops_dimension(c->in[0].tensor, -1), 1.0))
     qops_fail(c, "htp/Stft/in0/shape", "in[0]", "measured", "validate",
       "HTP needs the last dimension of in[0] to be 1" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_gt(c, qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "htp/Stft/in1/shape", "in[1]", "measured", "validate",
       "HTP needs the last dimension of in[1] to be at most the second last dimension of in[0]" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_gt(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_gt(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "htp/Stft/out0/shape", "out[0]", "measured", "validate",
       "HTP needs the last dimension of out[0] to be at most the second last dimension of in[0]" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), 2.0))
+  if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_dimension(c->out[0].tensor, -1), 2.0))
     qops_fail(c, "htp/Stft/out0/shape", "out[0]", "measured", "validate",
       "HTP needs the last dimension of out[0] to be 2" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->out[0].tensor), 0) && qops_ne(c, qops_given(c->in[0].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/Stft/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 0 of out[0] to be dimension 0 of in[0]" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_static(c->in[1].tensor), 0) &&
-      qops_ge(c, qops_arch(c), 81.0) && qops_eq(c, qops_dimension(c->in[1].tensor, 0.0), 1.0))
+      qops_ge(c, qops_arch(c), 81.0) && qops_eq(c, qops_dimension(c->in[1].tensor, 0), 1.0))
     qops_fail(c, "htp/Stft/in1/shape", "in[1]", "measured", "validate",
       "HTP needs dimension 0 of in[1] to be other than 1 when in[1] is static and the Hexagon architecture "
       "is at least v81" QOPS_HTP_AGE);
@@ -18487,7 +18474,7 @@ static const qops_override qops_htp_overrides_strided_slice[] = {
 QOPS_COLD void qops_htp_if_dynamic_of_strided_slice(qops_check *c) {
   (void)c;
   if (qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) && qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0), 0) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail(c, "htp/StridedSlice/in0/dynamic", "in[0]", "measured", "validate",
       "HTP needs dimension 0 of in[0] to be fixed when out[0] is of a dynamic shape and dimension 0 of out["
       "0] is other than dimension 0 of in[0]" QOPS_HTP_AGE);
@@ -18570,8 +18557,8 @@ QOPS_INLINE void qops_htp_op_strided_slice(qops_check *c) {
   (void)c;
   if ((qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8)) ||
-      qops_ne(c, qops_dimension(c->in[0].tensor, 0.0), 1.0)) &&
-      qops_htp_any_bcfd585f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+      qops_ne(c, qops_dimension(c->in[0].tensor, 0), 1.0)) &&
+      qops_htp_any_e051b450(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail(c, "master/StridedSlice/ranges/shape", "ranges", "corrected", "never",
       "the op's definition needs what follows from the shape of in[0], new_axes_mask and ranges to be more "
       "than 0 if ranges[i][2] is less than 0 and bit i of begin_mask plus bit i of end_mask plus bit i of n"
@@ -18580,24 +18567,24 @@ QOPS_INLINE void qops_htp_op_strided_slice(qops_check *c) {
       "_8, or dimension 0 of in[0] is other than 1");
   if (qops_ne(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) &&
       qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))) &&
-      qops_htp_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
+      qops_htp_any_82540457(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8)) ||
-      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0))))
+      qops_eq(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1))))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "never",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1, when shrink_axes is not 0 (its default) and ei"
       "ther in[0] is other than FLOAT_32, INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_"
       "POINT_8 or UINT_8, or the number of elements of out[0] is the last dimension of out[0]");
   if (qops_eq(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_rank(c->in[0].tensor) - 1.0) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), qops_at(qops_values(c, 0 /* ranges */, NULL,
-      -1), -1.0)) && qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), qops_at(qops_values(c, 0 /* ranges */, NULL,
+      -1), -1)) && qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8)) ||
       qops_le(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 1.0)) &&
       (qops_among(c->in[0].dtype, ~(QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 |
       QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UINT_8)) ||
-      qops_eq(c, qops_dimension(c->out[0].tensor, -1.0), 2.0) ||
+      qops_eq(c, qops_dimension(c->out[0].tensor, -1), 2.0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(1))) &&
       qops_not_sliced(c, c->out[0].tensor, c->in[0].tensor, qops_values(c, 0 /* ranges */, NULL, -1), qops_scalar(c,
       1 /* begin_mask */, 0.0), qops_scalar(c, 2 /* end_mask */, 0.0), qops_scalar(c, 3 /* shrink_axes */, 0.0),
@@ -18611,32 +18598,32 @@ QOPS_INLINE void qops_htp_op_strided_slice(qops_check *c) {
       "UFIXED_POINT_8 or UINT_8, or begin_mask is at most 1");
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8) &&
-      qops_eq(c, qops_dimension(c->in[0].tensor, 0.0), 1.0) &&
-      qops_htp_any_bcfd585f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+      qops_eq(c, qops_dimension(c->in[0].tensor, 0), 1.0) &&
+      qops_htp_any_e051b450(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail(c, "master/StridedSlice/ranges/shape", "ranges", "corrected", "validate",
       "the op's definition needs what follows from the shape of in[0], new_axes_mask and ranges to be more "
       "than 0 if ranges[i][2] is less than 0 and bit i of begin_mask plus bit i of end_mask plus bit i of n"
       "ew_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1, when in[0] is FLO"
       "AT_16, FLOAT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8 or UINT_8 and dime"
       "nsion 0 of in[0] is 1");
-  if (qops_htp_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
+  if (qops_htp_any_82540457(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)) &&
       (qops_eq(c, qops_parameter_given(c, 3 /* shrink_axes */), 0) ||
       qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), QOPS_AT(0)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8) &&
-      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1.0)))))
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->out[0].tensor, -1)))))
     qops_fail(c, "master/StridedSlice/ranges/value", "ranges", "corrected", "validate",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1, when shrink_axes is 0 (its default), or in[0] "
       "is FLOAT_32, INT_32, SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8 or UINT_8 and "
       "the number of elements of out[0] is other than the last dimension of out[0]");
   if ((qops_ne(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_rank(c->in[0].tensor) - 1.0) ||
-      qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), qops_at(qops_values(c, 0 /* ranges */, NULL,
-      -1), -1.0)) || qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0) ||
+      qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), qops_at(qops_values(c, 0 /* ranges */, NULL,
+      -1), -1)) || qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_INT_32 |
       QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UINT_8) &&
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), ~(QOPS_AT(1))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), 2.0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), 2.0)) ||
       (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32 | QOPS_BIT_SFIXED_POINT_16 |
       QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_8 | QOPS_BIT_UINT_8) &&
       qops_gt(c, qops_scalar(c, 1 /* begin_mask */, 0.0), 1.0))) &&
@@ -18673,11 +18660,11 @@ QOPS_INLINE void qops_htp_op_strided_slice(qops_check *c) {
       QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */)) &&
       qops_ne(c, qops_has_dynamic(c->out[0].tensor), 0) &&
       qops_ne(c, qops_occurrences(qops_offsets(c->out[0].tensor), 0.0), qops_len(qops_offsets(c->out[0].tensor))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -2)))
     qops_fail(c, "htp/StridedSlice/out0/dynamic", "out[0]", "measured", "validate",
       "HTP needs out[0] to be of a fixed shape when some offset of out[0] is other than 0 and the second la"
       "st dimension of out[0] is other than the second last dimension of in[0]" QOPS_HTP_AGE);
-  if (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), -1.0), 0.0))
+  if (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), -1), 0.0))
     qops_fail(c, "htp/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "HTP needs the last value of ranges to be other than 0" QOPS_HTP_AGE);
   if (qops_among(c->out[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
@@ -18687,7 +18674,7 @@ QOPS_INLINE void qops_htp_op_strided_slice(qops_check *c) {
       qops_eq(c, qops_rank(c->out[0].tensor), 4.0) && qops_ne(c, qops_bitwidth(c->out[0].tensor), 8.0) &&
       (qops_eq(c, qops_parameter_given(c, 1 /* begin_mask */), 0) ||
       qops_among(qops_scalar_bit(c, 1 /* begin_mask */, 0.0), QOPS_AT(0))) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0.0), 0.0))
+      qops_ne(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 0), 0.0))
     qops_fail(c, "htp/StridedSlice/ranges/value", "ranges", "measured", "validate",
       "HTP needs ranges[0] to be 0 when the rank of out[0] is 4 and the bit width of out[0] is other than 8"
       " and begin_mask is 0 (its default)" QOPS_HTP_AGE);
@@ -18984,7 +18971,7 @@ QOPS_INLINE void qops_htp_op_tile(qops_check *c) {
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */)) &&
       qops_among(c->out[0].encoding, QOPS_AT(0 /* SCALE_OFFSET */)) &&
-      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0), qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0), qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/Tile/out0/quantization", "out[0]", "measured", "validate",
       "HTP needs the offset of out[0] to be the offset of in[0] when the encoding of in[0] is other than BW"
       "_FLOAT_BLOCK, FLOAT_BLOCK or UNDEFINED and the encoding of out[0] is SCALE_OFFSET" QOPS_HTP_AGE);
@@ -19051,10 +19038,10 @@ static const qops_override qops_htp_overrides_top_k[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_top_k(qops_check *c) {
   (void)c;
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/TopK/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_caba5bee(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_ba7a5430(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/TopK/updateable", "", "measured", "validate",
       "HTP needs each output not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -19073,8 +19060,8 @@ QOPS_INLINE void qops_htp_int16_of_top_k(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/TopK/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT16) needs the offset of out[0] to be the offset of in[0] when out[0] is UFIXED_POINT_16 and "
       "the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or SCALE_OFFSET" QOPS_HTP_AGE);
@@ -19097,8 +19084,8 @@ QOPS_INLINE void qops_htp_int8_of_top_k(qops_check *c) {
       qops_among(c->in[0].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(4 /* BLOCK */) |
       QOPS_AT(5 /* BLOCKWISE_EXPANSION */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */) |
       QOPS_AT(2 /* BW_SCALE_OFFSET */) | QOPS_AT(0 /* SCALE_OFFSET */) | QOPS_AT(2147483647 /* UNDEFINED */) |
-      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0.0),
-      qops_at(qops_offsets(c->in[0].tensor), 0.0)))
+      QOPS_AT(6 /* VECTOR */)) && qops_ne(c, qops_at(qops_offsets(c->out[0].tensor), 0),
+      qops_at(qops_offsets(c->in[0].tensor), 0)))
     qops_fail(c, "htp/TopK/out0/quantization", "out[0]", "documented", "validate",
       "HTP (INT8) needs the offset of out[0] to be the offset of in[0] when out[0] is SFIXED_POINT_8 or UFI"
       "XED_POINT_8 and the encoding of out[0] is AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET o"
@@ -19452,11 +19439,11 @@ QOPS_INLINE void qops_htp_quantization_of_transpose_conv_2d(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_transpose_conv_2d(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/TransposeConv2d/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
   if (qops_among(c->in[1].dtype, QOPS_BIT_SFIXED_POINT_16 | QOPS_BIT_UFIXED_POINT_16) &&
-      qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+      qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/TransposeConv2d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable when the weights (in[1]) are SFIXED_POINT_16 or UFIXED_POI"
       "NT_16" QOPS_HTP_AGE);
@@ -19667,41 +19654,41 @@ QOPS_INLINE void qops_htp_int8_of_transpose_conv_2d(qops_check *c) {
 QOPS_INLINE void qops_htp_op_transpose_conv_2d(qops_check *c) {
   (void)c;
   if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
-      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_htp_default_48505aa1, 2), 0.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0) * (qops_dimension(c->in[0].tensor,
+      1) - 1.0) + qops_dimension(c->in[1].tensor, 0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_htp_default_48505aa1, 2), 0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is the length of pad_amount");
   if (qops_eq(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
-      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_htp_default_48505aa1, 2), 1.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1) * (qops_dimension(c->in[0].tensor,
+      2) - 1.0) + qops_dimension(c->in[1].tensor, 1) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_htp_default_48505aa1, 2), 1))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "never",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is the length of pad_amount");
   if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
-      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_htp_default_48505aa1, 2), 0.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0) * (qops_dimension(c->in[0].tensor,
+      1) - 1.0) + qops_dimension(c->in[1].tensor, 0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_htp_default_48505aa1, 2), 0))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
       "ount that are less than 1 is other than the length of pad_amount");
   if (qops_ne(c, qops_below(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0), qops_len(qops_values(c,
-      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
-      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_htp_default_48505aa1, 2), 1.0))))
+      1 /* pad_amount */, NULL, -1))) && qops_ne(c, qops_dimension(c->out[0].tensor, 2),
+      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1) * (qops_dimension(c->in[0].tensor,
+      2) - 1.0) + qops_dimension(c->in[1].tensor, 1) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      2) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3) + qops_at(qops_values(c, 3 /* output_padding */,
+      qops_htp_default_48505aa1, 2), 1))))
     qops_fail(c, "master/TransposeConv2d/out0/shape", "out[0]", "documented", "validate",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding, when the number of values in pad_am"
@@ -19719,7 +19706,7 @@ QOPS_INLINE void qops_htp_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[1].encoding,
       QOPS_AT(1 /* AXIS_SCALE_OFFSET */) | QOPS_AT(3 /* BW_AXIS_SCALE_OFFSET */)) &&
       qops_among(c->in[2].encoding, QOPS_AT(1 /* AXIS_SCALE_OFFSET */)) &&
-      qops_ne(c, qops_dimension(c->in[2].tensor, -1.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->in[2].tensor, -1), qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/TransposeConv2d/in2/shape", "in[2]", "measured", "validate",
       "HTP needs the last dimension of the bias to be the last dimension of the weights (in[1]) when the en"
       "coding of the weights (in[1]) is AXIS_SCALE_OFFSET or BW_AXIS_SCALE_OFFSET and the encoding of the b"
@@ -19727,23 +19714,23 @@ QOPS_INLINE void qops_htp_op_transpose_conv_2d(qops_check *c) {
   if (qops_le(c, qops_scalar(c, 2 /* group */, 1.0), 0.0))
     qops_fail(c, "htp/TransposeConv2d/group/value", "group", "measured", "validate",
       "HTP needs group to be more than 0" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 1.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_htp_default_48505aa1, 2), 0.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      0) * (qops_dimension(c->in[0].tensor, 1) - 1.0) + qops_dimension(c->in[1].tensor, 0) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      1) + qops_at(qops_values(c, 3 /* output_padding */, qops_htp_default_48505aa1, 2), 0))))
     qops_fail(c, "htp/TransposeConv2d/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 1 of out[0] to be at least what follows from stride, the shape of in[0], the sha"
       "pe of the weights (in[1]), pad_amount and output_padding" QOPS_HTP_AGE);
-  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 3.0) + qops_at(qops_values(c, 3 /* output_padding */, qops_htp_default_48505aa1, 2), 1.0))))
+  if (qops_lt(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      1) * (qops_dimension(c->in[0].tensor, 2) - 1.0) + qops_dimension(c->in[1].tensor, 1) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+      3) + qops_at(qops_values(c, 3 /* output_padding */, qops_htp_default_48505aa1, 2), 1))))
     qops_fail(c, "htp/TransposeConv2d/out0/shape", "out[0]", "measured", "validate",
       "HTP needs dimension 2 of out[0] to be at least what follows from stride, the shape of in[0], the sha"
       "pe of the weights (in[1]), pad_amount and output_padding" QOPS_HTP_AGE);
   if (qops_among(c->in[1].encoding, QOPS_AT(11 /* BW_FLOAT_BLOCK */)) &&
       qops_ne(c, qops_bitwidth(c->in[1].tensor), 2.0) && qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor,
-      -1.0), qops_dimension(c->in[0].tensor, -1.0)), 0.0))
+      -1), qops_dimension(c->in[0].tensor, -1)), 0.0))
     qops_fail(c, "htp/TransposeConv2d/out0/shape", "out[0]", "measured", "build",
       "HTP needs the last dimension of out[0] to be a multiple of the last dimension of in[0] when the enco"
       "ding of the weights (in[1]) is BW_FLOAT_BLOCK and the bit width of the weights (in[1]) is other than"
@@ -19844,10 +19831,10 @@ QOPS_INLINE void qops_htp_quantization_of_transpose_conv_3d(qops_check *c) {
 
 QOPS_COLD void qops_htp_if_marked_of_transpose_conv_3d(qops_check *c) {
   (void)c;
-  if (qops_htp_any_aa1bc26d(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_d0a85123(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/TransposeConv3d/format", "", "measured", "validate",
       "HTP needs each input to be dense" QOPS_HTP_AGE);
-  if (qops_htp_any_23f0342b(c, 0.0, (double)c->inputs))
+  if (qops_htp_any_562863eb(c, 0.0, (double)c->inputs))
     qops_fail(c, "htp/TransposeConv3d/updateable", "", "measured", "validate",
       "HTP needs each input not to be updateable" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->out[0].tensor), 0))
@@ -19936,20 +19923,20 @@ QOPS_INLINE void qops_htp_op_transpose_conv_3d(qops_check *c) {
     qops_fail(c, "htp/TransposeConv3d/in1/rank", "in[1]", "documented", "validate",
       "HTP needs the rank of the weights to be 5" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3)), 3.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 1.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 2.0), 1.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 1), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 2), 1.0)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1), 1.0))
     qops_fail(c, "htp/TransposeConv3d/dilation/value", "dilation", "documented", "validate",
       "HTP needs stride[1] to be 1 when dilation is not [1, 1, 1] (its default)" QOPS_HTP_AGE);
   if ((qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3)), 3.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 0.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 1.0), 1.0) ||
-      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 2.0), 1.0)) &&
-      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 2.0), 1.0))
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 0), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 1), 1.0) ||
+      qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 2), 1.0)) &&
+      qops_ne(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), 2), 1.0))
     qops_fail(c, "htp/TransposeConv3d/dilation/value", "dilation", "documented", "validate",
       "HTP needs stride[2] to be 1 when dilation is not [1, 1, 1] (its default)" QOPS_HTP_AGE);
-  if (qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 0.0), 1.0))
+  if (qops_ne(c, qops_at(qops_values(c, 2 /* dilation */, qops_htp_default_7967f180, 3), 0), 1.0))
     qops_fail(c, "htp/TransposeConv3d/dilation/value", "dilation", "documented", "validate",
       "HTP needs dilation[0] to be 1" QOPS_HTP_AGE);
   if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
@@ -19963,8 +19950,8 @@ QOPS_INLINE void qops_htp_op_transpose_conv_3d(qops_check *c) {
       "HTP needs the chip to be other than SM7350, SM8325, QCM6490, SC8280X, SM7315, SXR1230P, SAR2130P, SM"
       "6450, SM7475, SSG2125P, SM8635, SM7675 or QCM6690, when in[0] is FLOAT_16 or FLOAT_32" QOPS_HTP_AGE);
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_among(c->in[1].encoding,
-      QOPS_AT(1 /* AXIS_SCALE_OFFSET */)) && qops_ne(c, qops_dimension(c->in[2].tensor, -1.0),
-      qops_dimension(c->in[1].tensor, -1.0)))
+      QOPS_AT(1 /* AXIS_SCALE_OFFSET */)) && qops_ne(c, qops_dimension(c->in[2].tensor, -1),
+      qops_dimension(c->in[1].tensor, -1)))
     qops_fail(c, "htp/TransposeConv3d/in2/shape", "in[2]", "measured", "validate",
       "HTP needs the last dimension of the bias to be the last dimension of the weights (in[1]) when the en"
       "coding of the weights (in[1]) is AXIS_SCALE_OFFSET" QOPS_HTP_AGE);
@@ -20024,7 +20011,7 @@ static const qops_override qops_htp_overrides_un_pack[] = {
 
 QOPS_COLD void qops_htp_if_marked_of_un_pack(qops_check *c) {
   (void)c;
-  if (qops_htp_any_558c54bd(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_2f439e80(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/UnPack/format", "", "measured", "validate",
       "HTP needs each output to be dense" QOPS_HTP_AGE);
   if (qops_ne(c, qops_sparse(c->in[0].tensor), 0))
@@ -20040,17 +20027,17 @@ QOPS_COLD void qops_htp_if_marked_of_un_pack(qops_check *c) {
 
 QOPS_INLINE void qops_htp_int16_of_un_pack(qops_check *c) {
   (void)c;
-  if (qops_gt(c, qops_bitwidth(c->in[0].tensor), 3.0) && qops_htp_any_c658883f(c, 0.0, (double)c->outputs))
+  if (qops_gt(c, qops_bitwidth(c->in[0].tensor), 3.0) && qops_htp_any_46c716a5(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/UnPack/out0/quantization", "out[0..m]", "documented", "never",
       "HTP (INT16) needs each output to be quantized as in[0] is when the bit width of in[0] is more than 3" QOPS_HTP_AGE);
-  if (qops_le(c, qops_bitwidth(c->in[0].tensor), 3.0) && qops_htp_any_c658883f(c, 0.0, (double)c->outputs))
+  if (qops_le(c, qops_bitwidth(c->in[0].tensor), 3.0) && qops_htp_any_46c716a5(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/UnPack/out0/quantization", "out[0..m]", "documented", "validate",
       "HTP (INT16) needs each output to be quantized as in[0] is when the bit width of in[0] is at most 3" QOPS_HTP_AGE);
 }
 
 QOPS_INLINE void qops_htp_int8_of_un_pack(qops_check *c) {
   (void)c;
-  if (qops_htp_any_c658883f(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_46c716a5(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/UnPack/out0/quantization", "out[0..m]", "documented", "never",
       "HTP (INT8) needs each output to be quantized as in[0] is" QOPS_HTP_AGE);
 }
@@ -20063,7 +20050,7 @@ QOPS_INLINE void qops_htp_op_un_pack(qops_check *c) {
   if (qops_gt(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail(c, "htp/UnPack/in0/rank", "in[0]", "documented", "validate",
       "HTP needs the rank of in[0] to be at most 5" QOPS_HTP_AGE);
-  if (qops_htp_any_52e2e9e1(c, 0.0, (double)c->outputs))
+  if (qops_htp_any_7bf60b07(c, 0.0, (double)c->outputs))
     qops_fail(c, "htp/UnPack/out0/rank", "out[0..m]", "documented", "validate",
       "HTP needs the rank of each output to be at most 4" QOPS_HTP_AGE);
   if (qops_among(c->in[0].dtype, QOPS_BIT_FLOAT_16 | QOPS_BIT_FLOAT_32) &&

@@ -9,36 +9,35 @@
 
 static const double qops_lpai_default_e29d56f0[] = {0.0, 0.0, 0.0, 0.0};
 
-QOPS_INLINE int qops_lpai_any_ae3a4008(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_lpai_any_3cff676c(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_rank(qops_in(c, i_)), 4.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, qops_rank(qops_in(c, step)), 4.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_lpai_any_d3f8b48e(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_lpai_any_3dffcaad(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), i_), 1.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_lpai_any_fb236779(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, i_, 1.0) && qops_ne(c, i_, 2.0) && (qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-        2.0 * i_), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0), 0.0))) return 1;
+        qops_index(2.0 * i_)), 0.0) || qops_ne(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_ + 1.0)), 0.0))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_lpai_any_b501608e(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), step), 1.0)) return 1;
   }
   return 0;
 }
@@ -165,17 +164,17 @@ QOPS_INLINE void qops_lpai_op_batch_to_space(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/BatchToSpace/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 0.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 0), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)), 0.0))
     qops_fail(c, "lpai/BatchToSpace/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 0 of in[0] to be a multiple of block_size[0] times block_size[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail(c, "lpai/BatchToSpace/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs the rank of block_size to be 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0), 2.0))
     qops_fail(c, "lpai/BatchToSpace/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_lpai_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/BatchToSpace/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* crops */), 0) &&
@@ -183,11 +182,11 @@ QOPS_INLINE void qops_lpai_op_batch_to_space(qops_check *c) {
     qops_fail(c, "lpai/BatchToSpace/crops/shape", "crops", "documented", NULL,
       "LPAI needs the rank of crops to be 2" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* crops */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 0.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 0), 2.0))
     qops_fail(c, "lpai/BatchToSpace/crops/shape", "crops", "documented", NULL,
       "LPAI needs dimension 0 of crops to be 2" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* crops */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 1.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 1), 2.0))
     qops_fail(c, "lpai/BatchToSpace/crops/shape", "crops", "documented", NULL,
       "LPAI needs dimension 1 of crops to be 2" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
@@ -241,20 +240,20 @@ QOPS_INLINE void qops_lpai_op_buffer(qops_check *c) {
     qops_fail(c, "lpai/Buffer/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_remainder(qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
-      qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
+      qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)))), 0.0))
     qops_fail(c, "lpai/Buffer/buffer_size/value", "buffer_size", "documented", NULL,
       "LPAI needs buffer_size to be a multiple of the dimension of in[0] at buffer_dim" QOPS_LPAI_AGE);
   if (qops_gt(c, 0.0, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) ||
       qops_gt(c, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN), qops_rank(c->in[0].tensor) - 1.0))
     qops_fail(c, "lpai/Buffer/buffer_dim/value", "buffer_dim", "documented", NULL,
       "LPAI needs buffer_dim to be from 0 to the last axis of in[0]" QOPS_LPAI_AGE);
-  if (qops_gt(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
-      2 /* stride */, 1.0)) || qops_gt(c, qops_scalar(c, 2 /* stride */, 1.0), qops_scalar(c, 0 /* buffer_size */,
-      QOPS_UNKNOWN)))
+  if (qops_gt(c, qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))),
+      qops_scalar(c, 2 /* stride */, 1.0)) || qops_gt(c, qops_scalar(c, 2 /* stride */, 1.0), qops_scalar(c,
+      0 /* buffer_size */, QOPS_UNKNOWN)))
     qops_fail(c, "lpai/Buffer/stride/value", "stride", "documented", NULL,
       "LPAI needs stride to be from the dimension of in[0] at buffer_dim to buffer_size" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(c->in[0].tensor, qops_scalar(c,
-      1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
+  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(c->in[0].tensor,
+      qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)))), 0.0))
     qops_fail(c, "lpai/Buffer/stride/value", "stride", "documented", NULL,
       "LPAI needs stride to be a multiple of the dimension of in[0] at buffer_dim" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
@@ -350,7 +349,7 @@ QOPS_INLINE void qops_lpai_op_concat(qops_check *c) {
   if (c->any_dynamic)
     qops_fail(c, "lpai/Concat/dynamic", "", "documented", NULL,
       "has a dynamic dimension, but LPAI is documented for fixed shapes only" QOPS_LPAI_AGE);
-  if (qops_lpai_any_ae3a4008(c, 0.0, (double)c->inputs))
+  if (qops_lpai_any_3cff676c(c, 0.0, (double)c->inputs))
     qops_fail(c, "lpai/Concat/in0/rank", "in[0..m]", "documented", NULL,
       "LPAI needs the rank of each input to be at most 4" QOPS_LPAI_AGE);
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
@@ -503,17 +502,17 @@ QOPS_INLINE void qops_lpai_op_depth_to_space(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/DepthToSpace/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)), 0.0))
     qops_fail(c, "lpai/DepthToSpace/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs the last dimension of in[0] to be a multiple of block_size[0] times block_size[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail(c, "lpai/DepthToSpace/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs the rank of block_size to be 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0), 2.0))
     qops_fail(c, "lpai/DepthToSpace/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_lpai_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/DepthToSpace/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
@@ -1882,7 +1881,7 @@ QOPS_INLINE void qops_lpai_op_pad(qops_check *c) {
     qops_fail(c, "lpai/Pad/scheme/value", "scheme", "corrected", NULL,
       "LPAI needs scheme to be CONSTANT or EDGE" QOPS_LPAI_AGE);
   if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(3 /* EDGE */)) &&
-      qops_lpai_any_fb236779(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_lpai_any_3dffcaad(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail(c, "lpai/Pad/scheme/value", "scheme", "corrected", NULL,
       "LPAI needs pad_amount[i][0] to be 0 and pad_amount[i][1] to be 0 if i is other than 1 and i is other"
       " than 2, for each axis i of in[0], when scheme is EDGE" QOPS_LPAI_AGE);
@@ -2337,14 +2336,14 @@ QOPS_INLINE void qops_lpai_op_resize(qops_check *c) {
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/Resize/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)), 0.0))
     qops_fail(c, "lpai/Resize/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] to be a multiple of dimension 1 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)), 0.0))
     qops_fail(c, "lpai/Resize/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 2 of out[0] to be a multiple of dimension 2 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0) * qops_dimension(c->in[0].tensor, 2.0),
-      qops_dimension(c->out[0].tensor, 2.0) * qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1) * qops_dimension(c->in[0].tensor, 2),
+      qops_dimension(c->out[0].tensor, 2) * qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "lpai/Resize/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] times dimension 2 of in[0] to be dimension 2 of out[0] times dimens"
       "ion 1 of in[0]" QOPS_LPAI_AGE);
@@ -2385,14 +2384,14 @@ QOPS_INLINE void qops_lpai_op_resize_bilinear(qops_check *c) {
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ResizeBilinear/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)), 0.0))
     qops_fail(c, "lpai/ResizeBilinear/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] to be a multiple of dimension 1 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)), 0.0))
     qops_fail(c, "lpai/ResizeBilinear/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 2 of out[0] to be a multiple of dimension 2 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0) * qops_dimension(c->in[0].tensor, 2.0),
-      qops_dimension(c->out[0].tensor, 2.0) * qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1) * qops_dimension(c->in[0].tensor, 2),
+      qops_dimension(c->out[0].tensor, 2) * qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "lpai/ResizeBilinear/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] times dimension 2 of in[0] to be dimension 2 of out[0] times dimens"
       "ion 1 of in[0]" QOPS_LPAI_AGE);
@@ -2427,14 +2426,14 @@ QOPS_INLINE void qops_lpai_op_resize_nearest_neighbor(qops_check *c) {
   if (qops_gt(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/rank", "out[0]", "documented", NULL,
       "LPAI needs the rank of out[0] to be at most 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)), 0.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] to be a multiple of dimension 1 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)), 0.0))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 2 of out[0] to be a multiple of dimension 2 of in[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0) * qops_dimension(c->in[0].tensor, 2.0),
-      qops_dimension(c->out[0].tensor, 2.0) * qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1) * qops_dimension(c->in[0].tensor, 2),
+      qops_dimension(c->out[0].tensor, 2) * qops_dimension(c->in[0].tensor, 1)))
     qops_fail(c, "lpai/ResizeNearestNeighbor/out0/shape", "out[0]", "corrected", NULL,
       "LPAI needs dimension 1 of out[0] times dimension 2 of in[0] to be dimension 2 of out[0] times dimens"
       "ion 1 of in[0]" QOPS_LPAI_AGE);
@@ -2580,25 +2579,25 @@ QOPS_INLINE void qops_lpai_op_space_to_batch(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/SpaceToBatch/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_lpai_default_e29d56f0, 4), 0.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_lpai_default_e29d56f0,
-      4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 1 /* pad_amount */,
+      qops_lpai_default_e29d56f0, 4), 0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_lpai_default_e29d56f0, 4),
+      1), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0)), 0.0))
     qops_fail(c, "lpai/SpaceToBatch/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 1 of in[0] plus pad_amount[0] plus pad_amount[1] to be a multiple of block_size"
       "[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_lpai_default_e29d56f0, 4), 2.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_lpai_default_e29d56f0,
-      4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 1 /* pad_amount */,
+      qops_lpai_default_e29d56f0, 4), 2) + qops_at(qops_values(c, 1 /* pad_amount */, qops_lpai_default_e29d56f0, 4),
+      3), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)), 0.0))
     qops_fail(c, "lpai/SpaceToBatch/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 2 of in[0] plus pad_amount[2] plus pad_amount[3] to be a multiple of block_size"
       "[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail(c, "lpai/SpaceToBatch/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs the rank of block_size to be 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0), 2.0))
     qops_fail(c, "lpai/SpaceToBatch/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_lpai_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/SpaceToBatch/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* pad_amount */), 0) &&
@@ -2606,11 +2605,11 @@ QOPS_INLINE void qops_lpai_op_space_to_batch(qops_check *c) {
     qops_fail(c, "lpai/SpaceToBatch/pad_amount/shape", "pad_amount", "documented", NULL,
       "LPAI needs the rank of pad_amount to be 2" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* pad_amount */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 2.0))
     qops_fail(c, "lpai/SpaceToBatch/pad_amount/shape", "pad_amount", "documented", NULL,
       "LPAI needs dimension 0 of pad_amount to be 2" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_parameter_given(c, 1 /* pad_amount */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail(c, "lpai/SpaceToBatch/pad_amount/shape", "pad_amount", "documented", NULL,
       "LPAI needs dimension 1 of pad_amount to be 2" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))
@@ -2644,21 +2643,21 @@ QOPS_INLINE void qops_lpai_op_space_to_depth(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail(c, "lpai/SpaceToDepth/in0/rank", "in[0]", "documented", NULL,
       "LPAI needs the rank of in[0] to be 4" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 0.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 0)), 0.0))
     qops_fail(c, "lpai/SpaceToDepth/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 1 of in[0] to be a multiple of block_size[0]" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 1)), 0.0))
     qops_fail(c, "lpai/SpaceToDepth/in0/shape", "in[0]", "documented", NULL,
       "LPAI needs dimension 2 of in[0] to be a multiple of block_size[1]" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* block_size */)), 1.0))
     qops_fail(c, "lpai/SpaceToDepth/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs the rank of block_size to be 1" QOPS_LPAI_AGE);
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* block_size */), 0), 2.0))
     qops_fail(c, "lpai/SpaceToDepth/block_size/shape", "block_size", "documented", NULL,
       "LPAI needs dimension 0 of block_size to be 2" QOPS_LPAI_AGE);
-  if (qops_lpai_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_lpai_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail(c, "lpai/SpaceToDepth/block_size/value", "block_size", "documented", NULL,
       "LPAI needs each value of block_size to be at least 1" QOPS_LPAI_AGE);
   if (qops_ne(c, qops_dtype(c->out[0].tensor), qops_dtype(c->in[0].tensor)))

@@ -12,167 +12,116 @@ static const double qops_master_default_7967f180[] = {1.0, 1.0, 1.0};
 static const double qops_master_default_e29d56f0[] = {0.0, 0.0, 0.0, 0.0};
 static const double qops_master_default_ee953f7e[] = {1.0, 1.0};
 
-QOPS_INLINE int qops_master_all_b5939789(qops_check *c, double start, double stop, double i_) {
-  int32_t step;
+QOPS_INLINE int qops_master_all_ceec98a9(qops_check *c, double start, double stop, double i_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double j_ = step;
-    if (!(qops_ne(c, qops_dynamic(qops_in(c, j_), i_), 0))) return 0;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (!(qops_ne(c, qops_dynamic(qops_in(c, step), i_), 0))) return 0;
   }
   return 1;
 }
 
-QOPS_INLINE int qops_master_any_03b181e8(qops_check *c, double start, double stop, double i_) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_08ad9384(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double j_ = step;
-    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
-        qops_ne(c, qops_dimension(qops_in(c, i_), j_), qops_dimension(c->in[0].tensor, j_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 0 /* size */, NULL, -1), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_0765f9d1(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_0b3e1b74(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 0 /* perm */, NULL, -1), step)), 0) &&
+        qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_10a32696(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_0db3e6c9(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(qops_in(c, i_), qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_10e0d0bf(qops_check *c, double start, double stop, double i_) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_16589597(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double j_ = step;
-    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) &&
-        qops_ne(c, qops_dimension(qops_out(c, i_), j_), qops_dimension(c->in[0].tensor, j_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_ne(c, qops_given(qops_in(c, qops_index(i_ - 2.0))), 0) &&
+        qops_ne(c, qops_dtype(qops_out(c, step)), qops_dtype(qops_in(c, qops_index(i_ - 2.0))))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_1159de0f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_1920537a(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_gt(c, qops_bit(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), i_), qops_bit(c, qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_)) && (qops_gt(c, 0.0 - qops_dimension(c->in[0].tensor,
+        qops_index(i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))), qops_at(qops_values(c,
+        0 /* ranges */, NULL, -1), qops_index(3.0 * i_))) ||
+        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_)),
+        qops_dimension(c->in[0].tensor, qops_index(i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)))))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_11bf8773(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_1a6dc790(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, 0.0) && qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, -step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), -step)))) &&
+        qops_ne(c, qops_dimension(c->in[2].tensor, -step), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_1283cd8f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_1f3582b6(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 1.0, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), i_), qops_dimension(c->in[0].tensor,
-        qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) - 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_le(c, qops_rank(qops_out(c, step)), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_13fe9be3(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_209c73b0(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_rank(qops_in(c, i_)), qops_rank(c->in[0].tensor))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_1519ffb5(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 1.0),
-        qops_dimension(c->in[0].tensor, 1.0))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_1827ac72(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
-        -1), i_)), 1.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_1e0aaaf1(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 1.0),
-        qops_dimension(c->in[0].tensor, 1.0))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_20ffe7a7(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_given(qops_in(c, i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 1.0, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))) - 1.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_215ea529(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_occurrences(qops_values(c, 0 /* axes */,
         NULL, -1), i_), 0.0) && qops_eq(c, qops_dynamic(c->out[0].tensor, QOPS_IF(qops_scalar(c, 1 /* keep_dims */,
         0.0), ==, 1.0, i_, i_ - qops_below(qops_values(c, 0 /* axes */, NULL, -1), i_))), 0)) return 1;
@@ -181,11 +130,11 @@ QOPS_INLINE int qops_master_any_215ea529(qops_check *c, double start, double sto
 }
 
 QOPS_INLINE int qops_master_any_229118cc(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if ((qops_ne(c, qops_dynamic(c->in[0].tensor, 0.0 - i_), 0) ||
         qops_ne(c, qops_dynamic(c->in[1].tensor, 0.0 - i_), 0)) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, 0.0 - i_), 0)) return 1;
@@ -193,383 +142,309 @@ QOPS_INLINE int qops_master_any_229118cc(qops_check *c, double start, double sto
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_22c7586e(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_23f6e162(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + i_),
-        qops_dimension(c->in[1].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_rank(qops_in(c, step)), 2.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_248eec69(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_2a2ca07f(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)) ||
+        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step), qops_rank(c->out[0].tensor))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_2a42b5e4(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_2f9bb929(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_ + 2.0)), 0) && qops_le(c, qops_scalar(c, 1 /* roi_max_level */,
-        5.0) - qops_scalar(c, 0 /* roi_min_level */, 2.0), i_)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)), 0) &&
+        qops_eq(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, step), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_2eb79b36(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_32fc9f6d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_given(qops_out(c, i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_rank(qops_in(c, step)), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_309ff92d(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_33ad3d65(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_rank(qops_out(c, i_)), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) &&
+        qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_31615c3f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_350bdb4d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ge(c, qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), step),
+        qops_at(qops_values(c, 0 /* stride */, NULL, -1), step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_35ca7b40(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_356b21bc(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
-        qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        qops_le(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_36714787(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_3c2deda5(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_not_without_axis(c, qops_out(c, i_), c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, -step), qops_dimension(c->in[0].tensor, -step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_375fedf0(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_408b3b74(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 0.0),
-        qops_dimension(c->in[0].tensor, 0.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
+        -1), step)), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_38fe58ab(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_453694d9(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_rank(qops_in(c, i_)), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + i_)),
+        qops_dimension(c->in[1].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_3c4cb8b4(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_48b33bee(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 0.0),
-        qops_dimension(c->in[0].tensor, 0.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_given(qops_in(c, qops_index(i_ + 5.0))), 0) &&
+        qops_ne(c, qops_dimension(qops_in(c, qops_index(i_ + 5.0)), 0), qops_dimension(qops_in(c, step), 0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_3f076687(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_4c44fec8(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_), qops_dimension(c->in[0].tensor,
-        i_) - 1.0) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0),
-        qops_dimension(c->in[0].tensor, i_) - 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 2 /* rate */, NULL, -1), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_42096242(qops_check *c, double start, double stop, double i_) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_4f65be35(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double j_ = step;
-    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
-        (qops_ne(c, qops_dynamic(qops_in(c, i_), j_), 0) || qops_ne(c, qops_dynamic(c->in[0].tensor, j_), 0)) &&
-        (qops_eq(c, qops_dynamic(qops_in(c, i_), j_), 0) || qops_eq(c, qops_dynamic(c->in[0].tensor, j_), 0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_rank(qops_in(c, step)), qops_rank(c->in[0].tensor))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_425308ba(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_55960339(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_shapes_differ(qops_in(c, i_), c->in[0].tensor), 0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_441ff0ec(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_) * qops_at(qops_values(c,
-        0 /* multiples */, NULL, -1), i_))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_4c58ee9e(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_rank(qops_out(c, i_)), qops_rank(c->in[0].tensor))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_4c652b9d(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_rank(qops_out(c, step)), qops_rank(c->in[0].tensor) - 1.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_55fba3b0(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, QOPS_IF(i_, <,
         qops_scalar(c, 0 /* axis */, 0.0), i_, i_ + 1.0)), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_5a8f38ae(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_5721252f(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)) ||
-        qops_ge(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_le(c, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), qops_index(i_ + 1.0)), qops_at(qops_values(c,
+        1 /* split_index */, NULL, -1), step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_603cb615(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_581412ed(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_), qops_dimension(c->in[0].tensor,
-        i_)) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0 * i_ + 1.0),
-        qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, step), qops_dimension(c->in[1].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_61d236e3(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_5ee2313b(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_62c13976(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_61121aeb(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        1 /* axes */, NULL, -1), 0.0 - i_))) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0 - i_), 1.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_6971da60(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dtype(qops_out(c, i_)), qops_dtype(c->in[0].tensor))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_6b94b7e3(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
-        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor)) ||
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)) ||
+        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor)) ||
         qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
-        -1), i_)), 1.0)) return 1;
+        -1), step)), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_6ce82247(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_614bfe57(qops_check *c, double start, double stop, double i_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
-        3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)), 0) && qops_gt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1),
-        3.0 * i_ + 2.0), 0.0) && qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_), 0.0) &&
-        qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
-        qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
-        (qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), 0.0) ||
-        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_dimension(c->in[0].tensor,
-        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double j_ = (double)step;
+    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
+        qops_ne(c, qops_dimension(qops_in(c, qops_index(i_)), step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_6eb09c5c(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_6560676a(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_le(c, qops_rank(qops_in(c, i_)), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_le(c, qops_rank(qops_in(c, step)), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_6f025064(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_684f69ed(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
-        -1), i_)), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step)) ||
+        qops_ge(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_71cfb19d(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_6ac7ef47(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_743d86b5(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_724c788d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 3 /* dilation */, qops_master_default_7967f180, 3), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[1].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_77b3c6cb(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_733c3229(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_given(qops_out(c, qops_index(i_ + 2.0))), 0) &&
+        qops_le(c, qops_scalar(c, 1 /* roi_max_level */, 5.0) - qops_scalar(c, 0 /* roi_min_level */, 2.0), i_)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_794eb564(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_79626d8a(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dimension(qops_out(c, i_), 1.0),
-        qops_dimension(c->out[0].tensor, 1.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 3 /* dilation */, qops_master_default_7967f180, 3), step), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_7ab92027(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
+        -1), step)), 1.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_7e31d30d(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
         qops_ne(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c, qops_scalar(c, 3 /* shrink_axes */, 0.0),
         qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0)) return 1;
@@ -577,160 +452,199 @@ QOPS_INLINE int qops_master_any_7e31d30d(qops_check *c, double start, double sto
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_7f772c5b(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_7f862f4f(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 2 /* rate */, NULL, -1), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 0 /* perm */, NULL, -1), step))))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_807df67b(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, qops_scalar(c,
         0 /* axis */, QOPS_UNKNOWN) + i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_82ee5537(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_82540457(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_847bb776(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, -step), qops_dimension(c->in[0].tensor,
+        qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), -step)))) &&
+        qops_ne(c, qops_dimension(c->in[1].tensor, -step), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_85a9f14b(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), qops_index(2.0 * i_)),
+        qops_dimension(c->in[0].tensor, step)) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_ + 1.0)), qops_dimension(c->in[0].tensor, step))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_86884867(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* perm */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 0 /* perm */, NULL, -1), step), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 0 /* perm */, NULL, -1), qops_at(qops_values(c, 0 /* perm */, NULL,
+        -1), step)), 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_88b139df(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_8d0adbd8(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
+        1.0, qops_dimension(c->in[0].tensor, step)))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_8d43f1d6(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step)), 0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_8ea5e69b(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
         3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
         4 /* new_axes_mask */, 0.0), i_)), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c,
         qops_scalar(c, 3 /* shrink_axes */, 0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
         (qops_eq(c, qops_bit(c, qops_scalar(c, 2 /* end_mask */, 0.0), i_), 1.0) ||
-        (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_), 0.0) &&
-        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 1.0) &&
-        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_dimension(c->in[0].tensor,
-        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)))))) return 1;
+        (qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_)), 0.0) &&
+        qops_eq(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 1.0) &&
+        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 1.0)),
+        qops_dimension(c->in[0].tensor, qops_index(i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_83fb3c55(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_94699d34(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->out[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
+        3 /* shrink_axes */, 0.0), i_), 0.0) && qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_)), 0) && qops_gt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1),
+        qops_index(3.0 * i_ + 2.0)), 0.0) && qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1),
+        qops_index(3.0 * i_)), 0.0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_ones_but(c, qops_scalar(c,
+        3 /* shrink_axes */, 0.0), qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), 0) &&
+        (qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 1.0)), 0.0) ||
+        qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 1.0)),
+        qops_dimension(c->in[0].tensor, qops_index(i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)))))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_84198f25(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_9696c016(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, 0.0 - i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dynamic(qops_in(c, step), qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_87cb60db(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_9882286e(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 0 /* size */, NULL, -1), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_dimension(qops_in(c, step), 1),
+        qops_dimension(c->in[0].tensor, 1))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_8b92c5b3(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_99dd4ad7(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dtype(qops_in(c, i_)),
-        qops_dtype(c->in[0].tensor))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && (qops_ne(c, qops_rank(qops_out(c, step)), 2.0) ||
+        qops_ne(c, qops_dimension(qops_out(c, step), 1), 5.0)) && (qops_ne(c, qops_rank(qops_out(c, step)), 2.0) ||
+        qops_ne(c, qops_dimension(qops_out(c, step), 1), 4.0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_8f0939c8(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_9b50b840(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 1.0)) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_96bd76a0(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dtype(qops_in(c, i_)),
-        qops_dtype(c->in[5].tensor))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_9b17ac97(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, qops_bit(c, qops_scalar(c, 3 /* shrink_axes */, 0.0), i_), qops_bit(c, qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)) && (qops_gt(c, 0.0 - qops_dimension(c->in[0].tensor,
-        i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL,
-        -1), 3.0 * i_)) || qops_ge(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_),
-        qops_dimension(c->in[0].tensor, i_ - qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_))))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_a136a9a7(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, 0.0 - i_))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_a18099c8(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
-        -1), i_)), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_eq(c, qops_given(qops_out(c, step)), 0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_a363e9b1(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_ - qops_below(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
         qops_eq(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), i_), 0.0) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
@@ -738,61 +652,57 @@ QOPS_INLINE int qops_master_any_a363e9b1(qops_check *c, double start, double sto
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_a7123a87(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_a56293cc(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_ + qops_rank(c->in[1].tensor) - 1.0),
-        qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_rank(qops_in(c, step)), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_a8a86e32(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_a5aef8d5(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-        2.0 * i_) + qops_dimension(c->in[0].tensor, i_) + qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-        2.0 * i_ + 1.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_a8ebd4e0(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_a96bf00c(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)) &&
-        qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 0 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 0 /* axes */, NULL, -1), qops_at(qops_values(c, 0 /* axes */, NULL,
+        -1), step)), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ab33871e(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_aa112c2f(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0 - i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        1 /* axes */, NULL, -1), 0.0 - i_))) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0 - i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)), 0) &&
+        qops_eq(c, qops_dynamic(c->in[2].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, step), 1.0)) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_ab973970(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_occurrences(qops_values(c, 0 /* axes */,
         NULL, -1), i_), 0.0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_ - qops_below(qops_values(c, 0 /* axes */,
         NULL, -1), i_)), 0)) return 1;
@@ -800,168 +710,221 @@ QOPS_INLINE int qops_master_any_ab973970(qops_check *c, double start, double sto
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_b57a1f99(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_abbd2b80(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, qops_rank(c->in[0].tensor) - 1.0) && qops_ne(c, qops_dimension(c->out[1].tensor, i_),
-        qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_at(qops_values(c, 1 /* axes */, NULL, -1), step))),
+        1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_b587bb73(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_aec3c427(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_given(qops_in(c, i_ - 2.0)), 0) &&
-        qops_ne(c, qops_dtype(qops_out(c, i_)), qops_dtype(qops_in(c, i_ - 2.0)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
+        qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_b9c07a71(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_afac4106(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_given(qops_in(c, i_ + 5.0)), 0) &&
-        qops_ne(c, qops_dimension(qops_in(c, i_ + 5.0), 0.0), qops_dimension(qops_in(c, i_), 0.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, qops_rank(c->in[0].tensor) - 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, step),
+        qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_bc4824b3(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_b0a2ee0d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
-        qops_eq(c, qops_dynamic(c->in[2].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_ne(c, qops_dimension(qops_out(c, step), 1),
+        qops_dimension(c->in[0].tensor, 1))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_bcfd585f(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_b501608e(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_bit(c, qops_scalar(c, 1 /* begin_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
-        2 /* end_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
-        qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 2.0), 0.0) &&
-        qops_le(c, qops_slice_length(c, qops_dimension(c->in[0].tensor, i_ - qops_ones(qops_scalar(c,
-        4 /* new_axes_mask */, 0.0), i_)), qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_),
-        qops_at(qops_values(c, 0 /* ranges */, NULL, -1), 3.0 * i_ + 1.0), qops_at(qops_values(c, 0 /* ranges */, NULL,
-        -1), 3.0 * i_ + 2.0)), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), step), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_bd726188(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_b7d1e243(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[2].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_ne(c, qops_dtype(qops_out(c, step)),
+        qops_dtype(c->out[1].tensor))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_be3932e4(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_b9cd7068(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[0].tensor, i_), qops_dimension(c->in[1].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor,
+        step) * qops_at(qops_values(c, 0 /* multiples */, NULL, -1), step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_be6a2a05(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_ba613f43(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_rank(qops_in(c, i_)), 2.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, -step), qops_dimension(c->in[0].tensor, -step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_c1a33358(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_c09243cf(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_gt(c, qops_dimension(qops_out(c, i_), 0.0),
-        qops_dimension(c->in[0].tensor, 0.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_shapes_differ(qops_in(c, step), c->in[0].tensor), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_c2cd8a46(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_c20b617d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0 - i_), qops_dimension(c->out[0].tensor, 0.0 - i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ge(c, qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), step),
+        qops_at(qops_values(c, 0 /* stride */, NULL, -1), step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_c41f7f98(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_c5837d00(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_eq(c, qops_given(qops_out(c, i_ + 2.0)), 0) && qops_gt(c, qops_scalar(c, 1 /* roi_max_level */,
-        5.0) - qops_scalar(c, 0 /* roi_min_level */, 2.0), i_)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 0 /* stride */, NULL, -1), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_c7d147e1(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_c830a6df(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_rank(qops_in(c, i_)), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_eq(c, qops_given(qops_in(c, step)), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_cc865cf0(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_c88dfc5e(qops_check *c, double start, double stop, double i_) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)), 0) &&
-        qops_eq(c, qops_dynamic(c->in[1].tensor, i_), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double j_ = (double)step;
+    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)) &&
+        (qops_ne(c, qops_dynamic(qops_in(c, qops_index(i_)), j_), 0) ||
+        qops_ne(c, qops_dynamic(c->in[0].tensor, j_), 0)) &&
+        (qops_eq(c, qops_dynamic(qops_in(c, qops_index(i_)), j_), 0) ||
+        qops_eq(c, qops_dynamic(c->in[0].tensor, j_), 0))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_cbf069d8(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[0].tensor, qops_index(qops_at(qops_values(c, 0 /* axes */, NULL, -1), step))),
+        1.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_cc1dd057(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_rank(qops_out(c, step)), qops_rank(c->in[0].tensor))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_cd9a0dcb(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[2].tensor, step), qops_dimension(c->in[1].tensor, step))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_cea9786b(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_dimension(qops_in(c, step), 1), 5.0)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_ceda1db5(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_given(qops_out(c, qops_index(i_ + 2.0))), 0) &&
+        qops_gt(c, qops_scalar(c, 1 /* roi_max_level */, 5.0) - qops_scalar(c, 0 /* roi_min_level */, 2.0), i_)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_d0401163(qops_check *c, double start, double stop, double i_) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double j_ = (double)step;
+    if (qops_ne(c, j_, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)) &&
+        qops_ne(c, qops_dimension(qops_out(c, qops_index(i_)), step), qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_d24ec43b(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_ne(c, i_, qops_scalar(c, 0 /* axis */,
         QOPS_UNKNOWN)) && qops_eq(c, qops_dynamic(c->out[0].tensor, QOPS_IF(i_, <, qops_scalar(c, 0 /* axis */,
         QOPS_UNKNOWN), i_, i_ + qops_rank(c->in[1].tensor) - 1.0)), 0)) return 1;
@@ -969,331 +932,310 @@ QOPS_INLINE int qops_master_any_d24ec43b(qops_check *c, double start, double sto
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_d3f8b48e(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_d5a4fc03(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_lt(c, qops_at(qops_values(c, 0 /* block_size */, NULL, -1), i_), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_gt(c, qops_dimension(qops_out(c, step), 0),
+        qops_dimension(c->in[0].tensor, 0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_d4b8ba31(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_d9a3ad20(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ge(c, qops_at(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3), i_),
-        qops_at(qops_values(c, 0 /* stride */, NULL, -1), i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dtype(qops_out(c, step)), qops_dtype(c->in[0].tensor))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_d5cb572b(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_da2b9a4d(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_le(c, qops_rank(qops_out(c, i_)), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_dimension(qops_in(c, step), 0),
+        qops_dimension(c->in[0].tensor, 0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_da36eb89(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_de0863dd(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ge(c, qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), i_),
-        qops_at(qops_values(c, 0 /* stride */, NULL, -1), i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_dc361a68(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_e051b450(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, i_, qops_rank(c->in[0].tensor) - 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, i_),
-        qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_eq(c, qops_bit(c, qops_scalar(c, 1 /* begin_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c,
+        2 /* end_mask */, 0.0), i_) + qops_bit(c, qops_scalar(c, 4 /* new_axes_mask */, 0.0), i_), 0.0) &&
+        qops_lt(c, qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0)), 0.0) &&
+        qops_le(c, qops_slice_length(c, qops_dimension(c->in[0].tensor, qops_index(i_ - qops_ones(qops_scalar(c,
+        4 /* new_axes_mask */, 0.0), i_))), qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_)),
+        qops_at(qops_values(c, 0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 1.0)), qops_at(qops_values(c,
+        0 /* ranges */, NULL, -1), qops_index(3.0 * i_ + 2.0))), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_dff63836(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_e1421b7a(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 0 /* perm */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 0 /* perm */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0) ||
-        qops_ne(c, qops_occurrences(qops_values(c, 0 /* perm */, NULL, -1), qops_at(qops_values(c, 0 /* perm */, NULL,
-        -1), i_)), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_dtype(qops_in(c, step)),
+        qops_dtype(c->in[0].tensor))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e0091a1a(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_e434beac(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_in(c, i_)), 0) && qops_ne(c, qops_dimension(qops_in(c, i_), 1.0), 5.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), qops_index(2.0 * i_)),
+        qops_dimension(c->in[0].tensor, step) - 1.0) || qops_gt(c, qops_at(qops_values(c, 1 /* pad_amount */, NULL,
+        -1), qops_index(2.0 * i_ + 1.0)), qops_dimension(c->in[0].tensor, step) - 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e2a8c0ab(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_e6e249b8(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->in[0].tensor, qops_at(qops_values(c, 0 /* perm */, NULL, -1), i_)), 0) &&
-        qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_not_without_axis(c, qops_out(c, step), c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_e3be2a59(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_e9b200b7(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
-        -1), i_)), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, 0.0) && qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_dimension(c->in[0].tensor,
+        step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ec050939(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_ea100819(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
-        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->in[0].tensor) - 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step)) ||
+        qops_gt(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), step), qops_rank(c->in[0].tensor) - 1.0) ||
+        qops_ne(c, qops_occurrences(qops_values(c, 1 /* axes */, NULL, -1), qops_at(qops_values(c, 1 /* axes */, NULL,
+        -1), step)), 1.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_ef8c4ac5(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_ee3ef485(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, qops_at(qops_values(c,
-        0 /* perm */, NULL, -1), i_)))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(i_ + qops_rank(c->in[1].tensor) - 1.0)),
+        qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f0150d88(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_f20b5c2e(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), qops_dimension(c->in[0].tensor, i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_ne(c, qops_dimension(qops_out(c, step), 0),
+        qops_dimension(c->in[0].tensor, 0))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f2eebd52(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_f7467b84(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 1 /* split_index */, NULL, -1), i_ + 1.0), qops_at(qops_values(c,
-        1 /* split_index */, NULL, -1), i_))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_dimension(c->in[1].tensor, -step), qops_dimension(c->out[0].tensor, -step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f39507a5(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_f9883f6c(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && (qops_ne(c, qops_rank(qops_out(c, i_)), 2.0) ||
-        qops_ne(c, qops_dimension(qops_out(c, i_), 1.0), 5.0)) && (qops_ne(c, qops_rank(qops_out(c, i_)), 2.0) ||
-        qops_ne(c, qops_dimension(qops_out(c, i_), 1.0), 4.0))) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_le(c, qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3), step), 0.0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f566576c(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_fa10b5a4(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->in[0].tensor, qops_at(qops_values(c, 0 /* axes */, NULL, -1), i_)), 1.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_out(c, step)), 0) && qops_ne(c, qops_dimension(qops_out(c, step), 1),
+        qops_dimension(c->out[0].tensor, 1))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_f9125306(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_fc6da869(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_given(qops_out(c, i_)), 0) && qops_ne(c, qops_dtype(qops_out(c, i_)),
-        qops_dtype(c->out[1].tensor))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_fad5a151(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dimension(c->out[0].tensor, i_), QOPS_IF(i_, ==, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN),
-        1.0, qops_dimension(c->in[0].tensor, i_)))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_fb274c91(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_gt(c, 0.0, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_)) ||
-        qops_ge(c, qops_at(qops_values(c, 1 /* axes */, NULL, -1), i_), qops_rank(c->out[0].tensor))) return 1;
-  }
-  return 0;
-}
-
-QOPS_INLINE int qops_master_any_fc474c7f(qops_check *c, double start, double stop) {
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_le(c, qops_at(qops_values(c, 1 /* stride */, NULL, -1), i_), 0.0)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    if (qops_ne(c, qops_given(qops_in(c, step)), 0) && qops_ne(c, qops_dtype(qops_in(c, step)),
+        qops_dtype(c->in[5].tensor))) return 1;
   }
   return 0;
 }
 
 QOPS_INLINE int qops_master_any_fd15ea60(qops_check *c, double start, double stop) {
-  int32_t step;
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
     if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE double qops_master_sum_98331841(qops_check *c, double start, double stop) {
-  double total = 0;
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    total += qops_dimension(qops_in(c, i_), qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0));
-  }
-  return total;
-}
-
-QOPS_INLINE double qops_master_sum_9eeb01a9(qops_check *c, double start, double stop) {
-  double total = 0;
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    total += qops_dimension(qops_in(c, i_), 0.0);
-  }
-  return total;
-}
-
-QOPS_INLINE double qops_master_sum_d6c4ed2b(qops_check *c, double start, double stop) {
-  double total = 0;
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    total += qops_dimension(qops_out(c, i_), 0.0);
-  }
-  return total;
-}
-
-QOPS_INLINE double qops_master_sum_fabfcb7d(qops_check *c, double start, double stop) {
-  double total = 0;
-  int32_t step;
-  (void)c;
-  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    total += qops_dimension(qops_out(c, i_), qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN));
-  }
-  return total;
-}
-
-QOPS_INLINE int qops_master_any_26d3495a(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_ff1f2bda(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_master_any_42096242(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, i_, qops_rank(c->in[0].tensor) - 1.0) && qops_ne(c, qops_dimension(c->out[1].tensor, step),
+        qops_dimension(c->in[0].tensor, step))) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_425a547c(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_fff475ab(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_master_all_b5939789(c, 0.0, (double)c->inputs, i_) &&
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dimension(c->out[0].tensor, step), qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
+        qops_index(2.0 * i_)) + qops_dimension(c->in[0].tensor, step) + qops_at(qops_values(c, 1 /* pad_amount */,
+        NULL, -1), qops_index(2.0 * i_ + 1.0)))) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE double qops_master_sum_272dfb5b(qops_check *c, double start, double stop) {
+  double total = 0;
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    total += qops_dimension(qops_out(c, step), qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)));
+  }
+  return total;
+}
+
+QOPS_INLINE double qops_master_sum_29379c4a(qops_check *c, double start, double stop) {
+  double total = 0;
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    total += qops_dimension(qops_in(c, step), 0);
+  }
+  return total;
+}
+
+QOPS_INLINE double qops_master_sum_a20bea2b(qops_check *c, double start, double stop) {
+  double total = 0;
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    total += qops_dimension(qops_in(c, step), qops_index(qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)));
+  }
+  return total;
+}
+
+QOPS_INLINE double qops_master_sum_a64e1d77(qops_check *c, double start, double stop) {
+  double total = 0;
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return QOPS_UNKNOWN;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    total += qops_dimension(qops_out(c, step), 0);
+  }
+  return total;
+}
+
+QOPS_INLINE int qops_master_any_08881657(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_master_any_c88dfc5e(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  }
+  return 0;
+}
+
+QOPS_INLINE int qops_master_any_14513cd9(qops_check *c, double start, double stop) {
+  int64_t step;
+  (void)c;
+  if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_ne(c, qops_dynamic(c->in[0].tensor, i_), 0) && qops_master_all_ceec98a9(c, 0.0, (double)c->inputs, i_) &&
         qops_eq(c, qops_dynamic(c->out[0].tensor, i_), 0)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_4bf96d91(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_9f9db9b9(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_master_any_03b181e8(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_master_any_d0401163(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
   }
   return 0;
 }
 
-QOPS_INLINE int qops_master_any_8fc8885a(qops_check *c, double start, double stop) {
-  int32_t step;
+QOPS_INLINE int qops_master_any_bbcf3dba(qops_check *c, double start, double stop) {
+  int64_t step;
   (void)c;
   if (QOPS_SELDOM(!qops_is_span(start, stop))) return qops_unknown(c);
-  for (step = (int32_t)start; step < (int32_t)stop; step++) {
-    const double i_ = step;
-    if (qops_master_any_10e0d0bf(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
+  for (step = (int64_t)start; step < (int64_t)stop; step++) {
+    const double i_ = (double)step;
+    if (qops_master_any_614bfe57(c, 0.0, qops_rank(c->in[0].tensor), i_)) return 1;
   }
   return 0;
 }
@@ -1326,7 +1268,7 @@ QOPS_INLINE void qops_master_op_argb_to_rgb(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x1c09b3e, "master/ArgbToRgb/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 3.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 3), 4.0))
     qops_fail_master(c, 0x1196dbe, "master/ArgbToRgb/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be 4");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* input_order */), 0) &&
@@ -1352,16 +1294,16 @@ QOPS_INLINE void qops_master_op_argb_to_rgb(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x111d739, "master/ArgbToRgb/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1c814a8, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x1defea6, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1e5c0b5, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), 3.0))
     qops_fail_master(c, 0x1e58426, "master/ArgbToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be 3");
   if (c->any_dynamic) qops_master_if_dynamic_of_argb_to_rgb(c);
@@ -1423,7 +1365,7 @@ QOPS_INLINE void qops_master_op_argmax(qops_check *c) {
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus 1 whe"
       "n keep_dims is other than 1");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_master_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_master_any_8d0adbd8(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x159d9ba, "master/Argmax/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be what follows from axis and the shape of in[0],"
       " for each axis i of in[0], when keep_dims is 1");
@@ -1491,7 +1433,7 @@ QOPS_INLINE void qops_master_op_argmin(qops_check *c) {
       "the op's definition needs the rank of out[0] to be the larger of 1 and the rank of in[0] minus 1 whe"
       "n keep_dims is other than 1");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_master_any_fad5a151(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_master_any_8d0adbd8(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1afe172, "master/Argmin/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be what follows from axis and the shape of in[0],"
       " for each axis i of in[0], when keep_dims is 1");
@@ -1530,7 +1472,7 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f2a4d2, "master/AxisAlignedBboxTransform/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), 4.0))
     qops_fail_master(c, 0x13395be, "master/AxisAlignedBboxTransform/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be 4");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -1539,10 +1481,10 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x14078f2, "master/AxisAlignedBboxTransform/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x129f147, "master/AxisAlignedBboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 1.0), 4.0), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 1), 4.0), 0.0))
     qops_fail_master(c, 0x1751770, "master/AxisAlignedBboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be a multiple of 4");
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
@@ -1551,7 +1493,7 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x16740c7, "master/AxisAlignedBboxTransform/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 1");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x160f4f1, "master/AxisAlignedBboxTransform/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[0]");
   if (qops_eq(c, qops_given(c->in[3].tensor), 0))
@@ -1560,7 +1502,7 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x1feb1b4, "master/AxisAlignedBboxTransform/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1), 2.0))
     qops_fail_master(c, 0x1c314d0, "master/AxisAlignedBboxTransform/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* weights */), 0) &&
@@ -1583,18 +1525,17 @@ QOPS_INLINE void qops_master_op_axis_aligned_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1f32b4c, "master/AxisAlignedBboxTransform/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1bd4aa3, "master/AxisAlignedBboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[1].tensor, 1.0),
-      4.0) * 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_divide(qops_dimension(c->in[1].tensor, 1), 4.0) * 4.0))
     qops_fail_master(c, 0x1b9c224, "master/AxisAlignedBboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[1] divided by 4 times 4");
   if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x1ff864f, "master/AxisAlignedBboxTransform/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[1].tensor, 0.0),
-      qops_dimension(c->in[3].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[1].tensor, 0),
+      qops_dimension(c->in[3].tensor, 0)))
     qops_fail_master(c, 0x10eaf5a, "master/AxisAlignedBboxTransform/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[3]");
   if (c->any_dynamic) qops_master_if_dynamic_of_axis_aligned_bbox_transform(c);
@@ -1638,14 +1579,14 @@ QOPS_INLINE void qops_master_op_batchnorm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x1bc0876, "master/Batchnorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 1");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x19fb231, "master/Batchnorm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the weights to be the last dimension of in[0]");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1b01d10, "master/Batchnorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x1e7fcfd, "master/Batchnorm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be the last dimension of in[0]");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -1693,7 +1634,7 @@ QOPS_INLINE void qops_master_op_batch_permutation(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x1834dfe, "master/BatchPermutation/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 1");
-  if (qops_gt(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1dfcc87, "master/BatchPermutation/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be at most dimension 0 of in[0]");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -1702,11 +1643,11 @@ QOPS_INLINE void qops_master_op_batch_permutation(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1de7a78, "master/BatchPermutation/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_11bf8773(c, 0.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_e9b200b7(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x19c8285, "master/BatchPermutation/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than 0, for"
       " each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1fbe3ea, "master/BatchPermutation/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[1]");
   if (c->any_dynamic) qops_master_if_dynamic_of_batch_permutation(c);
@@ -1740,8 +1681,8 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x14dd6f4, "master/BatchToSpace/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 0.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 0), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)), 0.0))
     qops_fail_master(c, 0x166c38a, "master/BatchToSpace/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 0 of in[0] to be a multiple of block_size[0] times block_size[1]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* block_size */), 0) &&
@@ -1757,7 +1698,7 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1778bf5, "master/BatchToSpace/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_master_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x1f93829, "master/BatchToSpace/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* crops */), 0) &&
@@ -1769,11 +1710,11 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
     qops_fail_master(c, 0x13b4c0d, "master/BatchToSpace/crops/shape", "crops", "documented",
       "the op's definition needs the rank of crops to be 2");
   if (qops_ne(c, qops_parameter_given(c, 1 /* crops */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 0.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 0), 2.0))
     qops_fail_master(c, 0x171e518, "master/BatchToSpace/crops/shape", "crops", "documented",
       "the op's definition needs dimension 0 of crops to be 2");
   if (qops_ne(c, qops_parameter_given(c, 1 /* crops */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 1.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* crops */), 1), 2.0))
     qops_fail_master(c, 0x1bd4f18, "master/BatchToSpace/crops/shape", "crops", "documented",
       "the op's definition needs dimension 1 of crops to be 2");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -1785,25 +1726,25 @@ QOPS_INLINE void qops_master_op_batch_to_space(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1d0f395, "master/BatchToSpace/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0) * qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
-      0.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
+      0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4), 1)))
     qops_fail_master(c, 0x1f4bf20, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] times block_size[0] minus"
       " crops[0] minus crops[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0) * qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 1.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
-      2.0) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4), 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4),
+      2) - qops_at(qops_values(c, 1 /* crops */, qops_master_default_e29d56f0, 4), 3)))
     qops_fail_master(c, 0x1d49282, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] times block_size[1] minus"
       " crops[2] minus crops[3]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_divide(qops_dimension(c->in[0].tensor, 0.0),
-      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL,
-      -1), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_divide(qops_dimension(c->in[0].tensor, 0),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 1))))
     qops_fail_master(c, 0x13c1287, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0] divided by (block_size[0]"
       " times block_size[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1591eb8, "master/BatchToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_batch_to_space(c);
@@ -1839,7 +1780,7 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x16a3ece, "master/BboxTransform/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 5.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), 5.0))
     qops_fail_master(c, 0x18a6876, "master/BboxTransform/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be 5");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -1848,10 +1789,10 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1d8e2ee, "master/BboxTransform/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1fd7caa, "master/BboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 1.0), 5.0), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 1), 5.0), 0.0))
     qops_fail_master(c, 0x178088b, "master/BboxTransform/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be a multiple of 5");
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
@@ -1860,14 +1801,14 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x1d4f788, "master/BboxTransform/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1), 3.0))
     qops_fail_master(c, 0x1ae70a2, "master/BboxTransform/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be 3");
   if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_rank(c->in[3].tensor), 1.0))
     qops_fail_master(c, 0x14d06fb, "master/BboxTransform/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 1");
-  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_dimension(c->in[3].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[3].tensor), 0) && qops_ne(c, qops_dimension(c->in[3].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x18c858e, "master/BboxTransform/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* weights */), 0) &&
@@ -1913,11 +1854,10 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x18b8b8a, "master/BboxTransform/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x19f71e8, "master/BboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[1].tensor, 1.0),
-      5.0) * 5.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_divide(qops_dimension(c->in[1].tensor, 1), 5.0) * 5.0))
     qops_fail_master(c, 0x1f8356c, "master/BboxTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[1] divided by 5 times 5");
   if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[1].tensor), 0))
@@ -1929,7 +1869,7 @@ QOPS_INLINE void qops_master_op_bbox_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x1872689, "master/BboxTransform/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[2].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[2].tensor, 0)))
     qops_fail_master(c, 0x18ae31a, "master/BboxTransform/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[2]");
   if (c->any_dynamic) qops_master_if_dynamic_of_bbox_transform(c);
@@ -1954,7 +1894,7 @@ QOPS_INLINE void qops_master_in0_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f57514, "master/BoxWithNmsLimit/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0) * 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[1].tensor, 1) * 4.0))
     qops_fail_master(c, 0x171fcb5, "master/BoxWithNmsLimit/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 1 of in[1] times 4");
 }
@@ -1967,7 +1907,7 @@ QOPS_INLINE void qops_master_in1_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x147a934, "master/BoxWithNmsLimit/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1b00e74, "master/BoxWithNmsLimit/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
 }
@@ -1980,7 +1920,7 @@ QOPS_INLINE void qops_master_in2_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1609101, "master/BoxWithNmsLimit/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 1");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1f90bc2, "master/BoxWithNmsLimit/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[0]");
 }
@@ -2047,7 +1987,7 @@ QOPS_INLINE void qops_master_out0_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1914c8f, "master/BoxWithNmsLimit/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), 4.0))
     qops_fail_master(c, 0x12e8b2e, "master/BoxWithNmsLimit/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be 4");
 }
@@ -2063,7 +2003,7 @@ QOPS_INLINE void qops_master_out1_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x19de18c, "master/BoxWithNmsLimit/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->out[0].tensor, 0)))
     qops_fail_master(c, 0x102d7b8, "master/BoxWithNmsLimit/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of out[0]");
 }
@@ -2076,7 +2016,7 @@ QOPS_INLINE void qops_master_out2_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[2].tensor), 1.0))
     qops_fail_master(c, 0x1f5617d, "master/BoxWithNmsLimit/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0), qops_dimension(c->out[0].tensor, 0)))
     qops_fail_master(c, 0x1e984e9, "master/BoxWithNmsLimit/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of out[0]");
 }
@@ -2089,7 +2029,7 @@ QOPS_INLINE void qops_master_out3_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x1d2e12d, "master/BoxWithNmsLimit/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0), qops_dimension(c->out[0].tensor, 0)))
     qops_fail_master(c, 0x1b0b5d9, "master/BoxWithNmsLimit/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of out[0]");
 }
@@ -2100,7 +2040,7 @@ QOPS_INLINE void qops_master_out4_of_box_with_nms_limit(qops_check *c) {
     qops_fail_master(c, 0x124609f, "master/BoxWithNmsLimit/out4/rank", "out[4]", "documented",
       "the op's definition needs the rank of out[4] to be 1");
   if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_given(c->in[3].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->out[4].tensor, 0.0), qops_dimension(c->in[3].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->out[4].tensor, 0), qops_dimension(c->in[3].tensor, 0)))
     qops_fail_master(c, 0x1f1bc36, "master/BoxWithNmsLimit/out4/shape", "out[4]", "documented",
       "the op's definition needs dimension 0 of out[4] to be dimension 0 of in[3]");
 }
@@ -2110,8 +2050,8 @@ QOPS_INLINE void qops_master_out5_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_rank(c->out[5].tensor), 1.0))
     qops_fail_master(c, 0x103e0cf, "master/BoxWithNmsLimit/out5/rank", "out[5]", "documented",
       "the op's definition needs the rank of out[5] to be 1");
-  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 0.0),
-      qops_dimension(c->out[0].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 0),
+      qops_dimension(c->out[0].tensor, 0)))
     qops_fail_master(c, 0x1bd627d, "master/BoxWithNmsLimit/out5/shape", "out[5]", "documented",
       "the op's definition needs dimension 0 of out[5] to be dimension 0 of out[0]");
 }
@@ -2121,8 +2061,8 @@ QOPS_INLINE void qops_master_out6_of_box_with_nms_limit(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_rank(c->out[6].tensor), 1.0))
     qops_fail_master(c, 0x16b603e, "master/BoxWithNmsLimit/out6/rank", "out[6]", "documented",
       "the op's definition needs the rank of out[6] to be 1");
-  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 1.0)))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 0),
+      qops_dimension(c->in[1].tensor, 1)))
     qops_fail_master(c, 0x1b88b8d, "master/BoxWithNmsLimit/out6/shape", "out[6]", "documented",
       "the op's definition needs dimension 0 of out[6] to be dimension 1 of in[1]");
 }
@@ -2231,7 +2171,7 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
     qops_fail_master(c, 0x1e2f3ac, "master/Buffer/buffer_size/missing", "buffer_size", "documented",
       "the op's definition needs buffer_size to be given");
   if (qops_ne(c, qops_remainder(qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
-      qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
+      qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)))), 0.0))
     qops_fail_master(c, 0x19792f9, "master/Buffer/buffer_size/value", "buffer_size", "documented",
       "the op's definition needs buffer_size to be a multiple of the dimension of in[0] at buffer_dim");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* buffer_dim */), 0) &&
@@ -2249,13 +2189,13 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 2 /* stride */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x198f860, "master/Buffer/stride/datatype", "stride", "documented",
       "the op's definition needs stride to be UINT_32");
-  if (qops_gt(c, qops_dimension(c->in[0].tensor, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
-      2 /* stride */, 1.0)) || qops_gt(c, qops_scalar(c, 2 /* stride */, 1.0), qops_scalar(c, 0 /* buffer_size */,
-      QOPS_UNKNOWN)))
+  if (qops_gt(c, qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))),
+      qops_scalar(c, 2 /* stride */, 1.0)) || qops_gt(c, qops_scalar(c, 2 /* stride */, 1.0), qops_scalar(c,
+      0 /* buffer_size */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x18f5722, "master/Buffer/stride/value", "stride", "documented",
       "the op's definition needs stride to be from the dimension of in[0] at buffer_dim to buffer_size");
-  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(c->in[0].tensor, qops_scalar(c,
-      1 /* buffer_dim */, QOPS_UNKNOWN))), 0.0))
+  if (qops_ne(c, qops_remainder(qops_scalar(c, 2 /* stride */, 1.0), qops_dimension(c->in[0].tensor,
+      qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)))), 0.0))
     qops_fail_master(c, 0x10ac50b, "master/Buffer/stride/value", "stride", "documented",
       "the op's definition needs stride to be a multiple of the dimension of in[0] at buffer_dim");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* mode */), 0) &&
@@ -2279,12 +2219,12 @@ QOPS_INLINE void qops_master_op_buffer(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1485d3f, "master/Buffer/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_a8ebd4e0(c, 0.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_33ad3d65(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1f79c25, "master/Buffer/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than buffer"
       "_dim, for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN)), qops_scalar(c,
-      0 /* buffer_size */, QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_scalar(c, 1 /* buffer_dim */, QOPS_UNKNOWN))),
+      qops_scalar(c, 0 /* buffer_size */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x156dbb6, "master/Buffer/out0/shape", "out[0]", "documented",
       "the op's definition needs the dimension of out[0] at buffer_dim to be buffer_size");
   if (c->any_dynamic) qops_master_if_dynamic_of_buffer(c);
@@ -2351,8 +2291,8 @@ QOPS_INLINE void qops_master_op_channel_shuffle(qops_check *c) {
   if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1136ca4, "master/ChannelShuffle/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, qops_scalar(c, 1 /* axis */,
-      qops_rank(c->in[0].tensor) - 1.0)), qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 1 /* axis */,
+      qops_rank(c->in[0].tensor) - 1.0))), qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN)), 0.0))
     qops_fail_master(c, 0x12025fb, "master/ChannelShuffle/in0/shape", "in[0]", "corrected",
       "the op's definition needs the dimension of in[0] at axis to be a multiple of num_groups");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* num_groups */), 0) &&
@@ -2363,8 +2303,8 @@ QOPS_INLINE void qops_master_op_channel_shuffle(qops_check *c) {
     qops_fail_master(c, 0x1807614, "master/ChannelShuffle/num_groups/missing", "num_groups", "documented",
       "the op's definition needs num_groups to be given");
   if (qops_ge(c, 0.0, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN)) ||
-      qops_gt(c, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor, qops_scalar(c,
-      1 /* axis */, qops_rank(c->in[0].tensor) - 1.0))))
+      qops_gt(c, qops_scalar(c, 0 /* num_groups */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
+      qops_index(qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor) - 1.0)))))
     qops_fail_master(c, 0x14b1f1d, "master/ChannelShuffle/num_groups/value", "num_groups", "corrected",
       "the op's definition needs num_groups to be more than 0 and at most the dimension of in[0] at axis");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* axis */), 0) &&
@@ -2420,19 +2360,19 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x180760e, "master/Col2Im/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->out[0].tensor, 3.0) * qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), qops_dimension(c->out[0].tensor, 3) * qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1)))
     qops_fail_master(c, 0x172b3da, "master/Col2Im/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 3 of out[0] times kernel_size[0] time"
       "s kernel_size[1]");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), qops_windows(c, qops_dimension(c->out[0].tensor,
-      1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
-      0.0)) * qops_windows(c, qops_dimension(c->out[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3.0), qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e,
-      2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2), qops_windows(c, qops_dimension(c->out[0].tensor,
+      1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 0) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 1), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 0), qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      0)) * qops_windows(c, qops_dimension(c->out[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL,
+      -1), 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 3), qops_at(qops_values(c, 0 /* kernel_size */,
+      NULL, -1), 1), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1))))
     qops_fail_master(c, 0x1d3d691, "master/Col2Im/in0/shape", "in[0]", "corrected",
       "the op's definition needs dimension 2 of in[0] to be what follows from the shape of out[0], pad_amou"
       "nt, kernel_size, dilation and stride");
@@ -2462,7 +2402,7 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x11076c4, "master/Col2Im/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x13c55c0, "master/Col2Im/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -2475,10 +2415,10 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x1c1c907, "master/Col2Im/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x13d652b, "master/Col2Im/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1f1cf2b, "master/Col2Im/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* dilation */), 0) &&
@@ -2492,7 +2432,7 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2)), 2.0))
     qops_fail_master(c, 0x1e48028, "master/Col2Im/dilation/shape", "dilation", "documented",
       "the op's definition needs the length of dilation to be 2");
-  if (qops_master_any_31615c3f(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
+  if (qops_master_any_de0863dd(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x1a9c52e, "master/Col2Im/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -2504,7 +2444,7 @@ QOPS_INLINE void qops_master_op_col2_im(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1edd42e, "master/Col2Im/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x184fcd0, "master/Col2Im/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_col2_im(c);
@@ -2539,10 +2479,10 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x11f20cc, "master/CollectRpnProposals/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 5.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), 5.0))
     qops_fail_master(c, 0x1cdd381, "master/CollectRpnProposals/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be 5");
-  if (qops_master_any_8b92c5b3(c, 1.0, 5.0))
+  if (qops_master_any_e1421b7a(c, 1.0, 5.0))
     qops_fail_master(c, 0x16ba049, "master/CollectRpnProposals/in1/datatype", "in[1..4]", "documented",
       "the op's definition needs each input from in[1] to in[4] to be of the same datatype as in[0]");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
@@ -2561,10 +2501,10 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
       6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 3.0))
     qops_fail_master(c, 0x163d817, "master/CollectRpnProposals/in1/presence", "in[1..4]", "documented",
       "the op's definition needs in[4] to be given when rpn_max_level minus rpn_min_level is more than 3");
-  if (qops_master_any_be6a2a05(c, 1.0, 5.0))
+  if (qops_master_any_23f6e162(c, 1.0, 5.0))
     qops_fail_master(c, 0x140af22, "master/CollectRpnProposals/in1/rank", "in[1..4]", "documented",
       "the op's definition needs the rank of each input from in[1] to in[4] to be 2");
-  if (qops_master_any_e0091a1a(c, 1.0, 5.0))
+  if (qops_master_any_cea9786b(c, 1.0, 5.0))
     qops_fail_master(c, 0x1403f57, "master/CollectRpnProposals/in1/shape", "in[1..4]", "documented",
       "the op's definition needs dimension 1 of each input from in[1] to in[4] to be 5");
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_le(c, qops_scalar(c, 1 /* rpn_max_level */,
@@ -2589,10 +2529,10 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[5].tensor), 1.0))
     qops_fail_master(c, 0x1203234, "master/CollectRpnProposals/in5/rank", "in[5]", "documented",
       "the op's definition needs the rank of in[5] to be 1");
-  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x18a3d01, "master/CollectRpnProposals/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 0 of in[5] to be dimension 0 of in[0]");
-  if (qops_master_any_96bd76a0(c, 6.0, 10.0))
+  if (qops_master_any_fc6da869(c, 6.0, 10.0))
     qops_fail_master(c, 0x16b3b3d, "master/CollectRpnProposals/in6/datatype", "in[6..9]", "documented",
       "the op's definition needs each input from in[6] to in[9] to be of the same datatype as in[5]");
   if (qops_eq(c, qops_given(c->in[6].tensor), 0) && qops_gt(c, qops_scalar(c, 1 /* rpn_max_level */,
@@ -2611,10 +2551,10 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
       6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0), 3.0))
     qops_fail_master(c, 0x1ee30c8, "master/CollectRpnProposals/in6/presence", "in[6..9]", "documented",
       "the op's definition needs in[9] to be given when rpn_max_level minus rpn_min_level is more than 3");
-  if (qops_master_any_38fe58ab(c, 6.0, 10.0))
+  if (qops_master_any_a56293cc(c, 6.0, 10.0))
     qops_fail_master(c, 0x134bcf9, "master/CollectRpnProposals/in6/rank", "in[6..9]", "documented",
       "the op's definition needs the rank of each input from in[6] to in[9] to be 1");
-  if (qops_master_any_b9c07a71(c, 1.0, 5.0))
+  if (qops_master_any_48b33bee(c, 1.0, 5.0))
     qops_fail_master(c, 0x1aac36e, "master/CollectRpnProposals/in6/shape", "in[6..9]", "corrected",
       "the op's definition needs dimension 0 of in[i plus 5] to be dimension 0 of in[i] if in[i] is given a"
       "nd in[i plus 5] is given, for each i from 1 to 4");
@@ -2663,10 +2603,10 @@ QOPS_INLINE void qops_master_op_collect_rpn_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x105764f, "master/CollectRpnProposals/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 5.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), 5.0))
     qops_fail_master(c, 0x10548c5, "master/CollectRpnProposals/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 1 of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_min(qops_master_sum_9eeb01a9(c, 0.0, qops_scalar(c,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_min(qops_master_sum_29379c4a(c, 0.0, qops_scalar(c,
       1 /* rpn_max_level */, 6.0) - qops_scalar(c, 0 /* rpn_min_level */, 2.0) + 1.0), qops_scalar(c,
       2 /* post_nms_top */, 2000.0))))
     qops_fail_master(c, 0x1a8e465, "master/CollectRpnProposals/out0/shape", "out[0]", "corrected",
@@ -2707,11 +2647,11 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x15fdf2a, "master/CombinedNms/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the boxes to be 4");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 3.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 3), 4.0))
     qops_fail_master(c, 0x1475ccd, "master/CombinedNms/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of the boxes to be 4");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), 1.0) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2), 1.0) &&
+      qops_ne(c, qops_dimension(c->in[0].tensor, 2), qops_dimension(c->in[1].tensor, 2)))
     qops_fail_master(c, 0x13fe6f1, "master/CombinedNms/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of the boxes to be 1, or dimension 2 of the boxes to be dimens"
       "ion 2 of the scores (in[1])");
@@ -2721,10 +2661,10 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x1a2429c, "master/CombinedNms/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the scores to be 3");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1af63e1, "master/CombinedNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the scores to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x1b989ef, "master/CombinedNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the scores to be dimension 1 of the boxes (in[0])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* max_boxes_per_class */), 0) &&
@@ -2773,20 +2713,20 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x10189fd, "master/CombinedNms/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x120d080, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), 4.0))
     qops_fail_master(c, 0x13261f0, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be 4");
   if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
-      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
+      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x19c6afa, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the smaller of max_boxes_per_class times dimen"
       "sion 2 of the scores (in[1]) and max_total_boxes when pad_per_class is 1");
   if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), ~(QOPS_AT(1))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1fbdf06, "master/CombinedNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be max_total_boxes when pad_per_class is other th"
       "an 1");
@@ -2799,20 +2739,20 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x13f129c, "master/CombinedNms/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1a2dd63, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), qops_dimension(c->out[0].tensor, 1)))
     qops_fail_master(c, 0x1c58b03, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of out[0]");
   if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
-      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
+      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x1b5e477, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the smaller of max_boxes_per_class times dimen"
       "sion 2 of the scores (in[1]) and max_total_boxes when pad_per_class is 1");
   if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), ~(QOPS_AT(1))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x1bada0b, "master/CombinedNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[0] to be max_total_boxes when pad_per_class is other th"
       "an 1");
@@ -2822,20 +2762,20 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x157926d, "master/CombinedNms/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1ffba40, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1), qops_dimension(c->out[0].tensor, 1)))
     qops_fail_master(c, 0x12ed852, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of out[0]");
   if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
-      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_min(qops_scalar(c, 0 /* max_boxes_per_class */,
+      QOPS_UNKNOWN) * qops_dimension(c->in[1].tensor, 2), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN))))
     qops_fail_master(c, 0x1cf77e1, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the smaller of max_boxes_per_class times dimen"
       "sion 2 of the scores (in[1]) and max_total_boxes when pad_per_class is 1");
   if (qops_among(qops_scalar_bit(c, 4 /* pad_per_class */, 0.0), ~(QOPS_AT(1))) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_scalar(c, 1 /* max_total_boxes */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x179d51d, "master/CombinedNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[0] to be max_total_boxes when pad_per_class is other th"
       "an 1");
@@ -2845,7 +2785,7 @@ QOPS_INLINE void qops_master_op_combined_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x15b3f6e, "master/CombinedNms/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x17db7a3, "master/CombinedNms/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of the boxes (in[0])");
   if (c->any_dynamic) qops_master_if_dynamic_of_combined_nms(c);
@@ -2859,17 +2799,17 @@ static const qops_parameter qops_master_parameters_concat[] = {
 
 QOPS_COLD void qops_master_if_dynamic_of_concat(qops_check *c) {
   (void)c;
-  if (qops_master_any_26d3495a(c, 0.0, (double)c->inputs))
+  if (qops_master_any_08881657(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1097989, "master/Concat/in0/dynamic", "in[0..m]", "corrected",
       "the op's definition needs dimension i of in[j] to be dynamic and dimension i of in[0] to be dynamic "
       "if i is other than axis and either dimension i of in[j] is dynamic, or dimension i of in[0] is dynam"
       "ic, for each axis i of in[0], for each j from 0 to the number of inputs minus 1");
-  if (qops_master_any_10a32696(c, 0.0, (double)c->inputs) &&
+  if (qops_master_any_9696c016(c, 0.0, (double)c->inputs) &&
       qops_eq(c, qops_dynamic(c->out[0].tensor, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)), 0))
     qops_fail_master(c, 0x1c6940c, "master/Concat/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be dynamic when the dimension of some i"
       "nput at axis is dynamic");
-  if (qops_master_any_425a547c(c, 0.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_14513cd9(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1d57172, "master/Concat/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension i of in[0] is dynamic and"
       " dimension i of each input is dynamic, for each axis i of in[0]");
@@ -2883,19 +2823,19 @@ QOPS_INLINE void qops_master_op_concat(qops_check *c) {
   if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x15bdfc8, "master/Concat/in0/missing", "in[0..m]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_master_any_20ffe7a7(c, 0.0, (double)c->inputs))
+  if (qops_master_any_c830a6df(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x184e392, "master/Concat/in0/missing", "in[0..m]", "documented",
       "the op's definition needs each input to be given");
   if (qops_lt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x181e24e, "master/Concat/in0/count", "in[0..m]", "documented",
       "the op's definition needs the number of inputs to be at least 1");
-  if (qops_master_any_13fe9be3(c, 0.0, (double)c->inputs))
+  if (qops_master_any_4f65be35(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1458136, "master/Concat/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be that of in[0]");
-  if (qops_master_any_c7d147e1(c, 0.0, (double)c->inputs))
+  if (qops_master_any_32fc9f6d(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x102dd1a, "master/Concat/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be more than 0");
-  if (qops_master_any_4bf96d91(c, 0.0, (double)c->inputs))
+  if (qops_master_any_bbcf3dba(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x146f740, "master/Concat/in0/shape", "in[0..m]", "documented",
       "the op's definition needs dimension i of each input to be dimension i of in[0] if i is other than ax"
       "is, for each axis i of in[0]");
@@ -2913,12 +2853,12 @@ QOPS_INLINE void qops_master_op_concat(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x169ba00, "master/Concat/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_35ca7b40(c, 0.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_aec3c427(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1ec670d, "master/Concat/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than axis, "
       "for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0].tensor) - 1.0)),
-      qops_master_sum_98331841(c, 0.0, (double)c->inputs)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_scalar(c, 0 /* axis */,
+      qops_rank(c->in[0].tensor) - 1.0))), qops_master_sum_a20bea2b(c, 0.0, (double)c->inputs)))
     qops_fail_master(c, 0x1c7f4a1, "master/Concat/out0/shape", "out[0]", "documented",
       "the op's definition needs the dimension of out[0] at axis to be the sum of the dimension of each inp"
       "ut at axis");
@@ -2962,7 +2902,7 @@ QOPS_INLINE void qops_master_op_constant_of_shape(qops_check *c) {
       qops_ne(c, qops_dtype(c->out[0].tensor), qops_parameter_dtype(c, 0 /* value */)))
     qops_fail_master(c, 0x12223e3, "master/ConstantOfShape/out0/datatype", "out[0]", "documented",
       "the op's definition needs out[0] to be of the same datatype as value");
-  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_rank(c->out[0].tensor), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x105a6b1, "master/ConstantOfShape/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_constant_of_shape(c);
@@ -2998,7 +2938,7 @@ QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x187e474, "master/Conv1d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1d8832e, "master/Conv1d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be a multiple of group");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -3007,18 +2947,18 @@ QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x1353854, "master/Conv1d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 2), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x141edca, "master/Conv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be a multiple of group");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_divide(qops_dimension(c->in[0].tensor, 2.0),
-      qops_scalar(c, 2 /* group */, 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_divide(qops_dimension(c->in[0].tensor, 2), qops_scalar(c,
+      2 /* group */, 1.0))))
     qops_fail_master(c, 0x1c7e810, "master/Conv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the weights to be dimension 2 of in[0] divided by group");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x10b1b50, "master/Conv1d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 2.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 2)))
     qops_fail_master(c, 0x1d16b74, "master/Conv1d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 2 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3061,15 +3001,15 @@ QOPS_INLINE void qops_master_op_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1417ad1, "master/Conv1d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1c793e7, "master/Conv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[1].tensor, 2)))
     qops_fail_master(c, 0x14c30f1, "master/Conv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_scalar(c,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1) - ((qops_dimension(c->in[1].tensor, 0) - 1.0) * qops_scalar(c,
       3 /* dilation */, 1.0) + 1.0), qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)) + 1.0)))
     qops_fail_master(c, 0x1a01d6f, "master/Conv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
@@ -3137,7 +3077,7 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x11b3efe, "master/Conv2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1ccbebb, "master/Conv2d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be a multiple of group");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -3146,18 +3086,18 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1a9e2de, "master/Conv2d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 3), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x155d05f, "master/Conv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be a multiple of group");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_divide(qops_dimension(c->in[0].tensor, 3.0),
-      qops_scalar(c, 2 /* group */, 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), qops_divide(qops_dimension(c->in[0].tensor, 3), qops_scalar(c,
+      2 /* group */, 1.0))))
     qops_fail_master(c, 0x198fd1d, "master/Conv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be dimension 3 of in[0] divided by group");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1d8804c, "master/Conv2d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 3.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 3)))
     qops_fail_master(c, 0x10fe00e, "master/Conv2d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 3 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3173,7 +3113,7 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x10dabbf, "master/Conv2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
+  if (qops_master_any_c5837d00(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1655fe5, "master/Conv2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -3186,10 +3126,10 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x196e70e, "master/Conv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x1f85dcb, "master/Conv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x134f7cb, "master/Conv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* group */), 0) &&
@@ -3207,7 +3147,7 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2)), 2.0))
     qops_fail_master(c, 0x1b724be, "master/Conv2d/dilation/shape", "dilation", "documented",
       "the op's definition needs the length of dilation to be 2");
-  if (qops_master_any_31615c3f(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
+  if (qops_master_any_de0863dd(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x168e626, "master/Conv2d/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 4 /* reuse_sparse_indices */), 0) &&
@@ -3220,25 +3160,25 @@ QOPS_INLINE void qops_master_op_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x13600cc, "master/Conv2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x141c430, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[1].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[1].tensor, 3)))
     qops_fail_master(c, 0x1dc8d28, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1) - ((qops_dimension(c->in[1].tensor, 0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 0)) + 1.0)))
     qops_fail_master(c, 0x17ceab6, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 3.0) - ((qops_dimension(c->in[1].tensor, 1.0) - 1.0) * qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3) - ((qops_dimension(c->in[1].tensor, 1) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 1) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 1)) + 1.0)))
     qops_fail_master(c, 0x1ba10c4, "master/Conv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
@@ -3285,7 +3225,7 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x14cacc4, "master/Conv3d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 4.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 4), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1588bbf, "master/Conv3d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 4 of in[0] to be a multiple of group");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -3294,18 +3234,18 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 5.0))
     qops_fail_master(c, 0x1fe70e4, "master/Conv3d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 4.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 4), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1c1e55b, "master/Conv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 4 of the weights to be a multiple of group");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_divide(qops_dimension(c->in[0].tensor, 4.0),
-      qops_scalar(c, 2 /* group */, 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3), qops_divide(qops_dimension(c->in[0].tensor, 4), qops_scalar(c,
+      2 /* group */, 1.0))))
     qops_fail_master(c, 0x1c44f46, "master/Conv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be dimension 4 of in[0] divided by group");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1960947, "master/Conv3d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
   if (qops_holds(c, 0x1406817) && (qops_ne(c, qops_given(c->in[2].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 4.0))))
+      qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 4))))
     qops_fail_master(c, 0x1406817, "master/Conv3d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3321,7 +3261,7 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x13e98b6, "master/Conv3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
+  if (qops_master_any_c5837d00(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1821004, "master/Conv3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -3334,10 +3274,10 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x18e4ddc, "master/Conv3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 3.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 3.0))
     qops_fail_master(c, 0x19c8bb7, "master/Conv3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1493a86, "master/Conv3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* group */), 0) &&
@@ -3355,7 +3295,7 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_7967f180, 3)), 3.0))
     qops_fail_master(c, 0x12a0e96, "master/Conv3d/dilation/shape", "dilation", "documented",
       "the op's definition needs the length of dilation to be 3");
-  if (qops_master_any_743d86b5(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_7967f180, 3))))
+  if (qops_master_any_79626d8a(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_7967f180, 3))))
     qops_fail_master(c, 0x1a187c7, "master/Conv3d/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 4 /* reuse_sparse_indicies */), 0) &&
@@ -3371,34 +3311,34 @@ QOPS_INLINE void qops_master_op_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x18e2279, "master/Conv3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_7967f180, 3), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1) - ((qops_dimension(c->in[1].tensor, 0) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_7967f180, 3), 0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 0)) + 1.0)))
     qops_fail_master(c, 0x1ad3595, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 3.0) - ((qops_dimension(c->in[1].tensor, 1.0) - 1.0) * qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_7967f180, 3), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3) - ((qops_dimension(c->in[1].tensor, 1) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_7967f180, 3), 1) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 1)) + 1.0)))
     qops_fail_master(c, 0x16bcfe7, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 5.0) - ((qops_dimension(c->in[1].tensor, 2.0) - 1.0) * qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_7967f180, 3), 2.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 2.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 4) + qops_dimension(c->in[0].tensor, 3) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 5) - ((qops_dimension(c->in[1].tensor, 2) - 1.0) * qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_7967f180, 3), 2) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 2)) + 1.0)))
     qops_fail_master(c, 0x1dad283, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x13c097d, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), qops_dimension(c->in[1].tensor, 4.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4), qops_dimension(c->in[1].tensor, 4)))
     qops_fail_master(c, 0x1c1d64d, "master/Conv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be dimension 4 of the weights (in[1])");
   if (c->any_dynamic) qops_master_if_dynamic_of_conv_3d(c);
@@ -3498,16 +3438,16 @@ QOPS_INLINE void qops_master_op_correlation_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x18981c8, "master/Correlation1D/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 4");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x136dd46, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x1203748, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x11b095b, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of in[1] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x10de355, "master/Correlation1D/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of in[1] to be dimension 3 of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* displacement */), 0) &&
@@ -3533,16 +3473,16 @@ QOPS_INLINE void qops_master_op_correlation_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x196121b, "master/Correlation1D/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x14b7cdf, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x15d96d1, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x166a8c2, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_scalar(c, 0 /* displacement */,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_scalar(c, 0 /* displacement */,
       QOPS_UNKNOWN) * 2.0 + 1.0))
     qops_fail_master(c, 0x1577d89, "master/Correlation1D/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be displacement times 2 plus 1");
@@ -3565,23 +3505,22 @@ QOPS_INLINE void qops_master_op_create_sparse(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x19888ea, "master/CreateSparse/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the indices to be 2");
-  if (qops_ge(c, 0.0, qops_dimension(c->in[0].tensor, 1.0)) ||
-      qops_gt(c, qops_dimension(c->in[0].tensor, 1.0), qops_rank(c->out[0].tensor)))
+  if (qops_ge(c, 0.0, qops_dimension(c->in[0].tensor, 1)) ||
+      qops_gt(c, qops_dimension(c->in[0].tensor, 1), qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1310b9c, "master/CreateSparse/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of the indices to be more than 0 and at most the rank of out[0"
       "]");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x1e472d7, "master/CreateSparse/in1/missing", "in[1]", "documented",
       "the op's definition needs the values to be given");
-  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->out[0].tensor) - qops_dimension(c->in[0].tensor,
-      1.0) + 1.0))
+  if (qops_ne(c, qops_rank(c->in[1].tensor), qops_rank(c->out[0].tensor) - qops_dimension(c->in[0].tensor, 1) + 1.0))
     qops_fail_master(c, 0x19d362f, "master/CreateSparse/in1/rank", "in[1]", "corrected",
       "the op's definition needs the rank of the values to be the rank of out[0] minus dimension 1 of the i"
       "ndices (in[0]) plus 1");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1391a09, "master/CreateSparse/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension 0 of the values to be dimension 0 of the indices (in[0])");
-  if (qops_master_any_c2cd8a46(c, 1.0, qops_rank(c->in[1].tensor)))
+  if (qops_master_any_f7467b84(c, 1.0, qops_rank(c->in[1].tensor)))
     qops_fail_master(c, 0x10096f5, "master/CreateSparse/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension i from the end of the values to be dimension i from the end of o"
       "ut[0], for each i from 1 to the rank of the values minus 1");
@@ -3631,7 +3570,7 @@ QOPS_INLINE void qops_master_op_crop_and_resize(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x13c5c12, "master/CropAndResize/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the boxes to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), 4.0))
     qops_fail_master(c, 0x1218c47, "master/CropAndResize/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the boxes to be 4");
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
@@ -3640,7 +3579,7 @@ QOPS_INLINE void qops_master_op_crop_and_resize(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x11b6427, "master/CropAndResize/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the batch indices to be 1");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1414971, "master/CropAndResize/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the batch indices to be dimension 0 of the boxes (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* resize_dims */), 0) &&
@@ -3677,10 +3616,10 @@ QOPS_INLINE void qops_master_op_crop_and_resize(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1ecb622, "master/CropAndResize/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x109b2cd, "master/CropAndResize/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x194fbd5, "master/CropAndResize/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_crop_and_resize(c);
@@ -3774,8 +3713,8 @@ QOPS_INLINE void qops_master_op_depth_to_space(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x165e6e6, "master/DepthToSpace/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)), 0.0))
     qops_fail_master(c, 0x122aa50, "master/DepthToSpace/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be a multiple of block_size[0] times block_size[1]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* block_size */), 0) &&
@@ -3791,7 +3730,7 @@ QOPS_INLINE void qops_master_op_depth_to_space(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x144fa4c, "master/DepthToSpace/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_master_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x1d2dcb4, "master/DepthToSpace/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* mode */), 0) &&
@@ -3810,20 +3749,20 @@ QOPS_INLINE void qops_master_op_depth_to_space(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x11eb329, "master/DepthToSpace/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x18a942e, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0) * qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0)))
     qops_fail_master(c, 0x15762c9, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] times block_size[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0) * qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 1)))
     qops_fail_master(c, 0x1b81e25, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] times block_size[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_divide(qops_dimension(c->in[0].tensor, 3.0),
-      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL,
-      -1), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_divide(qops_dimension(c->in[0].tensor, 3),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 1))))
     qops_fail_master(c, 0x1f850e8, "master/DepthToSpace/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0] divided by (block_size[0]"
       " times block_size[1])");
@@ -3865,17 +3804,17 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x11fad1d, "master/DepthWiseConv1d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[1].tensor, 2), qops_dimension(c->in[0].tensor, 2)), 0.0))
     qops_fail_master(c, 0x125ed83, "master/DepthWiseConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be a multiple of dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), 1.0))
     qops_fail_master(c, 0x15dc060, "master/DepthWiseConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the weights to be 1");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1218e19, "master/DepthWiseConv1d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 2.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 2)))
     qops_fail_master(c, 0x1a5698e, "master/DepthWiseConv1d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 2 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -3917,15 +3856,15 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1d4bceb, "master/DepthWiseConv1d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x17ad26f, "master/DepthWiseConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[1].tensor, 2)))
     qops_fail_master(c, 0x1f17179, "master/DepthWiseConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_scalar(c,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1) - ((qops_dimension(c->in[1].tensor, 0) - 1.0) * qops_scalar(c,
       2 /* dilation */, 1.0) + 1.0), qops_scalar(c, 0 /* stride */, QOPS_UNKNOWN)) + 1.0)))
     qops_fail_master(c, 0x1ae1777, "master/DepthWiseConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
@@ -3995,14 +3934,14 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1837797, "master/DepthWiseConv2d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 4");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), 1.0))
     qops_fail_master(c, 0x1ad372f, "master/DepthWiseConv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be 1");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1f21505, "master/DepthWiseConv2d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 3.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 3)))
     qops_fail_master(c, 0x17be2f4, "master/DepthWiseConv2d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 3 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -4018,7 +3957,7 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1c91500, "master/DepthWiseConv2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
+  if (qops_master_any_c5837d00(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1c43f4c, "master/DepthWiseConv2d/stride/value", "stride", "corrected",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -4031,10 +3970,10 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x125cf69, "master/DepthWiseConv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x1451c43, "master/DepthWiseConv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x189b643, "master/DepthWiseConv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* dilation */), 0) &&
@@ -4048,7 +3987,7 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2)), 2.0))
     qops_fail_master(c, 0x19882e3, "master/DepthWiseConv2d/dilation/shape", "dilation", "documented",
       "the op's definition needs the length of dilation to be 2");
-  if (qops_master_any_61d236e3(c, 0.0, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2))))
+  if (qops_master_any_5ee2313b(c, 0.0, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x14c92e9, "master/DepthWiseConv2d/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -4060,25 +3999,25 @@ QOPS_INLINE void qops_master_op_depth_wise_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1a3c6f6, "master/DepthWiseConv2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1fc85b8, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[1].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[1].tensor, 3)))
     qops_fail_master(c, 0x161cca0, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of the weights (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 1.0) - ((qops_dimension(c->in[1].tensor, 0.0) - 1.0) * qops_at(qops_values(c,
-      2 /* dilation */, qops_master_default_ee953f7e, 2), 0.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 0.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1) - ((qops_dimension(c->in[1].tensor, 0) - 1.0) * qops_at(qops_values(c,
+      2 /* dilation */, qops_master_default_ee953f7e, 2), 0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 0)) + 1.0)))
     qops_fail_master(c, 0x131d7b2, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 3.0) - ((qops_dimension(c->in[1].tensor, 1.0) - 1.0) * qops_at(qops_values(c,
-      2 /* dilation */, qops_master_default_ee953f7e, 2), 1.0) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
-      -1), 1.0)) + 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3) - ((qops_dimension(c->in[1].tensor, 1) - 1.0) * qops_at(qops_values(c,
+      2 /* dilation */, qops_master_default_ee953f7e, 2), 1) + 1.0), qops_at(qops_values(c, 0 /* stride */, NULL,
+      -1), 1)) + 1.0)))
     qops_fail_master(c, 0x1f72dc0, "master/DepthWiseConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], the shape of the weights (in[1]), dilation and stride");
@@ -4194,19 +4133,19 @@ QOPS_INLINE void qops_master_in1_of_detection_output(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x16c56fa, "master/DetectionOutput/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 3");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x15a7217, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), 4.0))
     qops_fail_master(c, 0x14da7b2, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of in[1] to be 4");
   if (qops_among(qops_scalar_bit(c, 7 /* share_location */, 1.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x152516d, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0] when share_location is 1");
   if (qops_among(qops_scalar_bit(c, 7 /* share_location */, 1.0), QOPS_AT(0)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor,
-      1.0) * qops_dimension(c->in[0].tensor, 2.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor,
+      1) * qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1123f7d, "master/DetectionOutput/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0] times dimension 2 of in[0]"
       " when share_location is 0");
@@ -4220,11 +4159,11 @@ QOPS_INLINE void qops_master_in2_of_detection_output(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x17958ad, "master/DetectionOutput/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0) * qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[0].tensor,
+      1) * qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1be4bf0, "master/DetectionOutput/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 1 of in[0] times dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1), 4.0))
     qops_fail_master(c, 0x165f37c, "master/DetectionOutput/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be 4");
 }
@@ -4277,7 +4216,7 @@ QOPS_INLINE void qops_master_out0_of_detection_output(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x15ed72e, "master/DetectionOutput/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x115622f, "master/DetectionOutput/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
 }
@@ -4290,13 +4229,13 @@ QOPS_INLINE void qops_master_out1_of_detection_output(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 3.0))
     qops_fail_master(c, 0x1604c4f, "master/DetectionOutput/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1976fcc, "master/DetectionOutput/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), qops_dimension(c->out[0].tensor, 1)))
     qops_fail_master(c, 0x1026919, "master/DetectionOutput/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of out[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2), 4.0))
     qops_fail_master(c, 0x113d36e, "master/DetectionOutput/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 2 of out[1] to be 4");
 }
@@ -4309,10 +4248,10 @@ QOPS_INLINE void qops_master_out2_of_detection_output(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x111d78f, "master/DetectionOutput/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1ca08ef, "master/DetectionOutput/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1), qops_dimension(c->out[0].tensor, 1)))
     qops_fail_master(c, 0x1e93a48, "master/DetectionOutput/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of out[0]");
 }
@@ -4325,7 +4264,7 @@ QOPS_INLINE void qops_master_out3_of_detection_output(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x11d7a8c, "master/DetectionOutput/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x148050c, "master/DetectionOutput/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of in[0]");
 }
@@ -4419,8 +4358,8 @@ QOPS_INLINE void qops_master_op_distribute_fpn_proposals(qops_check *c) {
   if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x13136a7, "master/DistributeFpnProposals/in0/missing", "in[0]", "documented",
       "the op's definition needs in[0] to be given");
-  if ((qops_ne(c, qops_rank(c->in[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 5.0)) &&
-      (qops_ne(c, qops_rank(c->in[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), 4.0)))
+  if ((qops_ne(c, qops_rank(c->in[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->in[0].tensor, 1), 5.0)) &&
+      (qops_ne(c, qops_rank(c->in[0].tensor), 2.0) || qops_ne(c, qops_dimension(c->in[0].tensor, 1), 4.0)))
     qops_fail_master(c, 0x18ed7e1, "master/DistributeFpnProposals/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2 and dimension 1 of in[0] to be 5, or the rank of"
       " in[0] to be 2 and dimension 1 of in[0] to be 4");
@@ -4457,47 +4396,47 @@ QOPS_INLINE void qops_master_op_distribute_fpn_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail_master(c, 0x194930d, "master/DistributeFpnProposals/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x10ec159, "master/DistributeFpnProposals/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (qops_eq(c, qops_given(c->out[1].tensor), 0))
     qops_fail_master(c, 0x1080bb5, "master/DistributeFpnProposals/out1/missing", "out[1]", "documented",
       "the op's definition needs out[1] to be given");
-  if ((qops_ne(c, qops_rank(c->out[1].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), 5.0)) &&
-      (qops_ne(c, qops_rank(c->out[1].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), 4.0)))
+  if ((qops_ne(c, qops_rank(c->out[1].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[1].tensor, 1), 5.0)) &&
+      (qops_ne(c, qops_rank(c->out[1].tensor), 2.0) || qops_ne(c, qops_dimension(c->out[1].tensor, 1), 4.0)))
     qops_fail_master(c, 0x1f12a99, "master/DistributeFpnProposals/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2 and dimension 1 of out[1] to be 5, or the rank "
       "of out[1] to be 2 and dimension 1 of out[1] to be 4");
-  if (qops_gt(c, 0.0, qops_dimension(c->out[1].tensor, 0.0)) ||
-      qops_gt(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_gt(c, 0.0, qops_dimension(c->out[1].tensor, 0)) ||
+      qops_gt(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1a87bcc, "master/DistributeFpnProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be from 0 to dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x19a26b4, "master/DistributeFpnProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of in[0]");
-  if (qops_lt(c, qops_master_sum_d6c4ed2b(c, 1.0, (double)c->outputs), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_lt(c, qops_master_sum_a64e1d77(c, 1.0, (double)c->outputs), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x19cc0d9, "master/DistributeFpnProposals/out2/count", "out[2..4]", "corrected",
       "the op's definition needs the sum of dimension 0 of each output to be at least dimension 0 of in[0]");
-  if (qops_master_any_f9125306(c, 2.0, 5.0))
+  if (qops_master_any_b7d1e243(c, 2.0, 5.0))
     qops_fail_master(c, 0x1618ce1, "master/DistributeFpnProposals/out2/datatype", "out[2..4]", "documented",
       "the op's definition needs each output from out[2] to out[4] to be of the same datatype as out[1]");
-  if (qops_master_any_c41f7f98(c, 0.0, 3.0))
+  if (qops_master_any_ceda1db5(c, 0.0, 3.0))
     qops_fail_master(c, 0x18c1ff0, "master/DistributeFpnProposals/out2/presence", "out[2..4]", "corrected",
       "the op's definition needs out[i plus 2] to be given if roi_max_level minus roi_min_level is more tha"
       "n i, for each i from 0 to 2");
-  if (qops_master_any_f39507a5(c, 2.0, 5.0))
+  if (qops_master_any_99dd4ad7(c, 2.0, 5.0))
     qops_fail_master(c, 0x1bb9101, "master/DistributeFpnProposals/out2/rank", "out[2..4]", "documented",
       "the op's definition needs the rank of out[n] to be 2 and dimension 1 of out[n] to be 5, or the rank "
       "of out[n] to be 2 and dimension 1 of out[n] to be 4, for each n from 2 to 4");
-  if (qops_master_any_c1a33358(c, 2.0, 5.0))
+  if (qops_master_any_d5a4fc03(c, 2.0, 5.0))
     qops_fail_master(c, 0x1709351, "master/DistributeFpnProposals/out2/shape", "out[2..4]", "corrected",
       "the op's definition needs dimension 0 of each output from out[2] to out[4] to be at most dimension 0"
       " of in[0]");
-  if (qops_master_any_1519ffb5(c, 2.0, 5.0))
+  if (qops_master_any_b0a2ee0d(c, 2.0, 5.0))
     qops_fail_master(c, 0x132779f, "master/DistributeFpnProposals/out2/shape", "out[2..4]", "documented",
       "the op's definition needs dimension 1 of each output from out[2] to out[4] to be dimension 1 of in[0"
       "]");
-  if (qops_master_any_2a42b5e4(c, 0.0, 3.0))
+  if (qops_master_any_733c3229(c, 0.0, 3.0))
     qops_fail_master(c, 0x11b5369, "master/DistributeFpnProposals/out2/value", "out[2..4]", "corrected",
       "the op's definition needs roi_max_level minus roi_min_level to be more than i, for each i from 0 to "
       "2");
@@ -6409,7 +6348,7 @@ QOPS_COLD void qops_master_if_dynamic_of_expand_dims(qops_check *c) {
     qops_fail_master(c, 0x1f0b99c, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be fixed when axes is left out");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_83fb3c55(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+      qops_master_any_0db3e6c9(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1058c9e, "master/ExpandDims/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at each value of axes to be fixed when axes is giv"
       "en");
@@ -6463,11 +6402,11 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
     qops_fail_master(c, 0x1b0c668, "master/ExpandDims/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_e3be2a59(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+      qops_master_any_408b3b74(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1cbd856, "master/ExpandDims/axes/value", "axes", "documented",
       "the op's definition needs axes to have no value twice");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_fb274c91(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+      qops_master_any_2a2ca07f(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14f8e5a, "master/ExpandDims/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and less than the rank of out[0]");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -6491,13 +6430,13 @@ QOPS_INLINE void qops_master_op_expand_dims(qops_check *c) {
       "the op's definition needs the number of elements of out[0] to be the number of elements of in[0]");
   if (qops_eq(c, qops_parameter_given(c, 1 /* axes */), 0) &&
       (qops_not_without_axis(c, c->in[0].tensor, c->out[0].tensor, qops_scalar(c, 0 /* axis */, 0.0)) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, 0.0)), 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_scalar(c, 0 /* axis */, 0.0))), 1.0)))
     qops_fail_master(c, 0x1486ff7, "master/ExpandDims/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] without the one at axis and the dim"
       "ension of out[0] at axis to be 1 when axes is left out");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
       (qops_not_reduced(c, c->in[0].tensor, c->out[0].tensor, qops_values(c, 1 /* axes */, NULL, -1), 0.0) ||
-      qops_master_any_8f0939c8(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
+      qops_master_any_abbd2b80(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x12224e2, "master/ExpandDims/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] that axes does not list and the dim"
       "ension of out[0] at each value of axes to be 1 when axes is given");
@@ -6540,10 +6479,10 @@ QOPS_INLINE void qops_master_op_extract_glimpse(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x16fa3fd, "master/ExtractGlimpse/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1ac66fd, "master/ExtractGlimpse/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), 2.0))
     qops_fail_master(c, 0x1be4798, "master/ExtractGlimpse/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* size */), 0) &&
@@ -6584,16 +6523,16 @@ QOPS_INLINE void qops_master_op_extract_glimpse(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x166dbfe, "master/ExtractGlimpse/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1e4f783, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_at(qops_values(c, 0 /* size */, NULL, -1), 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_at(qops_values(c, 0 /* size */, NULL, -1), 0)))
     qops_fail_master(c, 0x118012b, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be size[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_at(qops_values(c, 0 /* size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_at(qops_values(c, 0 /* size */, NULL, -1), 1)))
     qops_fail_master(c, 0x165a264, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be size[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1dfc990, "master/ExtractGlimpse/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_extract_glimpse(c);
@@ -6642,7 +6581,7 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x13c0da6, "master/ExtractPatches/size/shape", "size", "documented",
       "the op's definition needs the length of size to be 2");
-  if (qops_master_any_87cb60db(c, 0.0, qops_len(qops_values(c, 0 /* size */, NULL, -1))))
+  if (qops_master_any_08ad9384(c, 0.0, qops_len(qops_values(c, 0 /* size */, NULL, -1))))
     qops_fail_master(c, 0x139d893, "master/ExtractPatches/size/value", "size", "documented",
       "the op's definition needs each value of size to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* stride */), 0) &&
@@ -6658,7 +6597,7 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1add935, "master/ExtractPatches/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1fcca15, "master/ExtractPatches/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* rate */), 0) &&
@@ -6674,7 +6613,7 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 2 /* rate */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1868fc3, "master/ExtractPatches/rate/shape", "rate", "documented",
       "the op's definition needs the length of rate to be 2");
-  if (qops_master_any_7f772c5b(c, 0.0, qops_len(qops_values(c, 2 /* rate */, NULL, -1))))
+  if (qops_master_any_4c44fec8(c, 0.0, qops_len(qops_values(c, 2 /* rate */, NULL, -1))))
     qops_fail_master(c, 0x1d812d4, "master/ExtractPatches/rate/value", "rate", "documented",
       "the op's definition needs each value of rate to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* padding */), 0) &&
@@ -6698,38 +6637,38 @@ QOPS_INLINE void qops_master_op_extract_patches(qops_check *c) {
     qops_fail_master(c, 0x159208e, "master/ExtractPatches/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
   if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(0 /* VALID */)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_divide(qops_dimension(c->in[0].tensor,
-      1.0) - (qops_at(qops_values(c, 0 /* size */, NULL, -1), 0.0) + (qops_at(qops_values(c, 0 /* size */, NULL, -1),
-      0.0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, -1), 0.0) - 1.0)), qops_at(qops_values(c,
-      1 /* stride */, NULL, -1), 0.0)) + 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_divide(qops_dimension(c->in[0].tensor,
+      1) - (qops_at(qops_values(c, 0 /* size */, NULL, -1), 0) + (qops_at(qops_values(c, 0 /* size */, NULL, -1),
+      0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, -1), 0) - 1.0)), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 0)) + 1.0)))
     qops_fail_master(c, 0x15ade57, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from the shape of in[0], size, ra"
       "te and stride, when padding is VALID");
   if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(0 /* VALID */)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_divide(qops_dimension(c->in[0].tensor,
-      2.0) - (qops_at(qops_values(c, 0 /* size */, NULL, -1), 1.0) + (qops_at(qops_values(c, 0 /* size */, NULL, -1),
-      1.0) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, -1), 1.0) - 1.0)), qops_at(qops_values(c,
-      1 /* stride */, NULL, -1), 1.0)) + 1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_divide(qops_dimension(c->in[0].tensor,
+      2) - (qops_at(qops_values(c, 0 /* size */, NULL, -1), 1) + (qops_at(qops_values(c, 0 /* size */, NULL, -1),
+      1) - 1.0) * (qops_at(qops_values(c, 2 /* rate */, NULL, -1), 1) - 1.0)), qops_at(qops_values(c, 1 /* stride */,
+      NULL, -1), 1)) + 1.0)))
     qops_fail_master(c, 0x17f9b58, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], size, ra"
       "te and stride, when padding is VALID");
   if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(1 /* SAME */)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_ceil(qops_divide(qops_dimension(c->in[0].tensor, 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_ceil(qops_divide(qops_dimension(c->in[0].tensor, 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)))))
     qops_fail_master(c, 0x1f05eb5, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] divided by stride[0], rou"
       "nded up, when padding is SAME");
   if (qops_among(qops_scalar_bit(c, 3 /* padding */, QOPS_UNKNOWN), QOPS_AT(1 /* SAME */)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_ceil(qops_divide(qops_dimension(c->in[0].tensor, 2.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)))))
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_ceil(qops_divide(qops_dimension(c->in[0].tensor, 2),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)))))
     qops_fail_master(c, 0x14b96d6, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] divided by stride[1], rou"
       "nded up, when padding is SAME");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1233c02, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_at(qops_values(c, 0 /* size */, NULL, -1),
-      0.0) * qops_at(qops_values(c, 0 /* size */, NULL, -1), 1.0) * qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_at(qops_values(c, 0 /* size */, NULL, -1),
+      0) * qops_at(qops_values(c, 0 /* size */, NULL, -1), 1) * qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1bc4569, "master/ExtractPatches/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be size[0] times size[1] times dimension 3 of in["
       "0]");
@@ -6793,13 +6732,12 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
   if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x1d5210f, "master/FullyConnected/in0/rank", "in[0]", "corrected",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_remainder(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1.0)),
-      0.0))
+  if (qops_ne(c, qops_remainder(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1)), 0.0))
     qops_fail_master(c, 0x1fdd0d1, "master/FullyConnected/in0/shape", "in[0]", "corrected",
       "the op's definition needs the number of elements of in[0] to be a multiple of dimension 1 of the wei"
       "ghts (in[1])");
-  if (qops_eq(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 1.0)))
+  if (qops_eq(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->in[0].tensor, 0),
+      qops_dimension(c->in[1].tensor, 1)))
     qops_fail_master(c, 0x12c4c62, "master/FullyConnected/in0/shape", "in[0]", "corrected",
       "the op's definition needs dimension 0 of in[0] to be dimension 1 of the weights (in[1]) when the ran"
       "k of in[0] is 1");
@@ -6812,8 +6750,8 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1b758c3, "master/FullyConnected/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x196bfe7, "master/FullyConnected/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 0 of the weights (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* keep_dims */), 0) &&
@@ -6821,7 +6759,7 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
     qops_fail_master(c, 0x13d0c36, "master/FullyConnected/keep_dims/datatype", "keep_dims", "documented",
       "the op's definition needs keep_dims to be BOOL_8");
   if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, -1.0), qops_dimension(c->in[1].tensor, 1.0)))
+      qops_ne(c, qops_dimension(c->in[0].tensor, -1), qops_dimension(c->in[1].tensor, 1)))
     qops_fail_master(c, 0x10a699f, "master/FullyConnected/keep_dims/shape", "keep_dims", "corrected",
       "the op's definition needs the last dimension of in[0] to be dimension 1 of the weights (in[1]) when "
       "keep_dims is 1");
@@ -6836,7 +6774,7 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
     qops_fail_master(c, 0x1959caf, "master/FullyConnected/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be that of in[0] when keep_dims is 1");
   if (qops_eq(c, qops_rank(c->in[0].tensor), 1.0) && (qops_gt(c, qops_rank(c->out[0].tensor), 2.0) ||
-      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->in[1].tensor, 0.0))))
+      qops_ne(c, qops_product(qops_shape(c->out[0].tensor)), qops_dimension(c->in[1].tensor, 0))))
     qops_fail_master(c, 0x137c9e6, "master/FullyConnected/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be at most 2 and the number of elements of out[0] to"
       " be dimension 0 of the weights (in[1]) when the rank of in[0] is 1");
@@ -6845,17 +6783,17 @@ QOPS_INLINE void qops_master_op_fully_connected(qops_check *c) {
     qops_fail_master(c, 0x1977bf2, "master/FullyConnected/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be 2 when the rank of in[0] is more than 1 and keep_"
       "dims is 0");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1992968, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs the last dimension of out[0] to be dimension 0 of the weights (in[1])");
   if (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_master_any_f0150d88(c, 0.0, qops_rank(c->in[0].tensor) - 1.0))
+      qops_master_any_a5aef8d5(c, 0.0, qops_rank(c->in[0].tensor) - 1.0))
     qops_fail_master(c, 0x1e0bb55, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to the"
       " rank of in[0] minus 1 minus 1, when keep_dims is 1");
   if (qops_holds(c, 0x1c39fc1) && (qops_among(qops_scalar_bit(c, 0 /* keep_dims */, 0.0), QOPS_AT(0)) &&
-      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_divide(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1.0)))))
+      qops_gt(c, qops_rank(c->in[0].tensor), 1.0) && qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      qops_divide(qops_product(qops_shape(c->in[0].tensor)), qops_dimension(c->in[1].tensor, 1)))))
     qops_fail_master(c, 0x1c39fc1, "master/FullyConnected/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 0 of out[0] to be the number of elements of in[0] divided by dim"
       "ension 1 of the weights (in[1]) when the rank of in[0] is more than 1 and keep_dims is 0");
@@ -6918,15 +6856,15 @@ QOPS_INLINE void qops_master_op_gather(qops_check *c) {
     qops_fail_master(c, 0x1acdfbc, "master/Gather/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be the rank of in[0] plus the rank of the indices (i"
       "n[1]) minus 1");
-  if (qops_master_any_f0150d88(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
+  if (qops_master_any_a5aef8d5(c, 0.0, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x14b10dd, "master/Gather/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0], for each i from 0 to axi"
       "s minus 1");
-  if (qops_master_any_22c7586e(c, 0.0, qops_rank(c->in[1].tensor)))
+  if (qops_master_any_453694d9(c, 0.0, qops_rank(c->in[1].tensor)))
     qops_fail_master(c, 0x1286bbc, "master/Gather/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension (axis plus i) of out[0] to be dimension i of the indices (in[1])"
       ", for each axis i of the indices (in[1])");
-  if (qops_master_any_a7123a87(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + 1.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_ee3ef485(c, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN) + 1.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x13dd301, "master/Gather/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension (i plus the rank of the indices (in[1]) minus 1) of out[0] to be"
       " dimension i of in[0], for each i from axis plus 1 to the rank of in[0] minus 1");
@@ -7022,10 +6960,10 @@ QOPS_INLINE void qops_master_op_gather_nd(qops_check *c) {
   if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x1116214, "master/GatherNd/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be more than 0");
-  if (qops_le(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0), 0.0))
+  if (qops_le(c, qops_dimension(c->in[1].tensor, qops_index(qops_rank(c->in[1].tensor) - 1.0)), 0.0))
     qops_fail_master(c, 0x102375d, "master/GatherNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be more than 0");
-  if (qops_gt(c, qops_dimension(c->in[1].tensor, qops_rank(c->in[1].tensor) - 1.0),
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, qops_index(qops_rank(c->in[1].tensor) - 1.0)),
       qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail_master(c, 0x11b382f, "master/GatherNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be at most the rank of in[0] minus ba"
@@ -7034,7 +6972,7 @@ QOPS_INLINE void qops_master_op_gather_nd(qops_check *c) {
       qops_ne(c, qops_parameter_dtype(c, 0 /* batch_dims */), 306 /* UINT_32 */))
     qops_fail_master(c, 0x15db1c0, "master/GatherNd/batch_dims/datatype", "batch_dims", "documented",
       "the op's definition needs batch_dims to be UINT_32");
-  if (qops_master_any_be3932e4(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
+  if (qops_master_any_581412ed(c, 0.0, qops_scalar(c, 0 /* batch_dims */, 0.0)))
     qops_fail_master(c, 0x18ef218, "master/GatherNd/batch_dims/shape", "batch_dims", "documented",
       "the op's definition needs dimension i of in[0] to be dimension i of the indices (in[1]), for each i "
       "from 0 to batch_dims minus 1");
@@ -7051,16 +6989,16 @@ QOPS_INLINE void qops_master_op_gather_nd(qops_check *c) {
       "the op's definition needs out[0] to be of the same datatype as in[0]");
   if (qops_ne(c, qops_rank(c->out[0].tensor),
       qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor,
-      qops_rank(c->in[1].tensor) - 1.0) - qops_scalar(c, 0 /* batch_dims */, 0.0) - 1.0))
+      qops_index(qops_rank(c->in[1].tensor) - 1.0)) - qops_scalar(c, 0 /* batch_dims */, 0.0) - 1.0))
     qops_fail_master(c, 0x141883d, "master/GatherNd/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be what follows from the shape of in[0], the shape o"
       "f the indices (in[1]) and batch_dims");
-  if (qops_master_any_77b3c6cb(c, 0.0, qops_rank(c->in[1].tensor) - 1.0))
+  if (qops_master_any_724c788d(c, 0.0, qops_rank(c->in[1].tensor) - 1.0))
     qops_fail_master(c, 0x1cc9d28, "master/GatherNd/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i of out[0] to be dimension i of the indices (in[1]), for each i"
       " from 0 to the rank of the indices (in[1]) minus 1 minus 1");
-  if (qops_master_any_84198f25(c, 1.0, qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */,
-      0.0) - qops_dimension(c->in[1].tensor, -1.0) + 1.0))
+  if (qops_master_any_3c2deda5(c, 1.0, qops_rank(c->in[0].tensor) - qops_scalar(c, 0 /* batch_dims */,
+      0.0) - qops_dimension(c->in[1].tensor, -1) + 1.0))
     qops_fail_master(c, 0x1349b6a, "master/GatherNd/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i from the end of out[0] to be dimension i from the end of in[0]"
       ", for each i from 1 to the rank of in[0] minus batch_dims minus the last dimension of the indices (i"
@@ -7157,16 +7095,16 @@ QOPS_INLINE void qops_master_in1_of_generate_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1ff1915, "master/GenerateProposals/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 4");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1347323, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x122992d, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x119a73e, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of in[1] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0) * 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3), qops_dimension(c->in[0].tensor, 3) * 4.0))
     qops_fail_master(c, 0x1928db5, "master/GenerateProposals/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of in[1] to be dimension 3 of in[0] times 4");
 }
@@ -7182,10 +7120,10 @@ QOPS_INLINE void qops_master_in2_of_generate_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x1a556d4, "master/GenerateProposals/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x17f302b, "master/GenerateProposals/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 3 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1), 4.0))
     qops_fail_master(c, 0x1fcd72c, "master/GenerateProposals/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be 4");
 }
@@ -7201,10 +7139,10 @@ QOPS_INLINE void qops_master_in3_of_generate_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x1178af4, "master/GenerateProposals/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1458a07, "master/GenerateProposals/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1), 2.0))
     qops_fail_master(c, 0x17e1431, "master/GenerateProposals/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be 2");
 }
@@ -7259,10 +7197,10 @@ QOPS_INLINE void qops_master_out1_of_generate_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x17afff0, "master/GenerateProposals/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->out[0].tensor, 0)))
     qops_fail_master(c, 0x1f9fe97, "master/GenerateProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of out[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), 4.0))
     qops_fail_master(c, 0x1a6f830, "master/GenerateProposals/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be 4");
 }
@@ -7275,7 +7213,7 @@ QOPS_INLINE void qops_master_out2_of_generate_proposals(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[2].tensor), 1.0))
     qops_fail_master(c, 0x1395252, "master/GenerateProposals/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->out[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0), qops_dimension(c->out[0].tensor, 0)))
     qops_fail_master(c, 0x112adc6, "master/GenerateProposals/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of out[0]");
 }
@@ -7354,8 +7292,8 @@ QOPS_INLINE void qops_master_op_get_sparse_indices(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x10a6ebd, "master/GetSparseIndices/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ge(c, 0.0, qops_dimension(c->out[0].tensor, 1.0)) ||
-      qops_gt(c, qops_dimension(c->out[0].tensor, 1.0), qops_rank(c->in[0].tensor)))
+  if (qops_ge(c, 0.0, qops_dimension(c->out[0].tensor, 1)) ||
+      qops_gt(c, qops_dimension(c->out[0].tensor, 1), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1abdc65, "master/GetSparseIndices/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be more than 0 and at most the rank of in[0]");
 }
@@ -7393,7 +7331,7 @@ QOPS_INLINE void qops_master_op_get_sparse_values(qops_check *c) {
       qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x12a3587, "master/GetSparseValues/out0/rank", "out[0]", "corrected",
       "the op's definition needs the rank of out[0] to be from 1 to that of in[0]");
-  if (qops_master_any_84198f25(c, 1.0, qops_rank(c->out[0].tensor)))
+  if (qops_master_any_3c2deda5(c, 1.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1ac472a, "master/GetSparseValues/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension i from the end of out[0] to be dimension i from the end of in[0]"
       ", for each i from 1 to the rank of out[0] minus 1");
@@ -7435,10 +7373,10 @@ QOPS_INLINE void qops_master_op_grid_sample(qops_check *c) {
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x15104ac, "master/GridSample/in1/missing", "in[1]", "documented",
       "the op's definition needs the grid to be given");
-  if ((qops_ne(c, qops_rank(c->in[1].tensor), 4.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)) || qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), 2.0)) &&
-      (qops_ne(c, qops_rank(c->in[1].tensor), 5.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)) || qops_ne(c, qops_dimension(c->in[1].tensor, 4.0), 3.0)))
+  if ((qops_ne(c, qops_rank(c->in[1].tensor), 4.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)) || qops_ne(c, qops_dimension(c->in[1].tensor, 3), 2.0)) &&
+      (qops_ne(c, qops_rank(c->in[1].tensor), 5.0) || qops_ne(c, qops_dimension(c->in[1].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)) || qops_ne(c, qops_dimension(c->in[1].tensor, 4), 3.0)))
     qops_fail_master(c, 0x184b131, "master/GridSample/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the grid to be 4 and dimension 0 of the grid to be dimension 0"
       " of in[0] and dimension 3 of the grid to be 2, or the rank of the grid to be 5 and dimension 0 of th"
@@ -7471,22 +7409,22 @@ QOPS_INLINE void qops_master_op_grid_sample(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1fb1c44, "master/GridSample/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if ((qops_ne(c, qops_rank(c->out[0].tensor), 4.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0, qops_dimension(c->in[1].tensor, 1.0),
-      qops_dimension(c->in[1].tensor, 2.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0, qops_dimension(c->in[1].tensor, 2.0),
-      qops_dimension(c->in[1].tensor, 3.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 3.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 4.0, qops_dimension(c->in[0].tensor, 3.0),
-      qops_dimension(c->in[0].tensor, 4.0)))) && (qops_ne(c, qops_rank(c->out[0].tensor), 5.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[1].tensor, 1.0)) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0,
-      qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[1].tensor, 2.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0,
-      qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[1].tensor, 3.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 4.0,
-      qops_dimension(c->in[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 4.0)))))
+  if ((qops_ne(c, qops_rank(c->out[0].tensor), 4.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)) || qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0, qops_dimension(c->in[1].tensor, 1),
+      qops_dimension(c->in[1].tensor, 2))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2),
+      QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0, qops_dimension(c->in[1].tensor, 2),
+      qops_dimension(c->in[1].tensor, 3))) || qops_ne(c, qops_dimension(c->out[0].tensor, 3),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 4.0, qops_dimension(c->in[0].tensor, 3),
+      qops_dimension(c->in[0].tensor, 4)))) && (qops_ne(c, qops_rank(c->out[0].tensor), 5.0) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[1].tensor, 1)) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0,
+      qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[1].tensor, 2))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 3), QOPS_IF(qops_rank(c->in[1].tensor), ==, 4.0,
+      qops_dimension(c->in[1].tensor, 2), qops_dimension(c->in[1].tensor, 3))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 4), QOPS_IF(qops_rank(c->in[0].tensor), ==, 4.0,
+      qops_dimension(c->in[0].tensor, 3), qops_dimension(c->in[0].tensor, 4)))))
     qops_fail_master(c, 0x196dd09, "master/GridSample/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4 and dimension 0 of out[0] to be dimension 0 of "
       "in[0] and dimension 1 of out[0] to be what follows from the shape of the grid (in[1]) and dimension "
@@ -7527,22 +7465,22 @@ QOPS_INLINE void qops_master_op_group_norm(qops_check *c) {
   if (qops_le(c, qops_rank(c->in[0].tensor), 0.0))
     qops_fail_master(c, 0x11c5597, "master/GroupNorm/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be more than 0");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1.0), qops_scalar(c, 1 /* group */, QOPS_UNKNOWN)),
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, -1), qops_scalar(c, 1 /* group */, QOPS_UNKNOWN)),
       0.0))
     qops_fail_master(c, 0x15a5017, "master/GroupNorm/in0/shape", "in[0]", "documented",
       "the op's definition needs the last dimension of in[0] to be a multiple of group");
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x196863e, "master/GroupNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be 1");
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0),
+      qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x1e59742, "master/GroupNorm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the gamma weights to be the last dimension of in[0]");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x19a9358, "master/GroupNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x19dd98e, "master/GroupNorm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the beta bias to be the last dimension of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* epsilon */), 0) &&
@@ -7630,7 +7568,7 @@ QOPS_INLINE void qops_master_in1_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1c400ef, "master/Gru/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1b69a4e, "master/Gru/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be dimension 2 of in[0]");
 }
@@ -7640,8 +7578,8 @@ QOPS_INLINE void qops_master_in10_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_rank(c->in[10].tensor), 1.0))
     qops_fail_master(c, 0x19bb731, "master/Gru/in10/rank", "in[10]", "documented",
       "the op's definition needs the rank of in[10] to be 1");
-  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1bf1224, "master/Gru/in10/shape", "in[10]", "documented",
       "the op's definition needs dimension 0 of in[10] to be dimension 0 of in[1]");
 }
@@ -7651,8 +7589,8 @@ QOPS_INLINE void qops_master_in11_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_rank(c->in[11].tensor), 1.0))
     qops_fail_master(c, 0x1bc3761, "master/Gru/in11/rank", "in[11]", "documented",
       "the op's definition needs the rank of in[11] to be 1");
-  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x13d1fc7, "master/Gru/in11/shape", "in[11]", "documented",
       "the op's definition needs dimension 0 of in[11] to be dimension 0 of in[1]");
 }
@@ -7662,8 +7600,8 @@ QOPS_INLINE void qops_master_in12_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_rank(c->in[12].tensor), 1.0))
     qops_fail_master(c, 0x1d4b790, "master/Gru/in12/rank", "in[12]", "documented",
       "the op's definition needs the rank of in[12] to be 1");
-  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_dimension(c->in[12].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_dimension(c->in[12].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x16078e4, "master/Gru/in12/shape", "in[12]", "documented",
       "the op's definition needs dimension 0 of in[12] to be dimension 0 of in[1]");
 }
@@ -7673,17 +7611,17 @@ QOPS_INLINE void qops_master_in13_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_rank(c->in[13].tensor), 3.0))
     qops_fail_master(c, 0x1c101a2, "master/Gru/in13/rank", "in[13]", "documented",
       "the op's definition needs the rank of in[13] to be 3");
-  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 0.0), 1.0))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 0), 1.0))
     qops_fail_master(c, 0x19fdb54, "master/Gru/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 0 of in[13] to be 1");
-  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 1.0),
-      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 1),
+      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))))
     qops_fail_master(c, 0x13153af, "master/Gru/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 1 of in[13] to be what follows from time_major and the shape of "
       "in[0]");
-  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 2.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 2),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1cc25ce, "master/Gru/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 2 of in[13] to be dimension 0 of in[1]");
 }
@@ -7703,10 +7641,10 @@ QOPS_INLINE void qops_master_in2_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x1c81589, "master/Gru/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x14d4443, "master/Gru/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1ff9ff8, "master/Gru/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be dimension 2 of in[0]");
 }
@@ -7719,10 +7657,10 @@ QOPS_INLINE void qops_master_in3_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x17ac9a9, "master/Gru/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x175b8d1, "master/Gru/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1c7636a, "master/Gru/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be dimension 2 of in[0]");
 }
@@ -7735,10 +7673,10 @@ QOPS_INLINE void qops_master_in4_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[4].tensor), 2.0))
     qops_fail_master(c, 0x1d03f44, "master/Gru/in4/rank", "in[4]", "documented",
       "the op's definition needs the rank of in[4] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[4].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[4].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1df4f2f, "master/Gru/in4/shape", "in[4]", "documented",
       "the op's definition needs dimension 0 of in[4] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[4].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[4].tensor, 1), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1c8674b, "master/Gru/in4/shape", "in[4]", "documented",
       "the op's definition needs dimension 1 of in[4] to be dimension 0 of in[1]");
 }
@@ -7751,10 +7689,10 @@ QOPS_INLINE void qops_master_in5_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[5].tensor), 2.0))
     qops_fail_master(c, 0x162e364, "master/Gru/in5/rank", "in[5]", "documented",
       "the op's definition needs the rank of in[5] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1e7b3bd, "master/Gru/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 0 of in[5] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[5].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 1), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1f09bd9, "master/Gru/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 1 of in[5] to be dimension 0 of in[1]");
 }
@@ -7767,10 +7705,10 @@ QOPS_INLINE void qops_master_in6_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[6].tensor), 2.0))
     qops_fail_master(c, 0x16ef602, "master/Gru/in6/rank", "in[6]", "documented",
       "the op's definition needs the rank of in[6] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[6].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1aeb60b, "master/Gru/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 0 of in[6] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[6].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 1), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1b99e6f, "master/Gru/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 1 of in[6] to be dimension 0 of in[1]");
 }
@@ -7780,8 +7718,8 @@ QOPS_INLINE void qops_master_in7_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[7].tensor), 0) && qops_ne(c, qops_rank(c->in[7].tensor), 1.0))
     qops_fail_master(c, 0x1f70771, "master/Gru/in7/rank", "in[7]", "documented",
       "the op's definition needs the rank of in[7] to be 1");
-  if (qops_ne(c, qops_given(c->in[7].tensor), 0) && qops_ne(c, qops_dimension(c->in[7].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[7].tensor), 0) && qops_ne(c, qops_dimension(c->in[7].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1964a99, "master/Gru/in7/shape", "in[7]", "documented",
       "the op's definition needs dimension 0 of in[7] to be dimension 0 of in[1]");
 }
@@ -7791,8 +7729,8 @@ QOPS_INLINE void qops_master_in8_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[8].tensor), 0) && qops_ne(c, qops_rank(c->in[8].tensor), 1.0))
     qops_fail_master(c, 0x1cb478d, "master/Gru/in8/rank", "in[8]", "documented",
       "the op's definition needs the rank of in[8] to be 1");
-  if (qops_ne(c, qops_given(c->in[8].tensor), 0) && qops_ne(c, qops_dimension(c->in[8].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[8].tensor), 0) && qops_ne(c, qops_dimension(c->in[8].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x12028f0, "master/Gru/in8/shape", "in[8]", "documented",
       "the op's definition needs dimension 0 of in[8] to be dimension 0 of in[1]");
 }
@@ -7802,8 +7740,8 @@ QOPS_INLINE void qops_master_in9_of_gru(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[9].tensor), 0) && qops_ne(c, qops_rank(c->in[9].tensor), 1.0))
     qops_fail_master(c, 0x1799bad, "master/Gru/in9/rank", "in[9]", "documented",
       "the op's definition needs the rank of in[9] to be 1");
-  if (qops_ne(c, qops_given(c->in[9].tensor), 0) && qops_ne(c, qops_dimension(c->in[9].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[9].tensor), 0) && qops_ne(c, qops_dimension(c->in[9].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x118d462, "master/Gru/in9/shape", "in[9]", "documented",
       "the op's definition needs dimension 0 of in[9] to be dimension 0 of in[1]");
 }
@@ -7829,18 +7767,17 @@ QOPS_INLINE void qops_master_out0_of_gru(qops_check *c) {
     qops_fail_master(c, 0x1afa4df, "master/Gru/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
   if ((qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 1.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      qops_dimension(c->in[1].tensor, 0.0))) && (qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0),
-      ~(QOPS_AT(0))) || qops_ne(c, qops_rank(c->out[0].tensor), 3.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
-      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[1].tensor, 0.0))))
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 0),
+      qops_dimension(c->in[0].tensor, 1))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c,
+      2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[1].tensor, 0))) &&
+      (qops_among(qops_scalar_bit(c, 2 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c,
+      2 /* time_major */, 1.0), ==, 1.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[1].tensor, 0))))
     qops_fail_master(c, 0x1dc0722, "master/Gru/out0/value", "out[0]", "documented",
       "the op's definition needs time_major to be 1 and the rank of out[0] to be 3 and dimension 0 of out[0"
       "] to be what follows from time_major and the shape of in[0] and dimension 1 of out[0] to be what fol"
@@ -7858,15 +7795,15 @@ QOPS_INLINE void qops_master_out1_of_gru(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 3.0))
     qops_fail_master(c, 0x12c0de0, "master/Gru/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), 1.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), 1.0))
     qops_fail_master(c, 0x17679ac, "master/Gru/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
-      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), QOPS_IF(qops_scalar(c, 2 /* time_major */, 1.0), ==, 1.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))))
     qops_fail_master(c, 0x1e893e3, "master/Gru/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be what follows from time_major and the shape of "
       "in[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1c52e26, "master/Gru/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 2 of out[1] to be dimension 0 of in[1]");
 }
@@ -7997,10 +7934,10 @@ QOPS_INLINE void qops_master_op_heat_map_max_key_point(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1a46c24, "master/HeatMapMaxKeyPoint/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x178f3aa, "master/HeatMapMaxKeyPoint/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), 4.0))
     qops_fail_master(c, 0x1363bf3, "master/HeatMapMaxKeyPoint/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be 4");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -8012,10 +7949,10 @@ QOPS_INLINE void qops_master_op_heat_map_max_key_point(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x1b09e1b, "master/HeatMapMaxKeyPoint/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1721b8a, "master/HeatMapMaxKeyPoint/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1677550, "master/HeatMapMaxKeyPoint/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 3 of in[0]");
   if (qops_eq(c, qops_given(c->out[1].tensor), 0))
@@ -8027,13 +7964,13 @@ QOPS_INLINE void qops_master_op_heat_map_max_key_point(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 3.0))
     qops_fail_master(c, 0x18e057a, "master/HeatMapMaxKeyPoint/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1f01669, "master/HeatMapMaxKeyPoint/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1e578b3, "master/HeatMapMaxKeyPoint/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 3 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2.0), 2.0))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 2), 2.0))
     qops_fail_master(c, 0x138b94f, "master/HeatMapMaxKeyPoint/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 2 of out[1] to be 2");
   if (c->any_dynamic) qops_master_if_dynamic_of_heat_map_max_key_point(c);
@@ -8135,7 +8072,7 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x15589f6, "master/Im2Col/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1b85777, "master/Im2Col/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -8148,10 +8085,10 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x1ef33ab, "master/Im2Col/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x18b199c, "master/Im2Col/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x147b39c, "master/Im2Col/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* dilation */), 0) &&
@@ -8165,7 +8102,7 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2)), 2.0))
     qops_fail_master(c, 0x11d2ff0, "master/Im2Col/dilation/shape", "dilation", "documented",
       "the op's definition needs the length of dilation to be 2");
-  if (qops_master_any_31615c3f(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
+  if (qops_master_any_de0863dd(c, 0.0, qops_len(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2))))
     qops_fail_master(c, 0x1b50438, "master/Im2Col/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -8177,23 +8114,23 @@ QOPS_INLINE void qops_master_op_im2_col(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1a33626, "master/Im2Col/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1328067, "master/Im2Col/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 3.0) * qops_at(qops_values(c,
-      0 /* kernel_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 3) * qops_at(qops_values(c,
+      0 /* kernel_size */, NULL, -1), 0) * qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1)))
     qops_fail_master(c, 0x1d38234, "master/Im2Col/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 3 of in[0] times kernel_size[0] time"
       "s kernel_size[1]");
-  if (qops_holds(c, 0x172a41d) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_windows(c,
-      qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 1.0), qops_at(qops_values(c, 0 /* kernel_size */,
-      NULL, -1), 0.0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) * qops_windows(c, qops_dimension(c->in[0].tensor,
-      2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 2.0) + qops_at(qops_values(c, 2 /* pad_amount */,
-      NULL, -1), 3.0), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1.0), qops_at(qops_values(c,
-      3 /* dilation */, qops_master_default_ee953f7e, 2), 1.0), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
-      1.0)))))
+  if (qops_holds(c, 0x172a41d) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_windows(c,
+      qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 1), qops_at(qops_values(c, 0 /* kernel_size */,
+      NULL, -1), 0), qops_at(qops_values(c, 3 /* dilation */, qops_master_default_ee953f7e, 2), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) * qops_windows(c, qops_dimension(c->in[0].tensor,
+      2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1), 2) + qops_at(qops_values(c, 2 /* pad_amount */,
+      NULL, -1), 3), qops_at(qops_values(c, 0 /* kernel_size */, NULL, -1), 1), qops_at(qops_values(c,
+      3 /* dilation */, qops_master_default_ee953f7e, 2), 1), qops_at(qops_values(c, 1 /* stride */, NULL, -1),
+      1)))))
     qops_fail_master(c, 0x172a41d, "master/Im2Col/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 2 of out[0] to be what follows from the shape of in[0], pad_amou"
       "nt, kernel_size, dilation and stride");
@@ -8230,7 +8167,7 @@ QOPS_INLINE void qops_master_op_image_projection_transform(qops_check *c) {
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
     qops_fail_master(c, 0x19cd6ed, "master/ImageProjectionTransform/in1/missing", "in[1]", "documented",
       "the op's definition needs in[1] to be given");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), 8.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, -1), 8.0))
     qops_fail_master(c, 0x106ae05, "master/ImageProjectionTransform/in1/shape", "in[1]", "corrected",
       "the op's definition needs the last dimension of in[1] to be 8");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* interpolation_mode */), 0) &&
@@ -8247,16 +8184,16 @@ QOPS_INLINE void qops_master_op_image_projection_transform(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1c78fe9, "master/ImageProjectionTransform/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x115ebc4, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x10301ca, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1383fd9, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x12ed5d7, "master/ImageProjectionTransform/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_image_projection_transform(c);
@@ -8301,7 +8238,7 @@ QOPS_INLINE void qops_master_op_instance_norm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x119341f, "master/InstanceNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be 1");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x15df1ee, "master/InstanceNorm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the gamma weights to be the last dimension of in[0]");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_not_broadcasts_to(c, c->in[2].tensor, c->in[0].tensor, 0.0))
@@ -8310,8 +8247,8 @@ QOPS_INLINE void qops_master_op_instance_norm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1152179, "master/InstanceNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x125bf22, "master/InstanceNorm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the beta bias to be the last dimension of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* epsilon */), 0) &&
@@ -8463,7 +8400,7 @@ QOPS_INLINE void qops_master_op_l2_norm(qops_check *c) {
     qops_fail_master(c, 0x143d4bb, "master/L2Norm/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 1 /* axes */), 0) &&
-      qops_master_any_6b94b7e3(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+      qops_master_any_61121aeb(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14e9b29, "master/L2Norm/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be less than"
       " the rank of in[0] and axes to have no value twice");
@@ -8541,7 +8478,7 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1270a19, "master/L2Pool2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1300f66, "master/L2Pool2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -8554,10 +8491,10 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x19346e5, "master/L2Pool2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x1c1c07b, "master/L2Pool2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x10d6a7b, "master/L2Pool2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -8569,26 +8506,26 @@ QOPS_INLINE void qops_master_op_l2_pool_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1da7ea8, "master/L2Pool2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_holds(c, 0x1bcb0d6) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
+  if (qops_holds(c, 0x1bcb0d6) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1),
       qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail_master(c, 0x1bcb0d6, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride");
-  if (qops_holds(c, 0x1d3c389) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
+  if (qops_holds(c, 0x1d3c389) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2),
       qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail_master(c, 0x1d3c389, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from pad_amount, the shape of in["
       "0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1785980, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1436793, "master/L2Pool2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_l2_pool_2d(c);
@@ -8626,7 +8563,7 @@ QOPS_INLINE void qops_master_op_layer_norm(qops_check *c) {
       1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x13da4ac, "master/LayerNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be at most the length of axes");
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_62c13976(c, 1.0,
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_847bb776(c, 1.0,
       qops_min(qops_rank(c->in[1].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x169db1a, "master/LayerNorm/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension i from the end of the gamma weights to be dimension value i from"
@@ -8636,7 +8573,7 @@ QOPS_INLINE void qops_master_op_layer_norm(qops_check *c) {
       1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x19f1a74, "master/LayerNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be at most the length of axes");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_ab33871e(c, 1.0,
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_1a6dc790(c, 1.0,
       qops_min(qops_rank(c->in[2].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x150c641, "master/LayerNorm/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i from the end of the beta bias to be dimension value i from the"
@@ -8660,7 +8597,7 @@ QOPS_INLINE void qops_master_op_layer_norm(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* axes */)), 1.0))
     qops_fail_master(c, 0x1eaf0a3, "master/LayerNorm/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_1827ac72(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+  if (qops_master_any_ea100819(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14ea7d2, "master/LayerNorm/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -8900,8 +8837,8 @@ QOPS_INLINE void qops_master_in1_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x179934c, "master/Lstm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 2))))
     qops_fail_master(c, 0x158ac2a, "master/Lstm/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of in[1] to be what follows from the shape of in[0]");
 }
@@ -8911,15 +8848,14 @@ QOPS_INLINE void qops_master_in10_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_rank(c->in[10].tensor), 2.0))
     qops_fail_master(c, 0x1899bfd, "master/Lstm/in10/rank", "in[10]", "documented",
       "the op's definition needs the rank of in[10] to be 2");
-  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x1326add, "master/Lstm/in10/shape", "in[10]", "documented",
       "the op's definition needs dimension 0 of in[10] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 1.0),
-      qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_given(c->in[10].tensor), 0) && qops_ne(c, qops_dimension(c->in[10].tensor, 1),
+      qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1de8ec4, "master/Lstm/in10/shape", "in[10]", "documented",
       "the op's definition needs dimension 1 of in[10] to be dimension 1 of in[4]");
 }
@@ -8929,15 +8865,14 @@ QOPS_INLINE void qops_master_in11_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_rank(c->in[11].tensor), 2.0))
     qops_fail_master(c, 0x1ae1bad, "master/Lstm/in11/rank", "in[11]", "documented",
       "the op's definition needs the rank of in[11] to be 2");
-  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x1462dbb, "master/Lstm/in11/shape", "in[11]", "documented",
       "the op's definition needs dimension 0 of in[11] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 1.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[11].tensor), 0) && qops_ne(c, qops_dimension(c->in[11].tensor, 1),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x10f7962, "master/Lstm/in11/shape", "in[11]", "documented",
       "the op's definition needs dimension 1 of in[11] to be dimension 0 of in[1]");
 }
@@ -8947,8 +8882,8 @@ QOPS_INLINE void qops_master_in12_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_rank(c->in[12].tensor), 1.0))
     qops_fail_master(c, 0x1edb60f, "master/Lstm/in12/rank", "in[12]", "documented",
       "the op's definition needs the rank of in[12] to be 1");
-  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_dimension(c->in[12].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[12].tensor), 0) && qops_ne(c, qops_dimension(c->in[12].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1453625, "master/Lstm/in12/shape", "in[12]", "documented",
       "the op's definition needs dimension 0 of in[12] to be dimension 0 of in[1]");
 }
@@ -8958,8 +8893,8 @@ QOPS_INLINE void qops_master_in13_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_rank(c->in[13].tensor), 1.0))
     qops_fail_master(c, 0x1ca365f, "master/Lstm/in13/rank", "in[13]", "documented",
       "the op's definition needs the rank of in[13] to be 1");
-  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[13].tensor), 0) && qops_ne(c, qops_dimension(c->in[13].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1c73bc6, "master/Lstm/in13/shape", "in[13]", "documented",
       "the op's definition needs dimension 0 of in[13] to be dimension 0 of in[1]");
 }
@@ -8969,8 +8904,8 @@ QOPS_INLINE void qops_master_in14_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_ne(c, qops_rank(c->in[14].tensor), 1.0))
     qops_fail_master(c, 0x13cb7ed, "master/Lstm/in14/rank", "in[14]", "documented",
       "the op's definition needs the rank of in[14] to be 1");
-  if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_ne(c, qops_dimension(c->in[14].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[14].tensor), 0) && qops_ne(c, qops_dimension(c->in[14].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1fff862, "master/Lstm/in14/shape", "in[14]", "documented",
       "the op's definition needs dimension 0 of in[14] to be dimension 0 of in[1]");
 }
@@ -8980,8 +8915,8 @@ QOPS_INLINE void qops_master_in15_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[15].tensor), 0) && qops_ne(c, qops_rank(c->in[15].tensor), 1.0))
     qops_fail_master(c, 0x11b37bd, "master/Lstm/in15/rank", "in[15]", "documented",
       "the op's definition needs the rank of in[15] to be 1");
-  if (qops_ne(c, qops_given(c->in[15].tensor), 0) && qops_ne(c, qops_dimension(c->in[15].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[15].tensor), 0) && qops_ne(c, qops_dimension(c->in[15].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x17df581, "master/Lstm/in15/shape", "in[15]", "documented",
       "the op's definition needs dimension 0 of in[15] to be dimension 0 of in[1]");
 }
@@ -8991,13 +8926,13 @@ QOPS_INLINE void qops_master_in16_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_rank(c->in[16].tensor), 2.0))
     qops_fail_master(c, 0x1589a1f, "master/Lstm/in16/rank", "in[16]", "documented",
       "the op's definition needs the rank of in[16] to be 2");
-  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_dimension(c->in[16].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_dimension(c->in[16].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x12092a2, "master/Lstm/in16/shape", "in[16]", "documented",
       "the op's definition needs dimension 0 of in[16] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_dimension(c->in[16].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 2.0))))
+  if (qops_ne(c, qops_given(c->in[16].tensor), 0) && qops_ne(c, qops_dimension(c->in[16].tensor, 1),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 2))))
     qops_fail_master(c, 0x1ce2479, "master/Lstm/in16/shape", "in[16]", "documented",
       "the op's definition needs dimension 1 of in[16] to be what follows from the shape of in[0]");
 }
@@ -9012,7 +8947,7 @@ QOPS_INLINE void qops_master_in17_of_lstm(qops_check *c) {
     qops_fail_master(c, 0x18bcbd5, "master/Lstm/in17/shape", "in[17]", "corrected",
       "the op's definition needs the shape of in[17] to be that of in[4]");
   if (qops_ne(c, qops_given(c->in[17].tensor), 0) && qops_eq(c, qops_given(c->in[22].tensor), 0) &&
-      qops_ne(c, qops_dimension(c->in[17].tensor, 1.0), qops_dimension(c->in[17].tensor, 0.0)))
+      qops_ne(c, qops_dimension(c->in[17].tensor, 1), qops_dimension(c->in[17].tensor, 0)))
     qops_fail_master(c, 0x1161bb5, "master/Lstm/in17/shape", "in[17]", "corrected",
       "the op's definition needs dimension 1 of in[17] to be dimension 0 of in[17] when in[22] is left out");
 }
@@ -9027,8 +8962,8 @@ QOPS_INLINE void qops_master_in18_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[18].tensor), 0) && qops_ne(c, qops_rank(c->in[18].tensor), 1.0))
     qops_fail_master(c, 0x145c52e, "master/Lstm/in18/rank", "in[18]", "documented",
       "the op's definition needs the rank of in[18] to be 1");
-  if (qops_ne(c, qops_given(c->in[18].tensor), 0) && qops_ne(c, qops_dimension(c->in[18].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[18].tensor), 0) && qops_ne(c, qops_dimension(c->in[18].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x15115eb, "master/Lstm/in18/shape", "in[18]", "documented",
       "the op's definition needs dimension 0 of in[18] to be dimension 0 of in[1]");
 }
@@ -9043,8 +8978,8 @@ QOPS_INLINE void qops_master_in19_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[19].tensor), 0) && qops_ne(c, qops_rank(c->in[19].tensor), 1.0))
     qops_fail_master(c, 0x162457e, "master/Lstm/in19/rank", "in[19]", "documented",
       "the op's definition needs the rank of in[19] to be 1");
-  if (qops_ne(c, qops_given(c->in[19].tensor), 0) && qops_ne(c, qops_dimension(c->in[19].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[19].tensor), 0) && qops_ne(c, qops_dimension(c->in[19].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1d31808, "master/Lstm/in19/shape", "in[19]", "documented",
       "the op's definition needs dimension 0 of in[19] to be dimension 0 of in[1]");
 }
@@ -9057,11 +8992,11 @@ QOPS_INLINE void qops_master_in2_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 2.0))
     qops_fail_master(c, 0x175862a, "master/Lstm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of in[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1186516, "master/Lstm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of in[2] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0))))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 1), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 2))))
     qops_fail_master(c, 0x15a2a5d, "master/Lstm/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 1 of in[2] to be what follows from the shape of in[0]");
 }
@@ -9071,8 +9006,8 @@ QOPS_INLINE void qops_master_in20_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[20].tensor), 0) && qops_ne(c, qops_rank(c->in[20].tensor), 1.0))
     qops_fail_master(c, 0x1e1b7c7, "master/Lstm/in20/rank", "in[20]", "documented",
       "the op's definition needs the rank of in[20] to be 1");
-  if (qops_ne(c, qops_given(c->in[20].tensor), 0) && qops_ne(c, qops_dimension(c->in[20].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[20].tensor), 0) && qops_ne(c, qops_dimension(c->in[20].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1710fb4, "master/Lstm/in20/shape", "in[20]", "documented",
       "the op's definition needs dimension 0 of in[20] to be dimension 0 of in[1]");
 }
@@ -9082,8 +9017,8 @@ QOPS_INLINE void qops_master_in21_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[21].tensor), 0) && qops_ne(c, qops_rank(c->in[21].tensor), 1.0))
     qops_fail_master(c, 0x1c63797, "master/Lstm/in21/rank", "in[21]", "documented",
       "the op's definition needs the rank of in[21] to be 1");
-  if (qops_ne(c, qops_given(c->in[21].tensor), 0) && qops_ne(c, qops_dimension(c->in[21].tensor, 0.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[21].tensor), 0) && qops_ne(c, qops_dimension(c->in[21].tensor, 0),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1f30257, "master/Lstm/in21/shape", "in[21]", "documented",
       "the op's definition needs dimension 0 of in[21] to be dimension 0 of in[1]");
 }
@@ -9093,12 +9028,12 @@ QOPS_INLINE void qops_master_in22_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_rank(c->in[22].tensor), 2.0))
     qops_fail_master(c, 0x1859a35, "master/Lstm/in22/rank", "in[22]", "documented",
       "the op's definition needs the rank of in[22] to be 2");
-  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_dimension(c->in[22].tensor, 0.0),
-      qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_dimension(c->in[22].tensor, 0),
+      qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1fd9f31, "master/Lstm/in22/shape", "in[22]", "documented",
       "the op's definition needs dimension 0 of in[22] to be dimension 1 of in[4]");
-  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_dimension(c->in[22].tensor, 1.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->in[22].tensor), 0) && qops_ne(c, qops_dimension(c->in[22].tensor, 1),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1b94d10, "master/Lstm/in22/shape", "in[22]", "documented",
       "the op's definition needs dimension 1 of in[22] to be dimension 0 of in[1]");
 }
@@ -9108,8 +9043,8 @@ QOPS_INLINE void qops_master_in23_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[23].tensor), 0) && qops_ne(c, qops_rank(c->in[23].tensor), 1.0))
     qops_fail_master(c, 0x1893736, "master/Lstm/in23/rank", "in[23]", "documented",
       "the op's definition needs the rank of in[23] to be 1");
-  if (qops_ne(c, qops_given(c->in[23].tensor), 0) && qops_ne(c, qops_dimension(c->in[23].tensor, 0.0),
-      qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_given(c->in[23].tensor), 0) && qops_ne(c, qops_dimension(c->in[23].tensor, 0),
+      qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x17f92d2, "master/Lstm/in23/shape", "in[23]", "documented",
       "the op's definition needs dimension 0 of in[23] to be dimension 1 of in[4]");
 }
@@ -9129,11 +9064,11 @@ QOPS_INLINE void qops_master_in3_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[3].tensor), 2.0))
     qops_fail_master(c, 0x1c75a0a, "master/Lstm/in3/rank", "in[3]", "documented",
       "the op's definition needs the rank of in[3] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1209984, "master/Lstm/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 0 of in[3] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0))))
+  if (qops_ne(c, qops_dimension(c->in[3].tensor, 1), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 2))))
     qops_fail_master(c, 0x15ba870, "master/Lstm/in3/shape", "in[3]", "documented",
       "the op's definition needs dimension 1 of in[3] to be what follows from the shape of in[0]");
 }
@@ -9146,7 +9081,7 @@ QOPS_INLINE void qops_master_in4_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[4].tensor), 2.0))
     qops_fail_master(c, 0x16dace7, "master/Lstm/in4/rank", "in[4]", "documented",
       "the op's definition needs the rank of in[4] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[4].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[4].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x18a6e7a, "master/Lstm/in4/shape", "in[4]", "documented",
       "the op's definition needs dimension 0 of in[4] to be dimension 0 of in[1]");
 }
@@ -9159,10 +9094,10 @@ QOPS_INLINE void qops_master_in5_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[5].tensor), 2.0))
     qops_fail_master(c, 0x1df70c7, "master/Lstm/in5/rank", "in[5]", "documented",
       "the op's definition needs the rank of in[5] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1b292e8, "master/Lstm/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 0 of in[5] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[5].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[5].tensor, 1), qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1f640c9, "master/Lstm/in5/shape", "in[5]", "documented",
       "the op's definition needs dimension 1 of in[5] to be dimension 1 of in[4]");
 }
@@ -9175,10 +9110,10 @@ QOPS_INLINE void qops_master_in6_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[6].tensor), 2.0))
     qops_fail_master(c, 0x1d365a1, "master/Lstm/in6/rank", "in[6]", "documented",
       "the op's definition needs the rank of in[6] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[6].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1fb975e, "master/Lstm/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 0 of in[6] to be dimension 0 of in[1]");
-  if (qops_ne(c, qops_dimension(c->in[6].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[6].tensor, 1), qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1bf457f, "master/Lstm/in6/shape", "in[6]", "documented",
       "the op's definition needs dimension 1 of in[6] to be dimension 1 of in[4]");
 }
@@ -9191,7 +9126,7 @@ QOPS_INLINE void qops_master_in7_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[7].tensor), 1.0))
     qops_fail_master(c, 0x14a94d2, "master/Lstm/in7/rank", "in[7]", "documented",
       "the op's definition needs the rank of in[7] to be 1");
-  if (qops_ne(c, qops_dimension(c->in[7].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[7].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1c36bcc, "master/Lstm/in7/shape", "in[7]", "documented",
       "the op's definition needs dimension 0 of in[7] to be dimension 0 of in[1]");
 }
@@ -9204,7 +9139,7 @@ QOPS_INLINE void qops_master_in8_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[8].tensor), 1.0))
     qops_fail_master(c, 0x176d42e, "master/Lstm/in8/rank", "in[8]", "documented",
       "the op's definition needs the rank of in[8] to be 1");
-  if (qops_ne(c, qops_dimension(c->in[8].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[8].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x17509a5, "master/Lstm/in8/shape", "in[8]", "documented",
       "the op's definition needs dimension 0 of in[8] to be dimension 0 of in[1]");
 }
@@ -9217,7 +9152,7 @@ QOPS_INLINE void qops_master_in9_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[9].tensor), 1.0))
     qops_fail_master(c, 0x1c4080e, "master/Lstm/in9/rank", "in[9]", "documented",
       "the op's definition needs the rank of in[9] to be 1");
-  if (qops_ne(c, qops_dimension(c->in[9].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[9].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x14df537, "master/Lstm/in9/shape", "in[9]", "documented",
       "the op's definition needs dimension 0 of in[9] to be dimension 0 of in[1]");
 }
@@ -9243,24 +9178,24 @@ QOPS_INLINE void qops_master_out0_of_lstm(qops_check *c) {
     qops_fail_master(c, 0x1ad88f5, "master/Lstm/out0/missing", "out[0]", "documented",
       "the op's definition needs out[0] to be given");
   if (qops_holds(c, 0x1deee75) && ((qops_ne(c, qops_rank(c->out[0].tensor), 2.0) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_dimension(c->out[0].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(0))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0),
-      ==, 0.0, qops_dimension(c->in[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 0.0))) ||
-      qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0))) &&
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 1), qops_dimension(c->in[0].tensor, 0))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1))) &&
       (qops_among(qops_scalar_bit(c, 3 /* time_major */, 1.0), ~(QOPS_AT(1))) ||
-      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0.0),
-      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1.0),
-      qops_dimension(c->in[0].tensor, 0.0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))) || qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[4].tensor, 1.0)))))
+      qops_ne(c, qops_rank(c->out[0].tensor), 3.0) || qops_ne(c, qops_dimension(c->out[0].tensor, 0),
+      QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 1),
+      qops_dimension(c->in[0].tensor, 0))) || qops_ne(c, qops_dimension(c->out[0].tensor, 1),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))) ||
+      qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[4].tensor, 1)))))
     qops_fail_master(c, 0x1deee75, "master/Lstm/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2 and dimension 0 of out[0] to be what follows fr"
       "om the shape of in[0] and time_major and dimension 1 of out[0] to be dimension 1 of in[4], or time_m"
@@ -9283,13 +9218,13 @@ QOPS_INLINE void qops_master_out1_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x10c174e, "master/Lstm/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x11a9903, "master/Lstm/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1d9184a, "master/Lstm/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 0 of in[1]");
 }
@@ -9302,13 +9237,13 @@ QOPS_INLINE void qops_master_out2_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x16497bf, "master/Lstm/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
-      qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
-      qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 1.0)))))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0), QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0,
+      qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c, 3 /* time_major */, 1.0), ==, 0.0,
+      qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x18650a8, "master/Lstm/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1), qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1d7852c, "master/Lstm/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of in[4]");
 }
@@ -9318,15 +9253,14 @@ QOPS_INLINE void qops_master_out3_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_rank(c->out[3].tensor), 2.0))
     qops_fail_master(c, 0x14317ef, "master/Lstm/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 2");
-  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_dimension(c->out[3].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_dimension(c->out[3].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x1f217ce, "master/Lstm/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_dimension(c->out[3].tensor, 1.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->out[3].tensor), 0) && qops_ne(c, qops_dimension(c->out[3].tensor, 1),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x106728a, "master/Lstm/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 1 of out[3] to be dimension 0 of in[1]");
 }
@@ -9336,15 +9270,14 @@ QOPS_INLINE void qops_master_out4_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_rank(c->out[4].tensor), 2.0))
     qops_fail_master(c, 0x1b5965d, "master/Lstm/out4/rank", "out[4]", "documented",
       "the op's definition needs the rank of out[4] to be 2");
-  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_dimension(c->out[4].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_dimension(c->out[4].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x164b2f8, "master/Lstm/out4/shape", "out[4]", "documented",
       "the op's definition needs dimension 0 of out[4] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_dimension(c->out[4].tensor, 1.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->out[4].tensor), 0) && qops_ne(c, qops_dimension(c->out[4].tensor, 1),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x13eb12e, "master/Lstm/out4/shape", "out[4]", "documented",
       "the op's definition needs dimension 1 of out[4] to be dimension 0 of in[1]");
 }
@@ -9354,15 +9287,14 @@ QOPS_INLINE void qops_master_out5_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_rank(c->out[5].tensor), 2.0))
     qops_fail_master(c, 0x192160d, "master/Lstm/out5/rank", "out[5]", "documented",
       "the op's definition needs the rank of out[5] to be 2");
-  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x110f59e, "master/Lstm/out5/shape", "out[5]", "documented",
       "the op's definition needs dimension 0 of out[5] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 1.0),
-      qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->out[5].tensor), 0) && qops_ne(c, qops_dimension(c->out[5].tensor, 1),
+      qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1bcbccd, "master/Lstm/out5/shape", "out[5]", "documented",
       "the op's definition needs dimension 1 of out[5] to be dimension 0 of in[1]");
 }
@@ -9372,15 +9304,14 @@ QOPS_INLINE void qops_master_out6_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_rank(c->out[6].tensor), 2.0))
     qops_fail_master(c, 0x1fa96fc, "master/Lstm/out6/rank", "out[6]", "documented",
       "the op's definition needs the rank of out[6] to be 2");
-  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x18c3c35, "master/Lstm/out6/shape", "out[6]", "documented",
       "the op's definition needs dimension 0 of out[6] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 1.0),
-      qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_given(c->out[6].tensor), 0) && qops_ne(c, qops_dimension(c->out[6].tensor, 1),
+      qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1b221ab, "master/Lstm/out6/shape", "out[6]", "documented",
       "the op's definition needs dimension 1 of out[6] to be dimension 1 of in[4]");
 }
@@ -9390,15 +9321,14 @@ QOPS_INLINE void qops_master_out7_of_lstm(qops_check *c) {
   if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_rank(c->out[7].tensor), 2.0))
     qops_fail_master(c, 0x1dd16ac, "master/Lstm/out7/rank", "out[7]", "documented",
       "the op's definition needs the rank of out[7] to be 2");
-  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_dimension(c->out[7].tensor, 0.0),
-      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0.0), QOPS_IF(qops_scalar(c,
-      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      1.0)))))
+  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_dimension(c->out[7].tensor, 0),
+      QOPS_IF(qops_rank(c->in[0].tensor), ==, 2.0, qops_dimension(c->in[0].tensor, 0), QOPS_IF(qops_scalar(c,
+      3 /* time_major */, 1.0), ==, 0.0, qops_dimension(c->in[0].tensor, 0), qops_dimension(c->in[0].tensor, 1)))))
     qops_fail_master(c, 0x1f87b53, "master/Lstm/out7/shape", "out[7]", "documented",
       "the op's definition needs dimension 0 of out[7] to be what follows from the shape of in[0] and time_"
       "major");
-  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_dimension(c->out[7].tensor, 1.0),
-      qops_dimension(c->in[4].tensor, 1.0)))
+  if (qops_ne(c, qops_given(c->out[7].tensor), 0) && qops_ne(c, qops_dimension(c->out[7].tensor, 1),
+      qops_dimension(c->in[4].tensor, 1)))
     qops_fail_master(c, 0x1302c48, "master/Lstm/out7/shape", "out[7]", "documented",
       "the op's definition needs dimension 1 of out[7] to be dimension 1 of in[4]");
 }
@@ -9518,7 +9448,7 @@ QOPS_INLINE void qops_master_op_masked_softmax(qops_check *c) {
     qops_fail_master(c, 0x155c09c, "master/MaskedSoftmax/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
   if (qops_among(qops_scalar_bit(c, 0 /* mode */, 0.0), QOPS_AT(1 /* COMPRESSED */)) &&
-      qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 3.0)))
+      qops_ne(c, qops_dimension(c->in[0].tensor, 2), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1dcd726, "master/MaskedSoftmax/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be dimension 3 of in[0] when mode is COMPRESSED");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -9527,7 +9457,7 @@ QOPS_INLINE void qops_master_op_masked_softmax(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1b1461b, "master/MaskedSoftmax/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the mask to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x105adf1, "master/MaskedSoftmax/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the mask to be dimension 0 of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* mode */), 0) &&
@@ -9550,16 +9480,16 @@ QOPS_INLINE void qops_master_op_masked_softmax(qops_check *c) {
   if (qops_ne(c, qops_shapes_differ(c->out[0].tensor, c->in[0].tensor), 0))
     qops_fail_master(c, 0x1a9f4e0, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs the shape of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1fbae89, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x1ed4487, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1d67a94, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1c0909a, "master/MaskedSoftmax/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_masked_softmax(c);
@@ -9622,33 +9552,33 @@ QOPS_INLINE void qops_master_op_mat_mul(qops_check *c) {
       "the op's definition needs the rank of the weights to be at least 2");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, -2.0), qops_dimension(c->in[0].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, -2), qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x1920865, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the second last dimension of the weights to be the last dimension of in[0]"
       " when transpose_in0 is 0 and transpose_in1 is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x145d4d8, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the weights to be the last dimension of in[0] when t"
       "ranspose_in0 is 0 and transpose_in1 is 1");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, -2), qops_dimension(c->in[0].tensor, -2)))
     qops_fail_master(c, 0x110a489, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the second last dimension of the weights to be the second last dimension o"
       "f in[0] when transpose_in0 is 1 and transpose_in1 is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->in[1].tensor, -1.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->in[1].tensor, -1), qops_dimension(c->in[0].tensor, -2)))
     qops_fail_master(c, 0x1c77834, "master/MatMul/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the weights to be the second last dimension of in[0]"
       " when transpose_in0 is 1 and transpose_in1 is 1");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x11c4c21, "master/MatMul/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->out[0].tensor, -1.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->out[0].tensor, -1)))
     qops_fail_master(c, 0x1556eef, "master/MatMul/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be the last dimension of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* transpose_in0 */), 0) &&
@@ -9675,25 +9605,25 @@ QOPS_INLINE void qops_master_op_mat_mul(qops_check *c) {
       " to");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -2)))
     qops_fail_master(c, 0x1ead762, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the second last dimension of out[0] to be the second last dimension of in["
       "0] when transpose_in0 is 0 and transpose_in1 is 0 or 1");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[1].tensor, -1)))
     qops_fail_master(c, 0x11c586f, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the last dimension of out[0] to be the last dimension of the weights (in[1"
       "]) when transpose_in0 is 0 or 1 and transpose_in1 is 0");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[1].tensor, -2.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[1].tensor, -2)))
     qops_fail_master(c, 0x1590d27, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the last dimension of out[0] to be the second last dimension of the weight"
       "s (in[1]) when transpose_in0 is 0 or 1 and transpose_in1 is 1");
   if (qops_among(qops_scalar_bit(c, 0 /* transpose_in0 */, 0.0), QOPS_AT(1)) &&
       qops_among(qops_scalar_bit(c, 1 /* transpose_in1 */, 0.0), QOPS_AT(0) | QOPS_AT(1)) &&
-      qops_ne(c, qops_dimension(c->out[0].tensor, -2.0), qops_dimension(c->in[0].tensor, -1.0)))
+      qops_ne(c, qops_dimension(c->out[0].tensor, -2), qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x132a802, "master/MatMul/out0/shape", "out[0]", "documented",
       "the op's definition needs the second last dimension of out[0] to be the last dimension of in[0] when"
       " transpose_in0 is 1 and transpose_in1 is 0 or 1");
@@ -9818,7 +9748,7 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x19d9def, "master/MultiClassNms/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the boxes to be 3");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2), 4.0))
     qops_fail_master(c, 0x19db48d, "master/MultiClassNms/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of the boxes to be 4");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -9827,23 +9757,23 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x12f41cf, "master/MultiClassNms/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the scores to be 3");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1b2fd04, "master/MultiClassNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the scores to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x1a4170a, "master/MultiClassNms/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the scores to be dimension 1 of the boxes (in[0])");
   if (qops_lt(c, (double)c->inputs, 2.0))
     qops_fail_master(c, 0x1ba89db, "master/MultiClassNms/in2/count", "in[2..m]", "documented",
       "the op's definition needs the number of inputs to be at least 2");
-  if (qops_master_any_6eb09c5c(c, 2.0, (double)c->inputs))
+  if (qops_master_any_6560676a(c, 2.0, (double)c->inputs))
     qops_fail_master(c, 0x1d4f48a, "master/MultiClassNms/in2/rank", "in[2..m]", "documented",
       "the op's definition needs the rank of each input from in[2] on to be more than 0");
-  if (qops_master_any_3c4cb8b4(c, 2.0, (double)c->inputs))
+  if (qops_master_any_da2b9a4d(c, 2.0, (double)c->inputs))
     qops_fail_master(c, 0x145a40b, "master/MultiClassNms/in2/shape", "in[2..m]", "documented",
       "the op's definition needs dimension 0 of each input from in[2] on to be dimension 0 of the boxes (in"
       "[0])");
-  if (qops_master_any_1e0aaaf1(c, 2.0, (double)c->inputs))
+  if (qops_master_any_9882286e(c, 2.0, (double)c->inputs))
     qops_fail_master(c, 0x11a9a67, "master/MultiClassNms/in2/shape", "in[2..m]", "documented",
       "the op's definition needs dimension 1 of each input from in[2] on to be dimension 1 of the boxes (in"
       "[0])");
@@ -9871,10 +9801,10 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x13a07a3, "master/MultiClassNms/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1b25dd2, "master/MultiClassNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), 4.0))
     qops_fail_master(c, 0x1cfe875, "master/MultiClassNms/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be 4");
   if (qops_eq(c, qops_given(c->out[1].tensor), 0))
@@ -9886,10 +9816,10 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), 2.0))
     qops_fail_master(c, 0x1049cc2, "master/MultiClassNms/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1305031, "master/MultiClassNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, 1), qops_dimension(c->out[0].tensor, 1)))
     qops_fail_master(c, 0x14d11d4, "master/MultiClassNms/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 1 of out[1] to be dimension 1 of out[0]");
   if (qops_eq(c, qops_given(c->out[2].tensor), 0))
@@ -9898,10 +9828,10 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[2].tensor), 2.0))
     qops_fail_master(c, 0x16c1c33, "master/MultiClassNms/out2/rank", "out[2]", "documented",
       "the op's definition needs the rank of out[2] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x16d3712, "master/MultiClassNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 0 of out[2] to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1.0), qops_dimension(c->out[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[2].tensor, 1), qops_dimension(c->out[0].tensor, 1)))
     qops_fail_master(c, 0x1a64285, "master/MultiClassNms/out2/shape", "out[2]", "documented",
       "the op's definition needs dimension 1 of out[2] to be dimension 1 of out[0]");
   if (qops_eq(c, qops_given(c->out[3].tensor), 0))
@@ -9910,7 +9840,7 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[3].tensor), 1.0))
     qops_fail_master(c, 0x160b130, "master/MultiClassNms/out3/rank", "out[3]", "documented",
       "the op's definition needs the rank of out[3] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[3].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1ef3af1, "master/MultiClassNms/out3/shape", "out[3]", "documented",
       "the op's definition needs dimension 0 of out[3] to be dimension 0 of the boxes (in[0])");
   if (qops_ne(c, (double)c->outputs - 4.0, (double)c->inputs - 2.0))
@@ -9919,18 +9849,18 @@ QOPS_INLINE void qops_master_op_multi_class_nms(qops_check *c) {
   if (qops_lt(c, (double)c->outputs, 4.0))
     qops_fail_master(c, 0x1e579ba, "master/MultiClassNms/out4/count", "out[4..m]", "documented",
       "the op's definition needs the number of outputs to be at least 4");
-  if (qops_master_any_b587bb73(c, 4.0, (double)c->outputs))
+  if (qops_master_any_16589597(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x11e9f2d, "master/MultiClassNms/out4/datatype", "out[4..m]", "corrected",
       "the op's definition needs out[i] to be of the same datatype as in[i minus 2] if out[i] is given and "
       "in[i minus 2] is given, for each i from 4 to the number of outputs minus 1");
-  if (qops_master_any_d5cb572b(c, 4.0, (double)c->outputs))
+  if (qops_master_any_1f3582b6(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x19a5d9b, "master/MultiClassNms/out4/rank", "out[4..m]", "documented",
       "the op's definition needs the rank of each output from out[4] on to be more than 0");
-  if (qops_master_any_375fedf0(c, 4.0, (double)c->outputs))
+  if (qops_master_any_f20b5c2e(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x17f9106, "master/MultiClassNms/out4/shape", "out[4..m]", "documented",
       "the op's definition needs dimension 0 of each output from out[4] on to be dimension 0 of the boxes ("
       "in[0])");
-  if (qops_master_any_794eb564(c, 4.0, (double)c->outputs))
+  if (qops_master_any_fa10b5a4(c, 4.0, (double)c->outputs))
     qops_fail_master(c, 0x161129b, "master/MultiClassNms/out4/shape", "out[4..m]", "documented",
       "the op's definition needs dimension 1 of each output from out[4] on to be dimension 1 of out[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_multi_class_nms(c);
@@ -9966,7 +9896,7 @@ QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x1fc2785, "master/NonMaxSuppression/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of the boxes to be 3");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 2), 4.0))
     qops_fail_master(c, 0x1bb363a, "master/NonMaxSuppression/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of the boxes to be 4");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -9975,10 +9905,10 @@ QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x14efba5, "master/NonMaxSuppression/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the scores to be 3");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1512ee9, "master/NonMaxSuppression/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of the scores to be dimension 0 of the boxes (in[0])");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 1.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), qops_dimension(c->in[0].tensor, 1)))
     qops_fail_master(c, 0x17ebc4a, "master/NonMaxSuppression/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the scores to be dimension 1 of the boxes (in[0])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* iou_threshold */), 0) &&
@@ -10014,19 +9944,19 @@ QOPS_INLINE void qops_master_op_non_max_suppression(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x17adabf, "master/NonMaxSuppression/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), 3.0))
     qops_fail_master(c, 0x130b200, "master/NonMaxSuppression/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be 3");
-  if (qops_holds(c, 0x13eeb1b) && (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor,
-      0.0) * qops_dimension(c->in[1].tensor, 1.0) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0))))
+  if (qops_holds(c, 0x13eeb1b) && (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor,
+      0) * qops_dimension(c->in[1].tensor, 1) * qops_scalar(c, 2 /* max_boxes_selected */, 0.0))))
     qops_fail_master(c, 0x13eeb1b, "master/NonMaxSuppression/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[0]) times dimensi"
       "on 1 of the scores (in[1]) times max_boxes_selected");
   if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_rank(c->out[1].tensor), 1.0))
     qops_fail_master(c, 0x17677bc, "master/NonMaxSuppression/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be 1");
-  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[1].tensor, 0.0),
-      qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_given(c->out[1].tensor), 0) && qops_ne(c, qops_dimension(c->out[1].tensor, 0),
+      qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x127299a, "master/NonMaxSuppression/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension 0 of out[1] to be dimension 0 of the boxes (in[0])");
   if (c->any_dynamic) qops_master_if_dynamic_of_non_max_suppression(c);
@@ -10061,7 +9991,7 @@ QOPS_INLINE void qops_master_op_non_zero(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 2.0))
     qops_fail_master(c, 0x117712b, "master/NonZero/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_rank(c->in[0].tensor)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x11a2a6e, "master/NonZero/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be the rank of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_non_zero(c);
@@ -10094,8 +10024,8 @@ QOPS_INLINE void qops_master_op_nv12_to_rgb(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x14f069c, "master/Nv12ToRgb/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_divide(qops_dimension(c->out[0].tensor,
-      2.0) * qops_dimension(c->out[0].tensor, 1.0) * 3.0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), qops_divide(qops_dimension(c->out[0].tensor,
+      2) * qops_dimension(c->out[0].tensor, 1) * 3.0, 2.0)))
     qops_fail_master(c, 0x1cf7358, "master/Nv12ToRgb/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 2 of out[0] times dimension 1 of out["
       "0] times 3 divided by 2");
@@ -10116,10 +10046,10 @@ QOPS_INLINE void qops_master_op_nv12_to_rgb(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1ecf13c, "master/Nv12ToRgb/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x13efc02, "master/Nv12ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), 3.0))
     qops_fail_master(c, 0x1a2ac59, "master/Nv12ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be 3");
   if (c->any_dynamic) qops_master_if_dynamic_of_nv12_to_rgb(c);
@@ -10152,8 +10082,8 @@ QOPS_INLINE void qops_master_op_nv21_to_rgb(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 2.0))
     qops_fail_master(c, 0x1f84acf, "master/Nv21ToRgb/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 2");
-  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1.0), qops_divide(qops_dimension(c->out[0].tensor,
-      2.0) * qops_dimension(c->out[0].tensor, 1.0) * 3.0, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[0].tensor, 1), qops_divide(qops_dimension(c->out[0].tensor,
+      2) * qops_dimension(c->out[0].tensor, 1) * 3.0, 2.0)))
     qops_fail_master(c, 0x1aa91bd, "master/Nv21ToRgb/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be dimension 2 of out[0] times dimension 1 of out["
       "0] times 3 divided by 2");
@@ -10174,10 +10104,10 @@ QOPS_INLINE void qops_master_op_nv21_to_rgb(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1d7208d, "master/Nv21ToRgb/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1be8904, "master/Nv21ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), 3.0))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), 3.0))
     qops_fail_master(c, 0x19dcb4f, "master/Nv21ToRgb/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be 3");
   if (c->any_dynamic) qops_master_if_dynamic_of_nv21_to_rgb(c);
@@ -10247,8 +10177,8 @@ QOPS_INLINE void qops_master_op_one_hot(qops_check *c) {
       qops_rank(c->in[0].tensor))))
     qops_fail_master(c, 0x1e2d29c, "master/OneHot/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] without the one at axis");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 1 /* axis */, qops_rank(c->in[0].tensor))),
-      qops_scalar(c, 0 /* depth */, QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_scalar(c, 1 /* axis */,
+      qops_rank(c->in[0].tensor)))), qops_scalar(c, 0 /* depth */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x13a11ba, "master/OneHot/out0/shape", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be depth");
   if (c->any_dynamic) qops_master_if_dynamic_of_one_hot(c);
@@ -10275,19 +10205,19 @@ QOPS_INLINE void qops_master_op_pack(qops_check *c) {
   if (qops_eq(c, qops_given(c->in[0].tensor), 0))
     qops_fail_master(c, 0x17c8c4b, "master/Pack/in0/missing", "in[0..m]", "documented",
       "the op's definition needs in[0] to be given");
-  if (qops_master_any_20ffe7a7(c, 0.0, (double)c->inputs))
+  if (qops_master_any_c830a6df(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x166bc6b, "master/Pack/in0/missing", "in[0..m]", "documented",
       "the op's definition needs each input to be given");
   if (qops_lt(c, (double)c->inputs, 1.0))
     qops_fail_master(c, 0x123c81d, "master/Pack/in0/count", "in[0..m]", "documented",
       "the op's definition needs the number of inputs to be at least 1");
-  if (qops_master_any_13fe9be3(c, 0.0, (double)c->inputs))
+  if (qops_master_any_4f65be35(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1d351a5, "master/Pack/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be that of in[0]");
-  if (qops_master_any_c7d147e1(c, 0.0, (double)c->inputs))
+  if (qops_master_any_32fc9f6d(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1e082e3, "master/Pack/in0/rank", "in[0..m]", "documented",
       "the op's definition needs the rank of each input to be more than 0");
-  if (qops_master_any_425308ba(c, 0.0, (double)c->inputs))
+  if (qops_master_any_c09243cf(c, 0.0, (double)c->inputs))
     qops_fail_master(c, 0x1891c36, "master/Pack/in0/shape", "in[0..m]", "documented",
       "the op's definition needs the shape of each input to be that of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* axis */), 0) &&
@@ -10312,7 +10242,8 @@ QOPS_INLINE void qops_master_op_pack(qops_check *c) {
   if (qops_not_without_axis(c, c->in[0].tensor, c->out[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x10eb29a, "master/Pack/out0/shape", "out[0]", "corrected",
       "the op's definition needs in[0] to have the dimensions of out[0] without the one at axis");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)), (double)c->inputs))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))),
+      (double)c->inputs))
     qops_fail_master(c, 0x1ac3edd, "master/Pack/out0/shape", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at axis to be the number of inputs");
   if (c->any_dynamic) qops_master_if_dynamic_of_pack(c);
@@ -10368,19 +10299,19 @@ QOPS_INLINE void qops_master_op_pad(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x194fb41, "master/Pad/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), qops_rank(c->in[0].tensor)))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x108aba3, "master/Pad/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be the rank of in[0]");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1524034, "master/Pad/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(1 /* MIRROR_SYMMETRIC */)) &&
-      qops_master_any_603cb615(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_master_any_85a9f14b(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1f15fa8, "master/Pad/pad_amount/value", "pad_amount", "corrected",
       "the op's definition needs pad_amount[i][0] to be at most dimension i of in[0] and pad_amount[i][1] t"
       "o be at most dimension i of in[0], for each axis i of in[0], when scheme is MIRROR_SYMMETRIC");
   if (qops_among(qops_scalar_bit(c, 0 /* scheme */, QOPS_UNKNOWN), QOPS_AT(2 /* MIRROR_REFLECT */)) &&
-      qops_master_any_3f076687(c, 0.0, qops_rank(c->in[0].tensor)))
+      qops_master_any_e434beac(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1452c27, "master/Pad/pad_amount/value", "pad_amount", "corrected",
       "the op's definition needs pad_amount[i][0] to be at most dimension i of in[0] minus 1 and pad_amount"
       "[i][1] to be at most dimension i of in[0] minus 1, for each axis i of in[0], when scheme is MIRROR_R"
@@ -10394,7 +10325,7 @@ QOPS_INLINE void qops_master_op_pad(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1c11641, "master/Pad/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_a8a86e32(c, 0.0, qops_rank(c->out[0].tensor)))
+  if (qops_master_any_fff475ab(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x196114a, "master/Pad/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be pad_amount[i][0] plus dimension i of in[0] plu"
       "s pad_amount[i][1], for each axis i of out[0]");
@@ -10458,7 +10389,7 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1e44208, "master/PoolAvg2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1562a7c, "master/PoolAvg2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10471,10 +10402,10 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x175e734, "master/PoolAvg2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x119f726, "master/PoolAvg2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1d55d26, "master/PoolAvg2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* count_pad_for_edges */), 0) &&
@@ -10497,32 +10428,32 @@ QOPS_INLINE void qops_master_op_pool_avg_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x141ab26, "master/PoolAvg2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_holds(c, 0x15e6543) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c,
+  if (qops_holds(c, 0x15e6543) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c,
       4 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))))
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0)))))
     qops_fail_master(c, 0x15e6543, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_holds(c, 0x1eeabd4) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c,
+  if (qops_holds(c, 0x1eeabd4) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c,
       4 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))))
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0)))))
     qops_fail_master(c, 0x1eeabd4, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1a06edd, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x19b50ce, "master/PoolAvg2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_pool_avg_2d(c);
@@ -10585,7 +10516,7 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x1d77101, "master/PoolAvg3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1b1659d, "master/PoolAvg3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10598,10 +10529,10 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x16d4de6, "master/PoolAvg3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 3.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 3.0))
     qops_fail_master(c, 0x17d215a, "master/PoolAvg3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1a8906b, "master/PoolAvg3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* count_pad_for_edges */), 0) &&
@@ -10624,42 +10555,42 @@ QOPS_INLINE void qops_master_op_pool_avg_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x1f98993, "master/PoolAvg3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1dda390, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), qops_dimension(c->in[0].tensor, 4.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4), qops_dimension(c->in[0].tensor, 4)))
     qops_fail_master(c, 0x1860bab, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be dimension 4 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail_master(c, 0x1cc5a96, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail_master(c, 0x17c9401, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), QOPS_IF(qops_scalar(c, 4 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 2.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 2.0)) + 1.0))))
+      4) + qops_dimension(c->in[0].tensor, 3) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 2)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      4) + qops_dimension(c->in[0].tensor, 3) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 2)) + 1.0))))
     qops_fail_master(c, 0x1d89a50, "master/PoolAvg3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
@@ -10722,7 +10653,7 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1ab8737, "master/PoolMax2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x118affa, "master/PoolMax2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10735,10 +10666,10 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x18c5b84, "master/PoolMax2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x1377fd4, "master/PoolMax2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1fbd5d4, "master/PoolMax2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* rounding_mode */), 0) &&
@@ -10757,32 +10688,32 @@ QOPS_INLINE void qops_master_op_pool_max_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x15651f8, "master/PoolMax2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_holds(c, 0x1c12674) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c,
+  if (qops_holds(c, 0x1c12674) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c,
       3 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0.0)) + 1.0)))))
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 0)) + 1.0)))))
     qops_fail_master(c, 0x1c12674, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_holds(c, 0x171e8e3) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c,
+  if (qops_holds(c, 0x171e8e3) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c,
       3 /* rounding_mode */, 0.0), ==, 0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c,
-      2 /* pad_amount */, NULL, -1), 3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0),
-      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1.0)) + 1.0)))))
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c,
+      2 /* pad_amount */, NULL, -1), 3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1),
+      qops_at(qops_values(c, 1 /* stride */, NULL, -1), 1)) + 1.0)))))
     qops_fail_master(c, 0x171e8e3, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x18ee62f, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1b5d83c, "master/PoolMax2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_pool_max_2d(c);
@@ -10844,7 +10775,7 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 1 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x198b43e, "master/PoolMax3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_fc474c7f(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
+  if (qops_master_any_6ac7ef47(c, 0.0, qops_len(qops_values(c, 1 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1ffe01b, "master/PoolMax3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* pad_amount */), 0) &&
@@ -10857,10 +10788,10 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 2 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x194f156, "master/PoolMax3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0.0), 3.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 0), 3.0))
     qops_fail_master(c, 0x153a9a8, "master/PoolMax3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 2 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1861899, "master/PoolMax3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* rounding_mode */), 0) &&
@@ -10879,42 +10810,42 @@ QOPS_INLINE void qops_master_op_pool_max_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x1ee734d, "master/PoolMax3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1f32b62, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4.0), qops_dimension(c->in[0].tensor, 4.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 4), qops_dimension(c->in[0].tensor, 4)))
     qops_fail_master(c, 0x1a88359, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be dimension 4 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      0.0) + qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      1.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 0.0)) + 1.0))))
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      0) + qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      1) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 0), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 0)) + 1.0))))
     qops_fail_master(c, 0x15319a1, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      2.0) + qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      3.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 1.0)) + 1.0))))
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      2) + qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      3) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 1), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 1)) + 1.0))))
     qops_fail_master(c, 0x1e3d736, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), QOPS_IF(qops_scalar(c, 3 /* rounding_mode */, 0.0), ==,
       0 /* FLOOR */, qops_floor(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 2.0)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      4.0) + qops_dimension(c->in[0].tensor, 3.0) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
-      5.0) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2.0), qops_at(qops_values(c, 1 /* stride */,
-      NULL, -1), 2.0)) + 1.0))))
+      4) + qops_dimension(c->in[0].tensor, 3) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 2)) + 1.0), qops_ceil(qops_divide(qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      4) + qops_dimension(c->in[0].tensor, 3) + qops_at(qops_values(c, 2 /* pad_amount */, NULL, -1),
+      5) - qops_at(qops_values(c, 0 /* filter_size */, NULL, -1), 2), qops_at(qops_values(c, 1 /* stride */, NULL,
+      -1), 2)) + 1.0))))
     qops_fail_master(c, 0x147d967, "master/PoolMax3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from rounding_mode, pad_amount, t"
       "he shape of in[0], filter_size and stride");
@@ -11074,7 +11005,7 @@ QOPS_INLINE void qops_master_op_reduce_max(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x19b8118, "master/ReduceMax/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+  if (qops_master_any_a96bf00c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1bcebd6, "master/ReduceMax/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11119,7 +11050,7 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_mean(qops_check *c) {
       "the op's definition needs the matching dimension of out[0] to be dynamic if dimension i of in[0] is "
       "dynamic and axes does not include i, for each axis i of in[0]");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_master_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+      qops_master_any_8d43f1d6(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x144910a, "master/ReduceMean/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at each value of axes to be fixed when keep_dims i"
       "s 1");
@@ -11153,7 +11084,7 @@ QOPS_INLINE void qops_master_op_reduce_mean(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x15cc7bb, "master/ReduceMean/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+  if (qops_master_any_a96bf00c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x178e714, "master/ReduceMean/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11226,7 +11157,7 @@ QOPS_INLINE void qops_master_op_reduce_min(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1ac38bc, "master/ReduceMin/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+  if (qops_master_any_a96bf00c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x14ad31e, "master/ReduceMin/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11299,7 +11230,7 @@ QOPS_INLINE void qops_master_op_reduce_prod(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1c9a25e, "master/ReduceProd/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+  if (qops_master_any_a96bf00c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1230aba, "master/ReduceProd/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11344,7 +11275,7 @@ QOPS_COLD void qops_master_if_dynamic_of_reduce_sum(qops_check *c) {
       "the op's definition needs the matching dimension of out[0] to be dynamic if dimension i of in[0] is "
       "dynamic and axes does not include i, for each axis i of in[0]");
   if (qops_among(qops_scalar_bit(c, 1 /* keep_dims */, 0.0), QOPS_AT(1)) &&
-      qops_master_any_4c652b9d(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+      qops_master_any_8d43f1d6(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x10049e2, "master/ReduceSum/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the dimension of out[0] at each value of axes to be fixed when keep_dims i"
       "s 1");
@@ -11378,7 +11309,7 @@ QOPS_INLINE void qops_master_op_reduce_sum(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1f1058f, "master/ReduceSum/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+  if (qops_master_any_a96bf00c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1f57704, "master/ReduceSum/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11449,7 +11380,7 @@ QOPS_INLINE void qops_master_op_reduce_sum_square(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* axes */)), 1.0))
     qops_fail_master(c, 0x1e7cb04, "master/ReduceSumSquare/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_6f025064(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+  if (qops_master_any_a96bf00c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1373500, "master/ReduceSumSquare/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and each value of axes to be at most t"
       "he last axis of in[0] and axes to have no value twice");
@@ -11668,7 +11599,7 @@ QOPS_INLINE void qops_master_op_reshape(qops_check *c) {
   if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_rank(c->in[1].tensor), 1.0))
     qops_fail_master(c, 0x14924c3, "master/Reshape/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of in[1] to be 1");
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0.0),
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_ne(c, qops_dimension(c->in[1].tensor, 0),
       qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1522a98, "master/Reshape/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 0 of in[1] to be the rank of out[0]");
@@ -11767,10 +11698,10 @@ QOPS_INLINE void qops_master_op_resize(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1e3d622, "master/Resize/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x16a8731, "master/Resize/out0/shape", "out[0]", "corrected",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, -1.0), qops_dimension(c->in[0].tensor, -1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, -1), qops_dimension(c->in[0].tensor, -1)))
     qops_fail_master(c, 0x1d68b54, "master/Resize/out0/shape", "out[0]", "corrected",
       "the op's definition needs the last dimension of out[0] to be the last dimension of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_resize(c);
@@ -11834,10 +11765,10 @@ QOPS_INLINE void qops_master_op_resize_bilinear(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x11880ba, "master/ResizeBilinear/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1243f81, "master/ResizeBilinear/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x11f0192, "master/ResizeBilinear/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_resize_bilinear(c);
@@ -11896,10 +11827,10 @@ QOPS_INLINE void qops_master_op_resize_nearest_neighbor(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x164da8e, "master/ResizeNearestNeighbor/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x11a49dd, "master/ResizeNearestNeighbor/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x12177ce, "master/ResizeNearestNeighbor/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_resize_nearest_neighbor(c);
@@ -11915,12 +11846,12 @@ static const qops_parameter qops_master_parameters_rms_norm[] = {
 QOPS_COLD void qops_master_if_dynamic_of_rms_norm(qops_check *c) {
   (void)c;
   if (qops_holds(c, 0x18ab0c7) && (qops_ne(c, qops_given(c->in[1].tensor), 0) &&
-      qops_master_any_cc865cf0(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
+      qops_master_any_2f9bb929(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1)))))
     qops_fail_master(c, 0x18ab0c7, "master/RmsNorm/in1/dynamic", "in[1]", "corrected",
       "the op's definition needs dimension i of the gamma weights to be dynamic, or dimension i of the gamm"
       "a weights to be 1 if dimension axes[i] of in[0] is dynamic, for each i from 0 to the length of axes "
       "minus 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_bc4824b3(c, 0.0, qops_len(qops_values(c,
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_aa112c2f(c, 0.0, qops_len(qops_values(c,
       1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1242be0, "master/RmsNorm/in2/dynamic", "in[2]", "corrected",
       "the op's definition needs dimension i of the beta bias to be dynamic, or dimension i of the beta bia"
@@ -11949,7 +11880,7 @@ QOPS_INLINE void qops_master_op_rms_norm(qops_check *c) {
       1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x143e732, "master/RmsNorm/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the gamma weights to be the length of axes");
-  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_62c13976(c, 1.0,
+  if (qops_ne(c, qops_given(c->in[1].tensor), 0) && qops_master_any_847bb776(c, 1.0,
       qops_min(qops_rank(c->in[1].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x1ff0423, "master/RmsNorm/in1/shape", "in[1]", "corrected",
       "the op's definition needs dimension i from the end of the gamma weights to be dimension value i from"
@@ -11959,7 +11890,7 @@ QOPS_INLINE void qops_master_op_rms_norm(qops_check *c) {
       1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1e159ea, "master/RmsNorm/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the beta bias to be the length of axes");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_ab33871e(c, 1.0,
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_master_any_1a6dc790(c, 1.0,
       qops_min(qops_rank(c->in[2].tensor), qops_len(qops_values(c, 1 /* axes */, NULL, -1))) + 1.0))
     qops_fail_master(c, 0x1c61978, "master/RmsNorm/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i from the end of the beta bias to be dimension value i from the"
@@ -11983,10 +11914,10 @@ QOPS_INLINE void qops_master_op_rms_norm(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* axes */)), 1.0))
     qops_fail_master(c, 0x1032f3e, "master/RmsNorm/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
-  if (qops_master_any_ec050939(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+  if (qops_master_any_88b139df(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x13175d8, "master/RmsNorm/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be from 0 to the last axis of in[0]");
-  if (qops_master_any_e3be2a59(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
+  if (qops_master_any_408b3b74(c, 0.0, qops_len(qops_values(c, 1 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1b7b026, "master/RmsNorm/axes/value", "axes", "documented",
       "the op's definition needs axes to have no value twice");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -12041,7 +11972,7 @@ QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x1cca51e, "master/RoiAlign/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the boxes to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), 4.0))
     qops_fail_master(c, 0x151d144, "master/RoiAlign/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the boxes to be 4");
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
@@ -12050,7 +11981,7 @@ QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1eb9d2b, "master/RoiAlign/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the batch indices to be 1");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1d46ad0, "master/RoiAlign/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the batch indices to be dimension 0 of the boxes (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* img_size_ratio */), 0) &&
@@ -12091,10 +12022,10 @@ QOPS_INLINE void qops_master_op_roi_align(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1c364d7, "master/RoiAlign/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x16c53bc, "master/RoiAlign/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1f11aa4, "master/RoiAlign/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_roi_align(c);
@@ -12133,7 +12064,7 @@ QOPS_INLINE void qops_master_op_roi_pooling(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 2.0))
     qops_fail_master(c, 0x10d9a52, "master/RoiPooling/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the boxes to be 2");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), 4.0))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), 4.0))
     qops_fail_master(c, 0x10ca05c, "master/RoiPooling/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the boxes to be 4");
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
@@ -12142,7 +12073,7 @@ QOPS_INLINE void qops_master_op_roi_pooling(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x12aa267, "master/RoiPooling/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the batch indices to be 1");
-  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->in[2].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1a2f554, "master/RoiPooling/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the batch indices to be dimension 0 of the boxes (in[1])");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* img_size_ratio */), 0) &&
@@ -12167,10 +12098,10 @@ QOPS_INLINE void qops_master_op_roi_pooling(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1ac9f5c, "master/RoiPooling/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[1].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[1].tensor, 0)))
     qops_fail_master(c, 0x1f7793a, "master/RoiPooling/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of the boxes (in[1])");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x16a3022, "master/RoiPooling/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_roi_pooling(c);
@@ -12300,25 +12231,25 @@ QOPS_INLINE void qops_master_op_scatter_nd(qops_check *c) {
   if (qops_le(c, qops_rank(c->in[1].tensor), 0.0))
     qops_fail_master(c, 0x1bb3153, "master/ScatterNd/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the indices to be more than 0");
-  if (qops_lt(c, qops_dimension(c->in[1].tensor, -1.0), 0.0))
+  if (qops_lt(c, qops_dimension(c->in[1].tensor, -1), 0.0))
     qops_fail_master(c, 0x1713828, "master/ScatterNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be at least 0");
-  if (qops_gt(c, qops_dimension(c->in[1].tensor, -1.0), qops_rank(c->in[0].tensor)))
+  if (qops_gt(c, qops_dimension(c->in[1].tensor, -1), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1511b51, "master/ScatterNd/in1/shape", "in[1]", "documented",
       "the op's definition needs the last dimension of the indices to be at most the rank of in[0]");
   if (qops_eq(c, qops_given(c->in[2].tensor), 0))
     qops_fail_master(c, 0x1e9489f, "master/ScatterNd/in2/missing", "in[2]", "documented",
       "the op's definition needs the updates to be given");
   if (qops_holds(c, 0x1417c66) && (qops_ne(c, qops_rank(c->in[2].tensor),
-      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1.0) - 1.0)))
+      qops_rank(c->in[0].tensor) + qops_rank(c->in[1].tensor) - qops_dimension(c->in[1].tensor, -1) - 1.0)))
     qops_fail_master(c, 0x1417c66, "master/ScatterNd/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the updates to be the rank of in[0] plus the rank of the indic"
       "es (in[1]) minus the last dimension of the indices (in[1]) minus 1");
-  if (qops_master_any_bd726188(c, 0.0, qops_rank(c->in[1].tensor) - 1.0))
+  if (qops_master_any_cd9a0dcb(c, 0.0, qops_rank(c->in[1].tensor) - 1.0))
     qops_fail_master(c, 0x16ddb13, "master/ScatterNd/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i of the updates to be dimension i of the indices (in[1]), for e"
       "ach i from 0 to the rank of the indices (in[1]) minus 1 minus 1");
-  if (qops_master_any_a136a9a7(c, 1.0, qops_rank(c->in[0].tensor) - qops_dimension(c->in[1].tensor, -1.0) + 1.0))
+  if (qops_master_any_ba613f43(c, 1.0, qops_rank(c->in[0].tensor) - qops_dimension(c->in[1].tensor, -1) + 1.0))
     qops_fail_master(c, 0x17a05cd, "master/ScatterNd/in2/shape", "in[2]", "corrected",
       "the op's definition needs dimension i from the end of the updates to be dimension i from the end of "
       "in[0], for each i from 1 to the rank of in[0] minus the last dimension of the indices (in[1])");
@@ -12395,7 +12326,7 @@ QOPS_INLINE void qops_master_op_shape(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 1.0))
     qops_fail_master(c, 0x12beff2, "master/Shape/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 1");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_scalar(c, 1 /* end */,
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_scalar(c, 1 /* end */,
       qops_rank(c->in[0].tensor)) - qops_scalar(c, 0 /* start */, 0.0)))
     qops_fail_master(c, 0x1307015, "master/Shape/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be end minus start");
@@ -12519,15 +12450,15 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x18a9c1c, "master/SpaceToBatch/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 2.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 3.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2) + qops_at(qops_values(c, 1 /* pad_amount */,
+      qops_master_default_e29d56f0, 4), 2) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0,
+      4), 3), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)), 0.0))
     qops_fail_master(c, 0x1ef9317, "master/SpaceToBatch/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] plus pad_amount[2] plus pad_amount[3] to be a multipl"
       "e of block_size[1]");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 0.0) + qops_at(qops_values(c, 1 /* pad_amount */,
-      qops_master_default_e29d56f0, 4), 1.0), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1) + qops_at(qops_values(c, 1 /* pad_amount */,
+      qops_master_default_e29d56f0, 4), 0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0,
+      4), 1), qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0)), 0.0))
     qops_fail_master(c, 0x191fe60, "master/SpaceToBatch/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] plus pad_amount[0] plus pad_amount[1] to be a multipl"
       "e of block_size[0]");
@@ -12544,7 +12475,7 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x157ca2f, "master/SpaceToBatch/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_master_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x1eecd92, "master/SpaceToBatch/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -12556,11 +12487,11 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
     qops_fail_master(c, 0x13688d7, "master/SpaceToBatch/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_given(c, 1 /* pad_amount */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x12a4e50, "master/SpaceToBatch/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_given(c, 1 /* pad_amount */), 0) &&
-      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+      qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1e6e450, "master/SpaceToBatch/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -12572,26 +12503,26 @@ QOPS_INLINE void qops_master_op_space_to_batch(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x1e0c891, "master/SpaceToBatch/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[0].tensor,
-      1.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4),
-      0.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4), 1.0),
-      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_divide(qops_dimension(c->in[0].tensor,
+      1) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4), 0) + qops_at(qops_values(c,
+      1 /* pad_amount */, qops_master_default_e29d56f0, 4), 1), qops_at(qops_values(c, 0 /* block_size */, NULL, -1),
+      0))))
     qops_fail_master(c, 0x1d66e3b, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be (dimension 1 of in[0] plus pad_amount[0] plus "
       "pad_amount[1]) divided by block_size[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_divide(qops_dimension(c->in[0].tensor,
-      2.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4),
-      2.0) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4), 3.0),
-      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_divide(qops_dimension(c->in[0].tensor,
+      2) + qops_at(qops_values(c, 1 /* pad_amount */, qops_master_default_e29d56f0, 4), 2) + qops_at(qops_values(c,
+      1 /* pad_amount */, qops_master_default_e29d56f0, 4), 3), qops_at(qops_values(c, 0 /* block_size */, NULL, -1),
+      1))))
     qops_fail_master(c, 0x17fcb7e, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be (dimension 2 of in[0] plus pad_amount[2] plus "
       "pad_amount[3]) divided by block_size[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0) * qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)))
     qops_fail_master(c, 0x1bfaa10, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0] times block_size[0] times"
       " block_size[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1a8e9b8, "master/SpaceToBatch/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_space_to_batch(c);
@@ -12625,12 +12556,12 @@ QOPS_INLINE void qops_master_op_space_to_depth(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x13dae9c, "master/SpaceToDepth/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 1)), 0.0))
     qops_fail_master(c, 0x1813d01, "master/SpaceToDepth/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be a multiple of block_size[1]");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1.0), qops_at(qops_values(c, 0 /* block_size */,
-      NULL, -1), 0.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 1), qops_at(qops_values(c, 0 /* block_size */, NULL,
+      -1), 0)), 0.0))
     qops_fail_master(c, 0x11589a8, "master/SpaceToDepth/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 1 of in[0] to be a multiple of block_size[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* block_size */), 0) &&
@@ -12646,7 +12577,7 @@ QOPS_INLINE void qops_master_op_space_to_depth(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* block_size */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x13b1e04, "master/SpaceToDepth/block_size/shape", "block_size", "documented",
       "the op's definition needs the length of block_size to be 2");
-  if (qops_master_any_d3f8b48e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
+  if (qops_master_any_b501608e(c, 0.0, qops_len(qops_values(c, 0 /* block_size */, NULL, -1))))
     qops_fail_master(c, 0x12e90b9, "master/SpaceToDepth/block_size/value", "block_size", "documented",
       "the op's definition needs each value of block_size to be at least 1");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* mode */), 0) &&
@@ -12665,19 +12596,19 @@ QOPS_INLINE void qops_master_op_space_to_depth(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x132b8ab, "master/SpaceToDepth/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x130c843, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_divide(qops_dimension(c->in[0].tensor, 1.0),
-      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_divide(qops_dimension(c->in[0].tensor, 1),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 0))))
     qops_fail_master(c, 0x1a50b80, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be dimension 1 of in[0] divided by block_size[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_divide(qops_dimension(c->in[0].tensor, 2.0),
-      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_divide(qops_dimension(c->in[0].tensor, 2),
+      qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1))))
     qops_fail_master(c, 0x14a776c, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be dimension 2 of in[0] divided by block_size[1]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_dimension(c->in[0].tensor, 3.0) * qops_at(qops_values(c,
-      0 /* block_size */, NULL, -1), 0.0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_dimension(c->in[0].tensor, 3) * qops_at(qops_values(c,
+      0 /* block_size */, NULL, -1), 0) * qops_at(qops_values(c, 0 /* block_size */, NULL, -1), 1)))
     qops_fail_master(c, 0x1e2df9d, "master/SpaceToDepth/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be dimension 3 of in[0] times block_size[0] times"
       " block_size[1]");
@@ -12777,38 +12708,38 @@ QOPS_INLINE void qops_master_op_split(qops_check *c) {
     qops_fail_master(c, 0x181eb8c, "master/Split/split_index/shape", "split_index", "documented",
       "the op's definition needs the rank of split_index to be 1");
   if (qops_gt(c, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)), qops_dimension(c->in[0].tensor,
-      qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))))
+      qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))))
     qops_fail_master(c, 0x14f3b9e, "master/Split/split_index/shape", "split_index", "documented",
       "the op's definition needs the length of split_index to be at most the dimension of in[0] at axis");
-  if (qops_master_any_1283cd8f(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, -1))))
+  if (qops_master_any_209c73b0(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, -1))))
     qops_fail_master(c, 0x15d7996, "master/Split/split_index/value", "split_index", "documented",
       "the op's definition needs each value of split_index to be from 1 to the dimension of in[0] at axis m"
       "inus 1");
-  if (qops_master_any_f2eebd52(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)) - 1.0))
+  if (qops_master_any_5721252f(c, 0.0, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)) - 1.0))
     qops_fail_master(c, 0x1b3194c, "master/Split/split_index/value", "split_index", "documented",
       "the op's definition needs split_index[i plus 1] to be more than split_index[i], for each i from 0 to"
       " the length of split_index minus 1 minus 1");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1a41584, "master/Split/out0/missing", "out[0..m]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_master_any_2eb79b36(c, 0.0, (double)c->outputs))
+  if (qops_master_any_9b50b840(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x147c420, "master/Split/out0/missing", "out[0..m]", "documented",
       "the op's definition needs each output to be given");
   if (qops_ne(c, (double)c->outputs, qops_len(qops_values(c, 1 /* split_index */, NULL, -1)) + 1.0))
     qops_fail_master(c, 0x1c6b67b, "master/Split/out0/count", "out[0..m]", "corrected",
       "the op's definition needs the number of outputs to be the length of split_index plus 1");
-  if (qops_ne(c, qops_master_sum_fabfcb7d(c, 0.0, (double)c->outputs), qops_dimension(c->in[0].tensor, qops_scalar(c,
-      0 /* axis */, QOPS_UNKNOWN))))
+  if (qops_ne(c, qops_master_sum_272dfb5b(c, 0.0, (double)c->outputs), qops_dimension(c->in[0].tensor,
+      qops_index(qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN)))))
     qops_fail_master(c, 0x194852b, "master/Split/out0/count", "out[0..m]", "corrected",
       "the op's definition needs the sum of the dimension of each output at axis to be the dimension of in["
       "0] at axis");
-  if (qops_master_any_6971da60(c, 0.0, (double)c->outputs))
+  if (qops_master_any_d9a3ad20(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x1c984ef, "master/Split/out0/datatype", "out[0..m]", "documented",
       "the op's definition needs each output to be of the same datatype as in[0]");
-  if (qops_master_any_4c58ee9e(c, 0.0, (double)c->outputs))
+  if (qops_master_any_cc1dd057(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x17fa0d3, "master/Split/out0/rank", "out[0..m]", "documented",
       "the op's definition needs the rank of each output to be that of in[0]");
-  if (qops_master_any_8fc8885a(c, 0.0, (double)c->outputs))
+  if (qops_master_any_9f9db9b9(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x1119fbc, "master/Split/out0/shape", "out[0..m]", "corrected",
       "the op's definition needs dimension i of each output to be dimension i of in[0] if i is other than a"
       "xis, for each axis i of in[0]");
@@ -12850,7 +12781,7 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
     qops_fail_master(c, 0x1a022fc, "master/Squeeze/axes/datatype", "axes", "documented",
       "the op's definition needs axes to be UINT_32");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      qops_master_any_f566576c(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+      qops_master_any_cbf069d8(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x17e3dc8, "master/Squeeze/axes/shape", "axes", "documented",
       "the op's definition needs the dimension of in[0] at each value of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
@@ -12858,11 +12789,11 @@ QOPS_INLINE void qops_master_op_squeeze(qops_check *c) {
     qops_fail_master(c, 0x14bb95f, "master/Squeeze/axes/shape", "axes", "documented",
       "the op's definition needs the rank of axes to be 1");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      qops_master_any_5a8f38ae(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+      qops_master_any_684f69ed(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x1e3ac68, "master/Squeeze/axes/value", "axes", "documented",
       "the op's definition needs each value of axes to be at least 0 and less than the rank of in[0]");
   if (qops_ne(c, qops_parameter_given(c, 0 /* axes */), 0) &&
-      qops_master_any_a18099c8(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
+      qops_master_any_7ab92027(c, 0.0, qops_len(qops_values(c, 0 /* axes */, NULL, -1))))
     qops_fail_master(c, 0x13ea44a, "master/Squeeze/axes/value", "axes", "documented",
       "the op's definition needs axes to have no value twice");
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
@@ -12919,17 +12850,17 @@ static const qops_parameter qops_master_parameters_strided_slice[] = {
 
 QOPS_COLD void qops_master_if_dynamic_of_strided_slice(qops_check *c) {
   (void)c;
-  if (qops_master_any_0765f9d1(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+  if (qops_master_any_356b21bc(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x1db784b, "master/StridedSlice/ranges/value", "ranges", "corrected",
       "the op's definition needs ranges[i][2] to be more than 0 if the matching dimension of in[0] is dynam"
       "ic and bit i of new_axes_mask is 0, for each i from 0 to the length of ranges divided by 3 minus 1");
-  if (qops_master_any_82ee5537(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+  if (qops_master_any_8ea5e69b(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x135cd85, "master/StridedSlice/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if the matching dimension o"
       "f in[0] is dynamic and bit i of new_axes_mask plus bit i of shrink_axes is 0 and either bit i of end"
       "_mask is 1, or ranges[i][0] is 0 and ranges[i][2] is 1 and ranges[i][1] is at least the matching dim"
       "ension of in[0], for each i from 0 to the length of ranges divided by 3 minus 1");
-  if (qops_master_any_6ce82247(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+  if (qops_master_any_94699d34(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x1c7aa6a, "master/StridedSlice/out0/dynamic", "out[0]", "corrected",
       "the op's definition needs the matching dimension of out[0] to be dynamic if the matching dimension o"
       "f in[0] is dynamic and bit i of new_axes_mask plus bit i of shrink_axes is 0 and ranges[i][2] is mor"
@@ -12963,7 +12894,7 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_eq(c, qops_parameter_given(c, 0 /* ranges */), 0))
     qops_fail_master(c, 0x1b3f801, "master/StridedSlice/ranges/missing", "ranges", "documented",
       "the op's definition needs ranges to be given");
-  if (qops_holds(c, 0x14c2e33) && (qops_master_any_bcfd585f(c, 0.0, qops_divide(qops_len(qops_values(c,
+  if (qops_holds(c, 0x14c2e33) && (qops_master_any_e051b450(c, 0.0, qops_divide(qops_len(qops_values(c,
       0 /* ranges */, NULL, -1)), 3.0))))
     qops_fail_master(c, 0x14c2e33, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs what follows from the shape of in[0], new_axes_mask and ranges to be more "
@@ -12972,16 +12903,16 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* ranges */)), 2.0))
     qops_fail_master(c, 0x13aaa0f, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs the rank of ranges to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 1.0), 3.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 1), 3.0))
     qops_fail_master(c, 0x1fceb5a, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs dimension 1 of ranges to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0.0),
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0),
       qops_rank(c->in[0].tensor) + qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), qops_at(qops_list_shape(c,
-      0 /* ranges */), 0.0))))
+      0 /* ranges */), 0))))
     qops_fail_master(c, 0x14d963c, "master/StridedSlice/ranges/shape", "ranges", "corrected",
       "the op's definition needs dimension 0 of ranges to be what follows from the shape of in[0], new_axes"
       "_mask and ranges");
-  if (qops_master_any_1159de0f(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+  if (qops_master_any_82540457(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x108c754, "master/StridedSlice/ranges/value", "ranges", "corrected",
       "the op's definition needs ranges[i][2] to be other than 0 if bit i of new_axes_mask is 0, for each i"
       " from 0 to the length of ranges divided by 3 minus 1");
@@ -12998,7 +12929,7 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
     qops_fail_master(c, 0x1cdd37f, "master/StridedSlice/shrink_axes/datatype", "shrink_axes", "documented",
       "the op's definition needs shrink_axes to be UINT_32");
   if (qops_among(qops_scalar_bit(c, 3 /* shrink_axes */, 0.0), ~(QOPS_AT(0))) &&
-      qops_master_any_9b17ac97(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
+      qops_master_any_1920537a(c, 0.0, qops_divide(qops_len(qops_values(c, 0 /* ranges */, NULL, -1)), 3.0)))
     qops_fail_master(c, 0x1389a7a, "master/StridedSlice/shrink_axes/value", "shrink_axes", "corrected",
       "the op's definition needs ranges[i][0] to be at least what follows from the shape of in[0] and new_a"
       "xes_mask and less than the matching dimension of in[0] if bit i of shrink_axes is more than bit i of"
@@ -13011,12 +12942,12 @@ QOPS_INLINE void qops_master_op_strided_slice(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 0 /* ranges */)), 2.0))
     qops_fail_master(c, 0x1872903, "master/StridedSlice/new_axes_mask/shape", "new_axes_mask", "corrected",
       "the op's definition needs the rank of ranges to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 1.0), 3.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 1), 3.0))
     qops_fail_master(c, 0x17166b8, "master/StridedSlice/new_axes_mask/shape", "new_axes_mask", "corrected",
       "the op's definition needs dimension 1 of ranges to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0.0),
+  if (qops_ne(c, qops_at(qops_list_shape(c, 0 /* ranges */), 0),
       qops_rank(c->in[0].tensor) + qops_ones(qops_scalar(c, 4 /* new_axes_mask */, 0.0), qops_at(qops_list_shape(c,
-      0 /* ranges */), 0.0))))
+      0 /* ranges */), 0))))
     qops_fail_master(c, 0x171b71f, "master/StridedSlice/new_axes_mask/shape", "new_axes_mask", "corrected",
       "the op's definition needs dimension 0 of ranges to be what follows from the shape of in[0], new_axes"
       "_mask and ranges");
@@ -13124,7 +13055,7 @@ QOPS_INLINE void qops_master_op_tile(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1729dd7, "master/Tile/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_441ff0ec(c, 0.0, qops_rank(c->out[0].tensor)))
+  if (qops_master_any_b9cd7068(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1a43da7, "master/Tile/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] times multiples[i], for e"
       "ach axis i of out[0]");
@@ -13167,7 +13098,7 @@ QOPS_INLINE void qops_master_op_top_k(qops_check *c) {
     qops_fail_master(c, 0x11498a3, "master/TopK/k/missing", "k", "documented",
       "the op's definition needs k to be given");
   if (qops_gt(c, qops_scalar(c, 0 /* k */, QOPS_UNKNOWN), qops_dimension(c->in[0].tensor,
-      qops_rank(c->in[0].tensor) - 1.0)))
+      qops_index(qops_rank(c->in[0].tensor) - 1.0))))
     qops_fail_master(c, 0x1fc14e5, "master/TopK/k/value", "k", "documented",
       "the op's definition needs k to be at most the last dimension of in[0]");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* largest */), 0) &&
@@ -13183,12 +13114,12 @@ QOPS_INLINE void qops_master_op_top_k(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x11c3d16, "master/TopK/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_dc361a68(c, 0.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_afac4106(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x15f5aed, "master/TopK/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension i of in[0] if i is other than the la"
       "st axis of in[0], for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_rank(c->in[0].tensor) - 1.0), qops_scalar(c, 0 /* k */,
-      QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, qops_index(qops_rank(c->in[0].tensor) - 1.0)), qops_scalar(c,
+      0 /* k */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x119e2eb, "master/TopK/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension (the rank of in[0] minus 1) of out[0] to be k");
   if (qops_eq(c, qops_given(c->out[1].tensor), 0))
@@ -13197,12 +13128,12 @@ QOPS_INLINE void qops_master_op_top_k(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[1].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x17b881a, "master/TopK/out1/rank", "out[1]", "documented",
       "the op's definition needs the rank of out[1] to be that of in[0]");
-  if (qops_master_any_b57a1f99(c, 0.0, qops_rank(c->in[0].tensor)))
+  if (qops_master_any_ff1f2bda(c, 0.0, qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1393ea8, "master/TopK/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension i of out[1] to be dimension i of in[0] if i is other than the la"
       "st axis of in[0], for each axis i of in[0]");
-  if (qops_ne(c, qops_dimension(c->out[1].tensor, qops_rank(c->in[0].tensor) - 1.0), qops_scalar(c, 0 /* k */,
-      QOPS_UNKNOWN)))
+  if (qops_ne(c, qops_dimension(c->out[1].tensor, qops_index(qops_rank(c->in[0].tensor) - 1.0)), qops_scalar(c,
+      0 /* k */, QOPS_UNKNOWN)))
     qops_fail_master(c, 0x19bef08, "master/TopK/out1/shape", "out[1]", "documented",
       "the op's definition needs dimension (the rank of in[0] minus 1) of out[1] to be k");
   if (qops_ne(c, qops_shapes_differ(c->out[1].tensor, c->out[0].tensor), 0))
@@ -13219,7 +13150,7 @@ static const qops_parameter qops_master_parameters_transpose[] = {
 
 QOPS_COLD void qops_master_if_dynamic_of_transpose(qops_check *c) {
   (void)c;
-  if (qops_master_any_e2a8c0ab(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, -1))))
+  if (qops_master_any_0b3e1b74(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, -1))))
     qops_fail_master(c, 0x12c6e9a, "master/Transpose/out0/dynamic", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dynamic if dimension perm[i] of in[0] is dynam"
       "ic, for each i from 0 to the length of perm minus 1");
@@ -13252,7 +13183,7 @@ QOPS_INLINE void qops_master_op_transpose(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* perm */, NULL, -1)), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x12cd31d, "master/Transpose/perm/shape", "perm", "documented",
       "the op's definition needs the length of perm to be the rank of in[0]");
-  if (qops_master_any_dff63836(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, -1))))
+  if (qops_master_any_86884867(c, 0.0, qops_len(qops_values(c, 0 /* perm */, NULL, -1))))
     qops_fail_master(c, 0x1133209, "master/Transpose/perm/value", "perm", "documented",
       "the op's definition needs each value of perm to be at least 0 and each value of perm to be at most t"
       "he last axis of in[0] and perm to have no value twice");
@@ -13265,7 +13196,7 @@ QOPS_INLINE void qops_master_op_transpose(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), qops_rank(c->in[0].tensor)))
     qops_fail_master(c, 0x1cd386f, "master/Transpose/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be that of in[0]");
-  if (qops_master_any_ef8c4ac5(c, 0.0, qops_rank(c->out[0].tensor)))
+  if (qops_master_any_7f862f4f(c, 0.0, qops_rank(c->out[0].tensor)))
     qops_fail_master(c, 0x1f4b7dc, "master/Transpose/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension i of out[0] to be dimension perm[i] of in[0], for each axis i of"
       " out[0]");
@@ -13302,7 +13233,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 3.0))
     qops_fail_master(c, 0x19e11de, "master/TransposeConv1d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 3");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 2), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x13ddae7, "master/TransposeConv1d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 2 of in[0] to be a multiple of group");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -13311,21 +13242,21 @@ QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 3.0))
     qops_fail_master(c, 0x12ccdfe, "master/TransposeConv1d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 3");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1.0), qops_dimension(c->in[0].tensor, 2.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 1), qops_dimension(c->in[0].tensor, 2)))
     qops_fail_master(c, 0x1552002, "master/TransposeConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 1 of the weights to be dimension 2 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_divide(qops_dimension(c->out[0].tensor, 2.0),
-      qops_scalar(c, 2 /* group */, 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), qops_divide(qops_dimension(c->out[0].tensor, 2), qops_scalar(c,
+      2 /* group */, 1.0))))
     qops_fail_master(c, 0x1674cc4, "master/TransposeConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be dimension 2 of out[0] divided by group");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 2), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x19aa72b, "master/TransposeConv1d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of out[0] to be a multiple of group");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x112eefa, "master/TransposeConv1d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->out[0].tensor, 2.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->out[0].tensor, 2)))
     qops_fail_master(c, 0x1a61b3e, "master/TransposeConv1d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 2 of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -13371,14 +13302,14 @@ QOPS_INLINE void qops_master_op_transpose_conv_1d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 3.0))
     qops_fail_master(c, 0x1ec5d2a, "master/TransposeConv1d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 3");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_scalar(c, 0 /* stride */,
-      QOPS_UNKNOWN) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + qops_dimension(c->in[1].tensor,
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c, 1 /* pad_amount */,
-      NULL, -1), 1.0) + qops_scalar(c, 3 /* output_padding */, 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_scalar(c, 0 /* stride */,
+      QOPS_UNKNOWN) * (qops_dimension(c->in[0].tensor, 1) - 1.0) + qops_dimension(c->in[1].tensor,
+      0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 1) + qops_scalar(c, 3 /* output_padding */, 0.0))))
     qops_fail_master(c, 0x1a2aac7, "master/TransposeConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x1e9c223, "master/TransposeConv1d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_transpose_conv_1d(c);
@@ -13414,7 +13345,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 4.0))
     qops_fail_master(c, 0x102cb54, "master/TransposeConv2d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 3), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x129e772, "master/TransposeConv2d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 3 of in[0] to be a multiple of group");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -13423,18 +13354,18 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 4.0))
     qops_fail_master(c, 0x1b01774, "master/TransposeConv2d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 4");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2.0), qops_dimension(c->in[0].tensor, 3.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 2), qops_dimension(c->in[0].tensor, 3)))
     qops_fail_master(c, 0x1b2d3d5, "master/TransposeConv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 2 of the weights to be dimension 3 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_divide(qops_dimension(c->out[0].tensor, 3.0),
-      qops_scalar(c, 2 /* group */, 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3), qops_divide(qops_dimension(c->out[0].tensor, 3), qops_scalar(c,
+      2 /* group */, 1.0))))
     qops_fail_master(c, 0x1e496d9, "master/TransposeConv2d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be dimension 3 of out[0] divided by group");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x1c175e6, "master/TransposeConv2d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->out[0].tensor, 3.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->out[0].tensor, 3)))
     qops_fail_master(c, 0x11c0d5a, "master/TransposeConv2d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 3 of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -13450,7 +13381,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 2.0))
     qops_fail_master(c, 0x1b16340, "master/TransposeConv2d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 2");
-  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
+  if (qops_master_any_c5837d00(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x14a57a9, "master/TransposeConv2d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -13463,10 +13394,10 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x15ba7e8, "master/TransposeConv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 2.0))
     qops_fail_master(c, 0x1d60c0f, "master/TransposeConv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x11aa60f, "master/TransposeConv2d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* group */), 0) &&
@@ -13484,7 +13415,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2)), 2.0))
     qops_fail_master(c, 0x1716c23, "master/TransposeConv2d/output_padding/shape", "output_padding", "documented",
       "the op's definition needs the length of output_padding to be 2");
-  if (qops_master_any_da36eb89(c, 0.0, qops_len(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1,
+  if (qops_master_any_350bdb4d(c, 0.0, qops_len(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1,
       2))))
     qops_fail_master(c, 0x10058db, "master/TransposeConv2d/output_padding/value", "output_padding", "documented",
       "the op's definition needs output_padding[e] to be less than stride[e], for each e from 0 to the leng"
@@ -13498,25 +13429,23 @@ QOPS_INLINE void qops_master_op_transpose_conv_2d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 4.0))
     qops_fail_master(c, 0x19b2737, "master/TransposeConv2d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 4");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 3.0), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 3), qops_scalar(c, 2 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x117a70d, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be a multiple of group");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x16f95f4, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
-  if (qops_holds(c, 0x18bd2f3) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 0.0) * (qops_dimension(c->in[0].tensor,
-      1.0) - 1.0) + qops_dimension(c->in[1].tensor, 0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      0.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_master_default_48505aa1, 2), 0.0)))))
+  if (qops_holds(c, 0x18bd2f3) && (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_at(qops_values(c,
+      0 /* stride */, NULL, -1), 0) * (qops_dimension(c->in[0].tensor, 1) - 1.0) + qops_dimension(c->in[1].tensor,
+      0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 1) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 0)))))
     qops_fail_master(c, 0x18bd2f3, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
-  if (qops_holds(c, 0x1860547) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0),
-      qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1), 1.0) * (qops_dimension(c->in[0].tensor,
-      2.0) - 1.0) + qops_dimension(c->in[1].tensor, 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1),
-      2.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c,
-      3 /* output_padding */, qops_master_default_48505aa1, 2), 1.0)))))
+  if (qops_holds(c, 0x1860547) && (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_at(qops_values(c,
+      0 /* stride */, NULL, -1), 1) * (qops_dimension(c->in[0].tensor, 2) - 1.0) + qops_dimension(c->in[1].tensor,
+      1) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2) - qops_at(qops_values(c, 1 /* pad_amount */,
+      NULL, -1), 3) + qops_at(qops_values(c, 3 /* output_padding */, qops_master_default_48505aa1, 2), 1)))))
     qops_fail_master(c, 0x1860547, "master/TransposeConv2d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), pad_amount and output_padding");
@@ -13554,7 +13483,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[0].tensor), 5.0))
     qops_fail_master(c, 0x155596e, "master/TransposeConv3d/in0/rank", "in[0]", "documented",
       "the op's definition needs the rank of in[0] to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 4.0), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->in[0].tensor, 4), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1bdd276, "master/TransposeConv3d/in0/shape", "in[0]", "documented",
       "the op's definition needs dimension 4 of in[0] to be a multiple of group");
   if (qops_eq(c, qops_given(c->in[1].tensor), 0))
@@ -13563,18 +13492,18 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->in[1].tensor), 5.0))
     qops_fail_master(c, 0x1e7854e, "master/TransposeConv3d/in1/rank", "in[1]", "documented",
       "the op's definition needs the rank of the weights to be 5");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3.0), qops_dimension(c->in[0].tensor, 4.0)))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 3), qops_dimension(c->in[0].tensor, 4)))
     qops_fail_master(c, 0x1ea73a8, "master/TransposeConv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 3 of the weights to be dimension 4 of in[0]");
-  if (qops_ne(c, qops_dimension(c->in[1].tensor, 4.0), qops_divide(qops_dimension(c->out[0].tensor, 4.0),
-      qops_scalar(c, 3 /* group */, 1.0))))
+  if (qops_ne(c, qops_dimension(c->in[1].tensor, 4), qops_divide(qops_dimension(c->out[0].tensor, 4), qops_scalar(c,
+      3 /* group */, 1.0))))
     qops_fail_master(c, 0x1685bb2, "master/TransposeConv3d/in1/shape", "in[1]", "documented",
       "the op's definition needs dimension 4 of the weights to be dimension 4 of out[0] divided by group");
   if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_rank(c->in[2].tensor), 1.0))
     qops_fail_master(c, 0x18ffced, "master/TransposeConv3d/in2/rank", "in[2]", "documented",
       "the op's definition needs the rank of the bias to be 1");
-  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0.0),
-      qops_dimension(c->out[0].tensor, 4.0)))
+  if (qops_ne(c, qops_given(c->in[2].tensor), 0) && qops_ne(c, qops_dimension(c->in[2].tensor, 0),
+      qops_dimension(c->out[0].tensor, 4)))
     qops_fail_master(c, 0x1700e49, "master/TransposeConv3d/in2/shape", "in[2]", "documented",
       "the op's definition needs dimension 0 of the bias to be dimension 4 of out[0]");
   if (qops_ne(c, qops_parameter_typed(c, 0 /* stride */), 0) &&
@@ -13590,7 +13519,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 0 /* stride */, NULL, -1)), 3.0))
     qops_fail_master(c, 0x1825049, "master/TransposeConv3d/stride/shape", "stride", "documented",
       "the op's definition needs the length of stride to be 3");
-  if (qops_master_any_71cfb19d(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
+  if (qops_master_any_c5837d00(c, 0.0, qops_len(qops_values(c, 0 /* stride */, NULL, -1))))
     qops_fail_master(c, 0x1ad1848, "master/TransposeConv3d/stride/value", "stride", "documented",
       "the op's definition needs each value of stride to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 1 /* pad_amount */), 0) &&
@@ -13603,10 +13532,10 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_list_shape(c, 1 /* pad_amount */)), 2.0))
     qops_fail_master(c, 0x1430d3a, "master/TransposeConv3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs the rank of pad_amount to be 2");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0.0), 3.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 0), 3.0))
     qops_fail_master(c, 0x1b2da73, "master/TransposeConv3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 0 of pad_amount to be 3");
-  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1.0), 2.0))
+  if (qops_ne(c, qops_at(qops_list_shape(c, 1 /* pad_amount */), 1), 2.0))
     qops_fail_master(c, 0x1676b42, "master/TransposeConv3d/pad_amount/shape", "pad_amount", "documented",
       "the op's definition needs dimension 1 of pad_amount to be 2");
   if (qops_ne(c, qops_parameter_typed(c, 2 /* dilation */), 0) &&
@@ -13620,7 +13549,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3)), 3.0))
     qops_fail_master(c, 0x18e5ca8, "master/TransposeConv3d/dilation/shape", "dilation", "documented",
       "the op's definition needs the length of dilation to be 3");
-  if (qops_master_any_248eec69(c, 0.0, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3))))
+  if (qops_master_any_f9883f6c(c, 0.0, qops_len(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3))))
     qops_fail_master(c, 0x1a77d9b, "master/TransposeConv3d/dilation/value", "dilation", "documented",
       "the op's definition needs each value of dilation to be more than 0");
   if (qops_ne(c, qops_parameter_typed(c, 3 /* group */), 0) &&
@@ -13638,7 +13567,7 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_len(qops_values(c, 4 /* output_padding */, qops_master_default_08401407, 3)), 3.0))
     qops_fail_master(c, 0x10d4a8a, "master/TransposeConv3d/output_padding/shape", "output_padding", "documented",
       "the op's definition needs the length of output_padding to be 3");
-  if (qops_master_any_d4b8ba31(c, 0.0, qops_len(qops_values(c, 4 /* output_padding */, qops_master_default_08401407,
+  if (qops_master_any_c20b617d(c, 0.0, qops_len(qops_values(c, 4 /* output_padding */, qops_master_default_08401407,
       3))))
     qops_fail_master(c, 0x17e5ff0, "master/TransposeConv3d/output_padding/value", "output_padding", "documented",
       "the op's definition needs output_padding[e] to be less than stride[e], for each e from 0 to the leng"
@@ -13652,37 +13581,37 @@ QOPS_INLINE void qops_master_op_transpose_conv_3d(qops_check *c) {
   if (qops_ne(c, qops_rank(c->out[0].tensor), 5.0))
     qops_fail_master(c, 0x1230582, "master/TransposeConv3d/out0/rank", "out[0]", "documented",
       "the op's definition needs the rank of out[0] to be 5");
-  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 4.0), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
+  if (qops_ne(c, qops_remainder(qops_dimension(c->out[0].tensor, 4), qops_scalar(c, 3 /* group */, 1.0)), 0.0))
     qops_fail_master(c, 0x1c85d46, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 4 of out[0] to be a multiple of group");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      0.0) * (qops_dimension(c->in[0].tensor, 1.0) - 1.0) + ((qops_dimension(c->in[1].tensor,
-      0.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
-      0.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0.0) - qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 1.0) + qops_at(qops_values(c, 4 /* output_padding */,
-      qops_master_default_08401407, 3), 0.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 1), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      0) * (qops_dimension(c->in[0].tensor, 1) - 1.0) + ((qops_dimension(c->in[1].tensor,
+      0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
+      0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 0) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 1) + qops_at(qops_values(c, 4 /* output_padding */,
+      qops_master_default_08401407, 3), 0))))
     qops_fail_master(c, 0x15a7c4c, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 1 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), dilation, pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      1.0) * (qops_dimension(c->in[0].tensor, 2.0) - 1.0) + ((qops_dimension(c->in[1].tensor,
-      1.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
-      1.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2.0) - qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 3.0) + qops_at(qops_values(c, 4 /* output_padding */,
-      qops_master_default_08401407, 3), 1.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 2), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      1) * (qops_dimension(c->in[0].tensor, 2) - 1.0) + ((qops_dimension(c->in[1].tensor,
+      1) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
+      1) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 2) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 3) + qops_at(qops_values(c, 4 /* output_padding */,
+      qops_master_default_08401407, 3), 1))))
     qops_fail_master(c, 0x18c87a2, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 2 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), dilation, pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3.0), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
-      2.0) * (qops_dimension(c->in[0].tensor, 3.0) - 1.0) + ((qops_dimension(c->in[1].tensor,
-      2.0) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
-      2.0) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 4.0) - qops_at(qops_values(c,
-      1 /* pad_amount */, NULL, -1), 5.0) + qops_at(qops_values(c, 4 /* output_padding */,
-      qops_master_default_08401407, 3), 2.0))))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 3), qops_floor(qops_at(qops_values(c, 0 /* stride */, NULL, -1),
+      2) * (qops_dimension(c->in[0].tensor, 3) - 1.0) + ((qops_dimension(c->in[1].tensor,
+      2) - 1.0) * qops_at(qops_values(c, 2 /* dilation */, qops_master_default_7967f180, 3),
+      2) + 1.0) - qops_at(qops_values(c, 1 /* pad_amount */, NULL, -1), 4) - qops_at(qops_values(c,
+      1 /* pad_amount */, NULL, -1), 5) + qops_at(qops_values(c, 4 /* output_padding */,
+      qops_master_default_08401407, 3), 2))))
     qops_fail_master(c, 0x159307e, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 3 of out[0] to be what follows from stride, the shape of in[0], "
       "the shape of the weights (in[1]), dilation, pad_amount and output_padding");
-  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0.0), qops_dimension(c->in[0].tensor, 0.0)))
+  if (qops_ne(c, qops_dimension(c->out[0].tensor, 0), qops_dimension(c->in[0].tensor, 0)))
     qops_fail_master(c, 0x11258b9, "master/TransposeConv3d/out0/shape", "out[0]", "documented",
       "the op's definition needs dimension 0 of out[0] to be dimension 0 of in[0]");
   if (c->any_dynamic) qops_master_if_dynamic_of_transpose_conv_3d(c);
@@ -13726,19 +13655,20 @@ QOPS_INLINE void qops_master_op_un_pack(qops_check *c) {
   if (qops_eq(c, qops_given(c->out[0].tensor), 0))
     qops_fail_master(c, 0x1818f37, "master/UnPack/out0/missing", "out[0..m]", "documented",
       "the op's definition needs out[0] to be given");
-  if (qops_master_any_2eb79b36(c, 0.0, (double)c->outputs))
+  if (qops_master_any_9b50b840(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x18640e7, "master/UnPack/out0/missing", "out[0..m]", "documented",
       "the op's definition needs each output to be given");
-  if (qops_ne(c, (double)c->outputs, qops_dimension(c->in[0].tensor, qops_scalar(c, 0 /* axis */, QOPS_UNKNOWN))))
+  if (qops_ne(c, (double)c->outputs, qops_dimension(c->in[0].tensor, qops_index(qops_scalar(c, 0 /* axis */,
+      QOPS_UNKNOWN)))))
     qops_fail_master(c, 0x13cc3a7, "master/UnPack/out0/count", "out[0..m]", "corrected",
       "the op's definition needs the number of outputs to be the dimension of in[0] at axis");
-  if (qops_master_any_6971da60(c, 0.0, (double)c->outputs))
+  if (qops_master_any_d9a3ad20(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x114448c, "master/UnPack/out0/datatype", "out[0..m]", "documented",
       "the op's definition needs each output to be of the same datatype as in[0]");
-  if (qops_master_any_309ff92d(c, 0.0, (double)c->outputs))
+  if (qops_master_any_55960339(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x1996fe1, "master/UnPack/out0/rank", "out[0..m]", "documented",
       "the op's definition needs the rank of each output to be the rank of in[0] minus 1");
-  if (qops_master_any_36714787(c, 0.0, (double)c->outputs))
+  if (qops_master_any_e6e249b8(c, 0.0, (double)c->outputs))
     qops_fail_master(c, 0x12015ad, "master/UnPack/out0/shape", "out[0..m]", "corrected",
       "the op's definition needs each output to have the dimensions of in[0] without the one at axis");
   if (c->any_dynamic) qops_master_if_dynamic_of_un_pack(c);

@@ -105,8 +105,8 @@ def _needs_mark(test: Expr) -> bool:
     match test:
         case Call("and" | "or" as operator, args):
             return (any if operator == "and" else all)(map(_needs_mark, args))
-        case Loop("any", _, Number(), Name("inputs" | "outputs"), body):  # its range is known
-            return _needs_mark(body)
+        case Loop("any", _, Number(int(start)), Name("inputs" | "outputs"), body):
+            return 0 <= start < 1000 and _needs_mark(body)  # its range is then known
     return isinstance(test, Call) and test.function in _MARKS
 
 

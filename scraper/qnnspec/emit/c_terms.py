@@ -37,7 +37,6 @@ _NAMES = {
     ">=": "ge",
     "/": "divide",
     "%": "remainder",
-    "[]": "at",
 }
 _WORDS = {
     "true": "1",
@@ -57,7 +56,7 @@ _LINE = re.compile(rf".{{1,{_WIDTH}}}$|.{{50,{_WIDTH}}}(?:&&|\|\|) |.{{1,{_WIDTH
 class LoopFunction(NamedTuple):
     name: str
     function: str
-    variable: str  # empty where the body does not read it
+    variable: str  # empty where the body reads only `step`
     outer: list[tuple[str, str]]  # the types and names of the other variables that it reads
     body: str
 
@@ -83,6 +82,7 @@ class CPrinter:
         self.variables = dict(variables)
         self.loops: dict[str, tuple[int, LoopFunction]] = {}  # by name, with how deep they nest
         self.defaults: dict[str, str] = {}
+        self.counters: list[str] = []  # the variables of the loops around, the innermost last
 
     def truth(self, expr: Expr) -> str:
         return self._truth(expr)[0]
@@ -175,9 +175,11 @@ class CPrinter:
             case Call("in[]" | "out[]") if place := self.place(expr):
                 return f"{place}.tensor", ATOM
             case Call("[]", (Call("shape", (tensor,)), index)):
-                return f"qops_dimension({self.term(tensor)}, {self.term(index)})", ATOM
+                return f"qops_dimension({self.term(tensor)}, {self.index(index)})", ATOM
+            case Call("[]", (values, index)):
+                return f"qops_at({self.term(values)}, {self.index(index)})", ATOM
             case Call("in[]" | "out[]" as side, (index,)):
-                return f"qops_{side[:-2]}(c, {self.term(index)})", ATOM
+                return f"qops_{side[:-2]}(c, {self.index(index)})", ATOM
             case Call("if", (Call(operator, (left, right)), *choices)):
                 texts = self.term(left), operator, *map(self.term, (right, *choices))
                 return f"QOPS_IF({', '.join(texts)})", ATOM
@@ -189,6 +191,17 @@ class CPrinter:
             f"qops_{_NAMES.get(expr.function, expr.function)}({', '.join(map(self.term, expr.args))})",
             ATOM,
         )
+
+    def index(self, expr: Expr) -> str:
+        """As an integer. Most are a number or the innermost loop's `step`, and need no check."""
+        match expr:
+            case Number(int(value)) if abs(value) < 2**31:
+                return str(value)
+            case Name(name) if name in self.counters[-1:]:
+                return "step"
+            case Call("-", (Number(0), Name(name))) if name in self.counters[-1:]:
+                return "-step"
+        return f"qops_index({self.term(expr)})"
 
     def parameter(self, function: str, name: str) -> str:
         place, parameter = next(
@@ -212,9 +225,11 @@ class CPrinter:
             (TYPES[kind], variable(name)) for name, kind in self.variables.items() if name in read
         ]
         self.variables[expr.variable] = Type.NUMBER
+        self.counters.append(expr.variable)
         body = self.term(expr.body) if expr.function == "sum" else self.truth(expr.body)
-        del self.variables[expr.variable]
-        own = variable(expr.variable) if expr.variable in read else ""
+        del self.variables[self.counters.pop()]
+        own = variable(expr.variable)
+        own *= bool(re.search(rf"\b{own}\b(?! \*/)", body))  # a parameter's name is in a comment
         parts = (expr.function, own, outer, wrapped(body))
         name = f"{self.prefix}_{expr.function}_{_digest(parts)}"
         self.loops[name] = sum(isinstance(node, Loop) for node in walk(expr)), LoopFunction(

@@ -154,8 +154,8 @@ QOPS_INLINE int qops_is_whole(double x) {
   return x > -QOPS_MAX_WHOLE && x < QOPS_MAX_WHOLE && (double)(int64_t)x == x;
 }
 QOPS_TINY int qops_is_span(double start, double stop) {
-  return start >= -1e9 && start <= 1e9 && stop >= INT32_MIN && stop - start <= QOPS_MAX_LOOP &&
-         (double)(int32_t)start == start && (double)(int32_t)stop == stop;
+  return start > -1e15 && start < 1e15 && stop - start <= QOPS_MAX_LOOP && stop > -QOPS_MAX_WHOLE &&
+         (double)(int64_t)start == start && (double)(int64_t)stop == stop;
 }
 QOPS_INLINE double qops_floor(double x) {
   const double cut = x > -QOPS_MAX_WHOLE && x < QOPS_MAX_WHOLE ? (double)(int64_t)x : x;
@@ -234,17 +234,15 @@ QOPS_TINY double qops_element(qops_list list, size_t index) {
   return qops_as_kind(qops_read(list.data, list.type, list.stride, index), list.kind);
 }
 
-/* The place of an index among `count`, or -1. A negative index counts from the end. */
-QOPS_TINY int64_t qops_index(double index, int64_t count) {
-  int64_t place;
-  if (QOPS_SELDOM(!(index >= INT32_MIN && index <= INT32_MAX) || (double)(int32_t)index != index)) return -1;
-  place = (int32_t)index + ((int32_t)index < 0 ? count : 0);
-  return QOPS_SELDOM(place < 0 || place >= count) ? -1 : place;
+/* A number as an index, or one that no list has. */
+QOPS_TINY int64_t qops_index(double x) {
+  return QOPS_SELDOM(!(x >= INT32_MIN && x <= INT32_MAX) || (double)(int32_t)x != x) ? INT64_MAX : (int32_t)x;
 }
 
-QOPS_TINY double qops_at(qops_list list, double index) {
-  const int64_t place = qops_index(index, list.count);
-  return QOPS_SELDOM(place < 0) ? QOPS_UNKNOWN : qops_element(list, (size_t)place);
+/* A negative index counts from the end. */
+QOPS_TINY double qops_at(qops_list list, int64_t index) {
+  if (index < 0) index += list.count;
+  return QOPS_SELDOM(index < 0 || index >= list.count) ? QOPS_UNKNOWN : qops_element(list, (size_t)index);
 }
 
 QOPS_TINY double qops_len(qops_list list) { return QOPS_SELDOM(list.count < 0) ? QOPS_UNKNOWN : (double)list.count; }
@@ -308,14 +306,13 @@ QOPS_TINY qops_place qops_empty_place(const qops_check *c) {
   return place;
 }
 
-QOPS_TINY qops_tensor qops_operand(qops_tensor tensors, uint32_t count, double index) {
-  const int there = index >= 0 && index < count && (double)(uint32_t)index == index;
-  return there && tensors[(uint32_t)index].dtype ? &tensors[(uint32_t)index] : &qops_absent;
+QOPS_TINY qops_tensor qops_operand(qops_tensor tensors, uint32_t count, int64_t index) {
+  return index >= 0 && index < count && tensors[index].dtype ? &tensors[index] : &qops_absent;
 }
-QOPS_TINY qops_tensor qops_in(const qops_check *c, double index) {
+QOPS_TINY qops_tensor qops_in(const qops_check *c, int64_t index) {
   return qops_operand(c->config->inputs, c->inputs, index);
 }
-QOPS_TINY qops_tensor qops_out(const qops_check *c, double index) {
+QOPS_TINY qops_tensor qops_out(const qops_check *c, int64_t index) {
   return qops_operand(c->config->outputs, c->outputs, index);
 }
 
@@ -327,10 +324,10 @@ QOPS_TINY qops_list qops_shape(qops_tensor t) {
   return qops_list_of(t->dims, t->rank, QOPS_DIMENSION, 0);
 }
 /* What qops_at gives of a shape. Most rules ask this, and it compiles to much less. */
-QOPS_TINY double qops_dimension(qops_tensor t, double axis) {
-  const int64_t place = qops_index(axis, t->rank);
-  if (QOPS_SELDOM(place < 0 || !t->dims || t->dims[place] == QNN_OPS_UNKNOWN_DIMENSION)) return QOPS_UNKNOWN;
-  return t->dims[place];
+QOPS_TINY double qops_dimension(qops_tensor t, int64_t axis) {
+  if (axis < 0) axis += t->rank;
+  if (QOPS_SELDOM(axis < 0 || axis >= t->rank || !t->dims)) return QOPS_UNKNOWN;
+  return QOPS_SELDOM(t->dims[axis] == QNN_OPS_UNKNOWN_DIMENSION) ? QOPS_UNKNOWN : t->dims[axis];
 }
 /* What qops_differ gives of two shapes, likewise. */
 QOPS_APART double qops_shapes_differ(qops_tensor a, qops_tensor b) {
