@@ -81,7 +81,7 @@ def regen(scratch, *arguments):
 def regen_rows(scratch):
     pages = known_pages(DOCS)
     peer, scraping, whole = best(
-        3,
+        5,
         lambda: reported(sys.executable, "-c", PARSE, *pages),
         lambda: reported(sys.executable, "-c", SCRAPE, DOCS, "2.35.0"),
         lambda: regen(scratch, DOCS),
