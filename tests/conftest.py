@@ -23,12 +23,6 @@ ROOT = Path(__file__).parent.parent
 RELEASE = "2.39.0"  # a fixed one, so that storing a new release changes no test
 WHEELS = {"2.47.0": "2.3.0", "2.51.0": "2.7.0"}  # of onnxruntime-qnn, by SDK release
 
-# Of the checks for undefined behaviour, those on each pointer would double the time to compile.
-SANITIZERS = [
-    "-fsanitize=address,bounds,shift,signed-integer-overflow,float-cast-overflow",
-    "-fno-sanitize-recover=all",
-]
-
 
 def pytest_sessionfinish():
     gc.freeze()  # or pytest searches every release's model for garbage, five times over

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 import qnn_ops
-from conftest import ROOT, SANITIZERS
+from conftest import ROOT
 from qnnspec.model.config import Config, TensorConfig
 from qnnspec.model.datatypes import DATATYPES
 from qnnspec.model.names import BACKENDS
@@ -21,6 +21,7 @@ from random_configs import random_config
 from recorded import SETS, recorded
 
 SOURCE = ROOT / "tests/c/differential.c"
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 # What a user's corrections may hold, and no page does.
 ODD_RULES = [
