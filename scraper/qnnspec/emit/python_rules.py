@@ -147,13 +147,15 @@ def _body(needs: Needs, op: OpSpec, rules: list[Rule], optional: Set[Rule]) -> l
     lines = []
     for rule in rules:
         for method, test in _tests(tidied(violation(rule.expr, op.definition))):
-            record = f'c.{method}("{rule_key(rule)}")'
-            text = printer.text(test)
-            if rule in optional:
-                text = (
-                    f'"{rule_key(rule)}" not in c.without and {bracketed(printer.print(test), AND)}'
-                )
-            lines += [record] if test == TRUE else [f"if {text}:", f"    {record}"]
+            key = f'"{rule_key(rule)}"'
+            record = f"c.{method}({key})"
+            if test == TRUE:
+                lines.append(record)
+            elif rule in optional:
+                text = bracketed(printer.print(test), AND)
+                lines += [f"if {key} not in c.without and {text}:", f"    {record}"]
+            else:
+                lines += [f"if {printer.text(test)}:", f"    {record}"]
     return printer.statements() + lines
 
 
