@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from qnnspec.check.comparison import by_chip, labels
-from qnnspec.check.numbers import shown
 from qnnspec.check.report import Quotes, Report
 from qnnspec.check.wording import (
     changes,
@@ -42,6 +41,8 @@ def report_lines(
     for problem in first:
         yield from _problem_lines(problem, named)
     if report.numbers:
+        from qnnspec.check.numbers import shown
+
         numbers = shown(report.numbers)
         yield ""
         yield numbers.title
@@ -100,6 +101,8 @@ def comparison_lines(reports: Sequence[Report], heading: str) -> Iterator[str]:
         yield from (f"{label}: not checked: {what}" for what in report.unchecked)
         yield from (f"{label}: {problem_title(p)}: {p.message}" for p in report.problems)
         if report.numbers:
+            from qnnspec.check.numbers import shown
+
             numbers = shown(report.numbers)
             yield f"{label}: {numbers.title}: {'; '.join(numbers.lines[:-2])}"
     if reports[0].nodes:

@@ -12,7 +12,7 @@ from qnnspec.inputs.files import Source
 from qnnspec.inputs.readers import GRAPH, Reader
 from qnnspec.inputs.reading import Reading, Request
 from qnnspec.model.errors import InputError
-from qnnspec.model.locations import releases_around, stored_files
+from qnnspec.model.locations import releases_around, stored_releases
 from qnnspec.model.names import BACKENDS, backend_named
 from qnnspec.model.versions import version_key
 from qnnspec.runtime._chips import Chips
@@ -97,7 +97,7 @@ def check_source(source: Source, reader: Reader, request: Request) -> list[Repor
         reading = reading._replace(notices=(*reading.notices, notice))
     validators = open_validators(request.directory, request.release, backends, ops)
     chips = known_chips(request.directory) if reading.soc else validators.chips
-    if (chip := chips.find(reading.soc)) and chip.number != request.soc:
+    if reading.soc and (chip := chips.find(reading.soc)) and chip.number != request.soc:
         name = chips.target(None, reading.soc).name
         request = request._replace(arch=chip.arch, soc=chip.number, chip=name)
     request = request._replace(arch=request.arch or reading.arch)
@@ -115,7 +115,7 @@ def check_source(source: Source, reader: Reader, request: Request) -> list[Repor
 
 def _own_release(sdk: str, directory: Path) -> tuple[str, str]:
     """The release for the SDK that a file shows, and the words that say so."""
-    oldest = next(iter(stored_files(directory)))
+    oldest = stored_releases(directory)[0]
     if version_key(sdk)[:2] < version_key(oldest)[:2]:
         return oldest, f"No release so old is stored, so the rules are those of {oldest}."
     release = max(sdk, oldest, key=version_key)
@@ -126,7 +126,7 @@ def _next_release(request: Request) -> str | None:
     """The stored one after the user's SDK, where that is not stored itself."""
     if not request.release:
         return None
-    return releases_around(request.release, list(stored_files(request.directory)))[1]
+    return releases_around(request.release, stored_releases(request.directory))[1]
 
 
 def _report(reconciler: Reconciler, reading: Reading, file: str, reader: Reader) -> Report:

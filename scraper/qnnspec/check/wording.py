@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from qnnspec.check import between
 from qnnspec.check.causes import Cause, causes, link_of
-from qnnspec.check.curable import curable, offer
 from qnnspec.check.report import Report
 from qnnspec.inputs.reading import Problem, wants_float
 from qnnspec.model.names import counted
@@ -88,6 +87,8 @@ def remarks(report: Report) -> Iterator[str]:
             parts.append(f"{places['edge']:,} kept on the CPU at the model's edge, by design")
         if parts:
             yield f"Not counted: {'; '.join(parts)}."
+        from qnnspec.check.curable import offer
+
         if text := offer(report):
             yield text
     yield from report.notices
@@ -146,6 +147,10 @@ class Explained(NamedTuple):
 
 def explained(report: Report, directory: Path) -> list[Explained]:
     found = causes(report.nodes)
+    if not found:
+        return []
+    from qnnspec.check.curable import curable
+
     adviser = None
     if any(cause.verdict == "unsupported" for cause in found):
         from qnnspec.check.advice import Adviser, advisable

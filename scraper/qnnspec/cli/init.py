@@ -7,7 +7,7 @@ from pathlib import Path
 from qnnspec.cli.arguments import WRITTEN_DIRECTORY, argument
 from qnnspec.cli.common import notice, say, sdk_version
 from qnnspec.model.errors import InputError
-from qnnspec.model.locations import SETTINGS, stored_files
+from qnnspec.model.locations import SETTINGS, stored_releases
 from qnnspec.model.versions import release_number
 
 ARGUMENTS = (
@@ -26,7 +26,7 @@ def init(release: str | None, directory: Path) -> None:
     """
     from qnnspec.regen.starter import set_up
 
-    settings, newest = directory / SETTINGS, list(stored_files(directory))[-1]
+    settings, newest = directory / SETTINGS, stored_releases(directory)[-1]
     had_settings = settings.exists()
     if release:
         release = _checked(directory, release)

@@ -108,7 +108,7 @@ class GraphFile(Struct):
 _FILE = msgspec.json.Decoder(GraphFile, dec_hook=lambda _, text: Name(text))
 
 # Strings are passed over whole, since a name may hold these words.
-_STRING_OR_NON_FINITE = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|Infinity', re.DOTALL)
+_STRING_OR_NON_FINITE = rb'(?s)"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|Infinity'
 _FINITE = {b"NaN": b"null", b"Infinity": repr(INFINITY).encode().ljust(len("Infinity"))}
 
 
@@ -118,7 +118,7 @@ def decode_file(source: Source) -> GraphFile:
         with suppress(msgspec.DecodeError):
             return _FILE.decode(data)
         if b"NaN" in data or b"Infinity" in data:
-            data = _STRING_OR_NON_FINITE.sub(lambda m: _FINITE.get(m[0], m[0]), data)
+            data = re.sub(_STRING_OR_NON_FINITE, lambda m: _FINITE.get(m[0], m[0]), data)
         return _FILE.decode(data)
     except msgspec.ValidationError as error:
         cause = f"this is not a QNN graph, with `graph.tensors` and `graph.nodes`: {error}"

@@ -1,12 +1,10 @@
 """Reads the graph JSON of the converters, ONNX Runtime and LiteRT."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import tomli
 
 from qnnspec.inputs import layout
 from qnnspec.inputs.files import Source
@@ -29,17 +27,25 @@ _MAY_LACK_NODES = (
 )
 
 
-class _Family(msgspec.Struct, forbid_unknown_fields=True):
-    named_by: str
+class _Family(msgspec.Struct):
+    """A converter's name for several ops."""
+
+    named_by: str  # the converter-only parameter that has the real op
+    op: str | None = None  # where it has none, or the node has the parameter `selector`
     selector: str | None = None
-    op: str | None = None
-    drops: tuple[str, ...] = ()
+    drops: tuple[str, ...] = ()  # parameters that the real op does not have
 
 
-@cache
-def _families() -> dict[str, _Family]:
-    text = (Path(__file__).parent.parent / "data/families.toml").read_text("utf-8")
-    return msgspec.convert(tomli.loads(text), dict[str, _Family])
+_FAMILIES = {
+    "Pool": _Family("pool_type"),
+    "Pool3d": _Family("pool_type"),
+    "Arg": _Family("arg_type"),
+    "Reduce": _Family("reduce_type"),
+    "Neuron": _Family("neuron_type", "ElementWiseNeuron", "operation"),
+    "Eltwise_Binary": _Family("eltwise_type", "ElementWiseBinary", "operation"),
+    "Eltwise_Unary": _Family("eltwise_type", "ElementWiseUnary", "operation"),
+    "Eltwise_Ternary": _Family("eltwise_type", "ElementWiseSelect", drops=("operation",)),
+}
 
 
 def read_graph(path: Path) -> list[Node]:
@@ -119,7 +125,7 @@ def _node(
 
 def _real_op(written: str, params: dict[str, ParamConfig]) -> str:
     """The op behind a family's name. The parameters that only served to name it are taken out."""
-    family = _families().get(written)
+    family = _FAMILIES.get(written)
     if not family:
         return written
     named = params.pop(family.named_by, _ABSENT).value

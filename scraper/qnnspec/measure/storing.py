@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qnnspec.measure.run import Measurement
-from qnnspec.model.locations import PACKAGE, stored_files
+from qnnspec.model.locations import PACKAGE, stored_releases
 from qnnspec.model.measured import MeasuredPage
 from qnnspec.model.names import name_key
 from qnnspec.model.versions import version_key
@@ -25,7 +25,7 @@ def file_of(release: str, page_id: str) -> str:
 def files_of(measured: Measurement, directory: Path) -> dict[str, str]:
     """Its page as what differs from the tree's page before it. The next one stays what it was."""
     release, page = measured.release, measured.page
-    ours = [v for v in stored_files(directory) if (directory / file_of(v, page.id)).is_file()]
+    ours = [v for v in stored_releases(directory) if (directory / file_of(v, page.id)).is_file()]
     older = [each for each in ours if version_key(each) < version_key(release)]
     newer = [each for each in ours if version_key(each) > version_key(release)]
 

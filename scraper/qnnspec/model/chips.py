@@ -1,7 +1,6 @@
 """Snapdragon chips."""
 
-from qnnspec.model.names import Identifier
-from qnnspec.model.page import Fact, Page
+from qnnspec.model.page import Fact, Identifier, Page
 
 FIRST_HTP = 68  # older Hexagons have the DSP backend in its place
 

@@ -5,9 +5,8 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from qnnspec.model.names import Identifier, Version
 from qnnspec.model.ops import Datatype, OpDefinition, Operand
-from qnnspec.model.page import Fact, Page
+from qnnspec.model.page import Fact, Identifier, Page, Version
 
 Code = Annotated[int, Meta(ge=0, lt=2**31)]
 

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from qnnspec.model.names import Identifier, Version
-from qnnspec.model.page import Fact, Page
+from qnnspec.model.page import Fact, Identifier, Page, Version
 
 # A C name, or the name of a header.
 Symbol = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]{0,99}(\.h)?\Z")]

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from qnnspec.model.names import Identifier
-from qnnspec.model.page import Fact, Page
+from qnnspec.model.page import Fact, Identifier, Page
 
 FRAMEWORKS = ("ONNX", "TENSORFLOW", "TENSORFLOW_LITE", "PYTORCH")
 RUNTIMES = ("CPU", "GPU", "AIP", "HTP", "DSP")

@@ -1,6 +1,8 @@
 """Where generated trees are, and which release each holds."""
 
 import json
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from qnnspec.model.errors import InputError
@@ -27,23 +29,32 @@ def read_manifest(directory: Path) -> tuple[str | None, list[str]]:
         return None, []  # `regen` writes a damaged manifest anew, like any generated file
 
 
-def stored_files(directory: Path) -> dict[str, dict[str, Path]]:
-    """Each stored page's file, by release and page id. A tree's lie over the shipped ones."""
-    found: dict[str, dict[str, Path]] = {}
+def _stored(directory: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each release's folder, with its pages' files. A tree's come after the shipped ones."""
     for root in dict.fromkeys((shipped(), directory)):
-        for folder in sorted((root / PACKAGE / "releases").glob("*")):
-            paths = (
-                sorted((path.name, path) for path in folder.iterdir()) if folder.is_dir() else ()
-            )
-            files = {n[:-5]: path for n, path in paths if n.endswith(".json") and n[0] != "."}
-            if not files:
+        releases = root / PACKAGE / "releases"
+        for folder in releases.iterdir() if releases.is_dir() else ():
+            names = os.listdir(folder) if folder.is_dir() else ()
+            if not (files := sorted(n for n in names if n.endswith(".json") and n[0] != ".")):
                 continue
             try:
                 if release_number(folder.name) != folder.name:
                     raise InputError("a release's folder has three numbers, such as 2.39.0")
             except InputError as error:
                 raise InputError(f"{folder}: {error}") from None
-            found.setdefault(folder.name, {}).update(files)
+            yield folder, files
+
+
+def stored_releases(directory: Path) -> list[str]:
+    """Oldest first."""
+    return sorted({folder.name for folder, _ in _stored(directory)}, key=version_key)
+
+
+def stored_files(directory: Path) -> dict[str, dict[str, Path]]:
+    """Each stored page's file, by release and page id. A tree's lie over the shipped ones."""
+    found: dict[str, dict[str, Path]] = {}
+    for folder, files in _stored(directory):
+        found.setdefault(folder.name, {}).update({name[:-5]: folder / name for name in files})
     return {version: found[version] for version in sorted(found, key=version_key)}
 
 

@@ -5,9 +5,9 @@ from typing import ClassVar, Literal
 from msgspec.structs import replace
 
 from qnnspec.model.evidence import RefusedAt
-from qnnspec.model.names import Identifier, name_key
+from qnnspec.model.names import name_key
 from qnnspec.model.ops import DatatypeRow
-from qnnspec.model.page import Fact, Page
+from qnnspec.model.page import Fact, Identifier, Page
 
 # A wider table of datatypes takes what single changes allow as independent.
 EXACT_COLUMNS = 6

@@ -4,18 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Annotated, Any
-
-from msgspec import Meta
+from typing import Any
 
 from qnnspec.model.errors import InputError, did_you_mean
 
 BACKENDS = ("cpu", "gpu", "htp", "dsp", "hta", "lpai")
 
-# Stored names reach generated code, so their form is checked when a page is opened too.
 IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]{0,99}"
-Identifier = Annotated[str, Meta(pattern=rf"\A{IDENTIFIER}\Z")]
-Version = Annotated[str, Meta(pattern=r"\A[0-9]{1,4}(\.[0-9]{1,4}){0,2}\Z")]
 
 
 @cache

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from qnnspec.model.datatypes import USUAL, Vocabulary
 from qnnspec.model.evidence import Evidence
-from qnnspec.model.names import IDENTIFIER, Identifier
-from qnnspec.model.page import Fact, Page
+from qnnspec.model.names import IDENTIFIER
+from qnnspec.model.page import Fact, Identifier, Page
 
 ALL = "All"
 

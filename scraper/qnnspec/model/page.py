@@ -1,10 +1,16 @@
 """What every stored page has."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+
+from qnnspec.model.names import IDENTIFIER
 
 FORMAT = 3  # the newest that any kind of page has
+
+# Stored names reach generated code, so their form is checked when a page is opened too.
+Identifier = Annotated[str, Meta(pattern=rf"\A{IDENTIFIER}\Z")]
+Version = Annotated[str, Meta(pattern=r"\A[0-9]{1,4}(\.[0-9]{1,4}){0,2}\Z")]
 
 
 class Fact(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qnnspec.model.locations import SETTINGS, read_manifest, releases_around, stored_files
+from qnnspec.model.locations import SETTINGS, read_manifest, releases_around, stored_releases
 from qnnspec.model.versions import release_number
 
 
@@ -15,13 +15,13 @@ def version_in_use(directory: Path, asked: str | None) -> str | None:
     if (version := read_settings(directory).release) is None:
         return None
     held = read_manifest(directory)[0]
-    unmoved = held is None or held == releases_around(version, list(stored_files(directory)))[0]
+    unmoved = held is None or held == releases_around(version, stored_releases(directory))[0]
     return version if unmoved else None
 
 
 def stand_in_notice(directory: Path, version: str) -> str | None:
     """What to tell a user whose version is not stored."""
-    used, _ = releases_around(version, list(stored_files(directory)))
+    used, _ = releases_around(version, stored_releases(directory))
     if used == release_number(version):
         return None
     if used.startswith(f"{version.strip().lstrip('vV')}."):

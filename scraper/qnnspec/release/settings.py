@@ -9,8 +9,9 @@ from msgspec import Meta, Struct
 
 from qnnspec.model.errors import InputError
 from qnnspec.model.locations import SETTINGS
-from qnnspec.model.names import BACKENDS, Identifier, Version, backend_named, listing
+from qnnspec.model.names import BACKENDS, backend_named, listing
 from qnnspec.model.ops import ALL, Label, OperandName
+from qnnspec.model.page import Identifier, Version
 from qnnspec.model.versions import version_key
 
 CORRECTIONS_FORMAT = 2

@@ -9,7 +9,7 @@ from qnnspec.model.locations import (
     STAGING,
     choose_release,
     shipped,
-    stored_files,
+    stored_releases,
 )
 from qnnspec.model.names import BACKENDS
 from qnnspec.runtime._chips import Chips
@@ -26,7 +26,7 @@ def open_validators(
 ) -> Validators:
     """Rendering is slow the first time, so a caller names the backends and ops that it needs, and
     says if it reads verdicts alone."""
-    release = choose_release(directory, release, list(stored_files(directory)))
+    release = choose_release(directory, release, stored_releases(directory))
     tree = directory if (directory / PACKAGE).is_dir() else shipped()
     # A user's corrections may have changed since the tree was generated.
     current = not (directory / SETTINGS).exists() and not (tree / STAGING).exists()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 from qnnspec.model.locations import MANIFEST, PACKAGE, read_manifest
@@ -58,4 +59,6 @@ def _check_whole(path: Path, code: bytes) -> None:
 @lru_cache
 def _imported(package: Path, _stamps: tuple[tuple[int, int], ...]) -> Validators:
     path = package / "__init__.py"
-    return imported({path.name: compile(path.read_bytes(), path, "exec")}, package)
+    code = SourceFileLoader(PACKAGE, str(path)).get_code(PACKAGE)
+    assert code
+    return imported({path.name: code}, package)

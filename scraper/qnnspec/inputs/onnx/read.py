@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from qnnspec.inputs.files import Source
 from qnnspec.inputs.reading import Reading, Request
 from qnnspec.model.errors import InputError, NotLoaded
-from qnnspec.model.locations import choose_release, read_manifest, shipped, stored_files
+from qnnspec.model.locations import choose_release, read_manifest, shipped, stored_releases
 from qnnspec.model.versions import version_key
 from qnnspec.provider.model_file import INSTALL_ORT
 from qnnspec.provider.session import installed_wheel
@@ -18,8 +18,8 @@ def read_model(source: Source, request: Request) -> Reading:
     from qnnspec.inputs.onnx.by_rules import read_by_rules
 
     wheel, directory = installed_wheel(), request.directory
-    release = choose_release(directory, request.release, list(stored_files(directory)))
-    usual = read_manifest(shipped())[0], list(stored_files(shipped()))[-1]
+    release = choose_release(directory, request.release, stored_releases(directory))
+    usual = read_manifest(shipped())[0], stored_releases(shipped())[-1]
     ours, theirs = version_key(release)[:2], version_key(wheel.release)[:2]
     # Only a release that the user chose, by --release or by a tree of their own, is an older one.
     older = ours < theirs and (request.release or release not in usual)
