@@ -239,8 +239,13 @@ def test_a_graph_that_passes_loads_nothing_heavy(tmp_path):
     script += "from qnnspec.cli.main import main; main()"
     command = [sys.executable, "-c", script, "check", write(tmp_path, {"n": softmax(2)})]
     done = subprocess.run([*command, "--backend=htp"], capture_output=True, text=True, check=True)
-    heavy = {"bs4", "jinja2", "lark", "rich", "onnx", "qnnspec.release.store"}
+    heavy = {"bs4", "jinja2", "lark", "rich", "onnx", "inspect", "tomli", "qnnspec.release.store"}
     assert not heavy & set(done.stdout.split())
+
+
+def test_a_chip_whose_number_reads_as_an_architecture_is_named(capsys):
+    assert "SM8750, by its number. It is not Hexagon v69" in check(capsys, EXAMPLE, "--soc=69").err
+    assert not check(capsys, EXAMPLE, "--soc=SM8750").err + check(capsys, EXAMPLE, "--soc=57").err
 
 
 @pytest.mark.parametrize("chip", ["SM8650", "8 Gen 3", "57"])

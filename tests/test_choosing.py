@@ -98,6 +98,7 @@ def test_each_command_has_help(qnnspec, command):
     status, out, _ = qnnspec(command, "--help")
     assert status == 0 and f"\n  qnnspec {command} " in out and "--dir DIR" in out
     assert f"\n  {command} " in qnnspec("--help")[1]
+    assert qnnspec("help", command)[1] == out
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,11 @@ def on_chip(request: Request, arch: int | str | None, soc: int | str | None) -> 
     request = request._replace(arch=arch_number, soc=soc_number)
     if soc is None:
         return request
-    return request._replace(chip=known_chips(request.directory).target(arch, soc).name)
+    chips = known_chips(request.directory)
+    name = chips.target(arch, soc).name
+    if str(soc).strip().isdigit() and soc_number in chips.archs and soc_number != arch_number:
+        request.progress(f"--soc {soc} is {name}, by its number. It is not Hexagon v{soc_number}.")
+    return request._replace(chip=name)
 
 
 def check_source(source: Source, reader: Reader, request: Request) -> list[Report]:

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
-from inspect import getdoc
+from textwrap import dedent
 from typing import NoReturn
 
 from qnnspec import __version__
@@ -29,8 +29,13 @@ def _command(name: str) -> tuple[Callable[..., None], Sequence[Argument]]:
     return getattr(module, name), module.ARGUMENTS
 
 
+def _purpose(command: Callable[..., None]) -> str:
+    first, _, rest = (command.__doc__ or "").partition("\n")
+    return f"{first}\n{dedent(rest)}"
+
+
 def _without_command(words: list[str]) -> NoReturn:
-    lines = (f"  {name:<9}{(getdoc(_command(name)[0]) or '').splitlines()[0]}" for name in COMMANDS)
+    lines = (f"  {name:<9}{_purpose(_command(name)[0]).splitlines()[0]}" for name in COMMANDS)
     parser = ArgumentParser(
         "qnnspec",
         "%(prog)s COMMAND [OPTIONS]",
@@ -56,7 +61,7 @@ def _run(name: str, words: list[str]) -> None:
     parser = ArgumentParser(
         f"qnnspec {name}",
         " ".join(["%(prog)s", *needed, "[OPTIONS]"]),
-        getdoc(command),
+        _purpose(command),
         formatter_class=_HELP,
         allow_abbrev=False,
     )
@@ -91,6 +96,8 @@ def main() -> NoReturn:
         if signal.getsignal(stop) is signal.SIG_DFL:
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
     words = _expanded(sys.argv[1:]) if sys.platform == "win32" else sys.argv[1:]
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
     try:
         if not words or words[0] not in COMMANDS:
             _without_command(words)
