@@ -252,6 +252,23 @@ def test_rows_that_see_another_row_are_not_widened(capsys, tmp_path, other, samp
     assert (report["status"], report["names"]) == (1, [])
 
 
+@pytest.mark.parametrize(("axis", "names"), [(1, ["masked-indexing"]), (0, [])])
+def test_rows_are_widened_though_their_elements_are_written_back(capsys, tmp_path, axis, names):
+    """As PyTorch exports `y[k] = x[k].softmax(axis)`. The sample selects every row."""
+    text = """rows (float[6,8] x, bool[6] k) => (float[6,8] y)
+        <int64[1] one = {1}, int64[1] flat = {-1}, int64[2] size = {6,8}> {
+        n = NonZero(k) i = Transpose(n) g = GatherND(x, i) s = Softmax<axis=AXIS>(g)
+        u = Unsqueeze(k, one) e = Expand(u, size) m = NonZero(e) j = Transpose(m)
+        f = Reshape(s, flat) y = ScatterND(x, j, f)
+    }""".replace("AXIS", str(axis))
+    x = numpy.random.default_rng(0).normal(size=(6, 8)).astype("f")
+    numpy.savez(tmp_path / "x.npz", x=x, k=numpy.ones(6, bool))
+    options = "--inputs", tmp_path / "x.npz"
+    report = fixed(capsys, save(tmp_path, text), tmp_path / "fixed.onnx", *options)
+    assert report["status"] == (0 if names else 1)
+    assert [each for each in report["names"] if each != "fold-constants"] == names
+
+
 def test_what_cannot_be_cured_is_left_with_its_reason_and_the_rest_is_written(capsys, tmp_path):
     text = """partly (float[2,3,3] x) => (float[2] y) { [sinh] a = Sinh(x) [det] y = Det(a) }"""
     report = fixed(capsys, save(tmp_path, text), tmp_path / "fixed.onnx")

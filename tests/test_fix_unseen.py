@@ -10,7 +10,7 @@ import pytest
 from onnx_files import model, save
 from qnnspec.fix import fix_model
 from qnnspec.fix.drafts import Drafts, draft_file
-from qnnspec.fix.hiding import padded_sample
+from qnnspec.fix.hiding import padded_samples
 from qnnspec.fix.proof import Prover
 from qnnspec.fix.rewrites import rewrite
 from qnnspec.fix.rewrites.groundwork import settle
@@ -76,6 +76,32 @@ def test_masks_work_though_no_sample_that_calibrated_them_is_padded(tmp_path):
     assert [name for name in right if not is_near(seen[name], right[name], 0.03)] == []
 
 
+POOLED = """
+pooled (float[4,8] x, int64[1,8] tokens, int64[1] length, bool[1,8] kept)
+    => (float[4,1] a, float[4,1] b, float[4,8] c)
+    <float lowest = {-3.4e38}, int64 pad = {1}, int64[8] places = {0,1,2,3,4,5,6,7}, int64[1] last = {-1}> {
+    a1 = Greater(tokens, pad) a2 = Cast<to=1>(a1) a3 = Mul(x, a2) a4 = ReduceSum(a3, last)
+    a5 = ReduceSum(a2, last) a = Div(a4, a5)
+    b1 = Less(places, length) b2 = Cast<to=1>(b1) b3 = Mul(x, b2) b4 = ReduceSum(b3, last)
+    b5 = ReduceSum(b2, last) b = Div(b4, b5)
+    c1 = Where(kept, x, lowest) c2 = LogSoftmax(c1) c = Exp(c2)
+}"""
+
+
+def test_a_mean_over_one_place_is_not_clipped_to_that_of_a_full_sample(tmp_path):
+    x = numpy.outer([2, -2, 1, -1], [1, -0.5, 0.5, 0, -1, 0.5, 0, 0.25]).astype("f")
+    full, short = (
+        {"x": x, "tokens": numpy.where(kept, 5, 1), "length": kept.sum(1), "kept": kept}
+        for kept in (numpy.arange(8)[None] < count for count in (8, 1))
+    )
+    numpy.savez(tmp_path / "full.npz", **full)
+    source, output = save(tmp_path, POOLED), tmp_path / "fixed.onnx"
+    options = {"soc": "QCS6490", "quantize": "a16w8", "directory": GENERATED}
+    assert fix_model(source, output, inputs=tmp_path / "full.npz", **options).fixed
+    seen, right = on_htp_and_cpu(output, source, short, "QCS6490")
+    assert [name for name in right if not is_near(seen[name], right[name], 0.03)] == []
+
+
 @pytest.mark.parametrize(
     ("hidden", "mask"),
     [("Where(k, x, low)", [True] * 5 + [False] * 3), ("Where(k, x, nan)", [True] * 8)],
@@ -86,7 +112,7 @@ def test_no_sample_is_added_without_need_or_use(tmp_path, hidden, mask):
         a = {hidden} y = Softmax(a) }}"""
     path, sample = save(tmp_path, text), {"x": numpy.arange(8, dtype="f"), "k": numpy.array(mask)}
     prover = Prover(Drafts(tmp_path), [sample], CPU, 60)
-    assert padded_sample(path, [sample], prover)[1] == []
+    assert padded_samples(path, [sample], prover)[1] == []
 
 
 @pytest.mark.parametrize(
@@ -105,7 +131,7 @@ def test_what_asks_for_padding_goes_by_its_use(tmp_path, body, changed):
         float zero = {{0}}, float small = {{1e-5}}, int64[1] last = {{-1}}> {{ {body} }}"""
     sample = {"x": numpy.linspace(1, 2, 16, dtype="f").reshape(8, 2), "k": numpy.ones((8, 2), "f")}
     prover = Prover(Drafts(tmp_path), [sample], CPU, 60)
-    assert padded_sample(save(tmp_path, text), [sample], prover)[1] == changed
+    assert padded_samples(save(tmp_path, text), [sample], prover)[1] == changed
 
 
 PEAKS = numpy.array([0, 1e-4, 1e-2, 1, 16_000, 16_500, 30_000, 60_000])

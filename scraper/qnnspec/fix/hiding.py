@@ -1,4 +1,4 @@
-"""A sample with padding, for a model whose own samples have none.
+"""Samples with padding, for a model whose own samples have none.
 
 A tensor's range comes from the samples. Where no mask hides anything, the term that would hide a
 score gets the range of zero alone, and the quantized model ignores its mask.
@@ -29,13 +29,13 @@ _HIDDEN = 1e-9  # a Softmax gives less for a score that is hidden
 _MOST_GROWTH = 4  # of an output's peak
 
 
-def padded_sample(
+def padded_samples(
     path: Path, samples: Sequence[Sample], prover: Prover
-) -> tuple[Sample, list[str]]:
-    """The first sample, with a tail hidden by each input that could hide one and never does.
-    With the names of those inputs."""
+) -> tuple[list[Sample], list[str]]:
+    """The first sample, with half hidden by each input that could hide some and never does. Then
+    with all but one place hidden, where a mean is largest. With the names of those inputs."""
     graph = ir.load(path).graph
-    sample, changed = samples[0], list[str]()
+    sample, shortest, changed = samples[0], dict(samples[0]), list[str]()
     for value in graph.inputs:
         name = str(value.name)
         if name not in sample or sample[name].dtype.kind not in "biuf" or not sample[name].size:
@@ -44,17 +44,24 @@ def padded_sample(
         reached = list(downstream([value], _PASSED))
         softmaxes = [str(each.outputs[0].name) for each in reached if each.op_type == "Softmax"]
         plain = _is_plain_mask(sample[name], seen)
-        if not (plain or softmaxes):
+        compared = any(each.op_type in COMPARISONS for each in reached)
+        if not (plain or softmaxes or (compared and sample[name].dtype.kind in "iu")):
             continue
         watched = [] if plain else softmaxes[:1]
-        for array in _edits(sample[name], seen, reached):
+        for array, least in _edits(sample[name], seen, reached):
             edited = {**sample, name: array}
             with suppress(Failed):  # the model takes no such input
                 old, new = prover.inner(path, watched, [sample, edited])
                 if _hides(old, new, watched) and (softmaxes or not _swells(old, new)):
-                    sample, changed = edited, [*changed, name]
+                    sample, changed, shortest[name] = edited, [*changed, name], least
                     break
-    return sample, changed
+    if not changed:
+        return [], []
+    with suppress(Failed):
+        old, new = prover.inner(path, [], [sample, shortest])
+        if _hides(old, new, []):
+            return [sample, shortest], changed
+    return [sample], changed
 
 
 def _is_plain_mask(array: Array, seen: Array) -> bool:
@@ -64,8 +71,9 @@ def _is_plain_mask(array: Array, seen: Array) -> bool:
     return seen.tolist() == [1] and array.ndim > 1
 
 
-def _edits(array: Array, seen: Array, reached: Sequence[ir.Node]) -> Iterator[Array]:
-    """Each way in which such an input may ask for padding. `seen` are its values in all samples."""
+def _edits(array: Array, seen: Array, reached: Sequence[ir.Node]) -> Iterator[tuple[Array, Array]]:
+    """Each way in which such an input may hide half, and all but one place. `seen` are its values
+    in all samples."""
     values: list[float] = []
     if seen.tolist() in ([0], [1]):
         values.append(1 - int(seen[0]))
@@ -73,7 +81,7 @@ def _edits(array: Array, seen: Array, reached: Sequence[ir.Node]) -> Iterator[Ar
             values.append(_ADDED)
     elif array.dtype.kind in "iu":
         if len(seen) == 1:  # a length
-            yield numpy.asarray(array - array // 2)
+            yield numpy.asarray(array - array // 2), numpy.ones_like(array)
         tokens = dict.fromkeys((*_compared(reached), 0))  # one of them may stand for padding
         limits = numpy.iinfo(array.dtype)
         values += (v for v in tokens if v not in seen and limits.min <= v <= limits.max)
@@ -82,9 +90,10 @@ def _edits(array: Array, seen: Array, reached: Sequence[ir.Node]) -> Iterator[Ar
         values, axes = [0], axes[:-1]  # features, of which a row of zeros is padding
     if axes:
         for value in values:
-            edited = array.copy()
-            edited.swapaxes(0, axes[-1])[(array.shape[axes[-1]] + 1) // 2 :] = value
-            yield edited
+            half, least = array.copy(), array.copy()
+            half.swapaxes(0, axes[-1])[(array.shape[axes[-1]] + 1) // 2 :] = value
+            least.swapaxes(0, axes[-1])[1:] = value
+            yield half, least
 
 
 def _compared(nodes: Sequence[ir.Node]) -> Iterator[float]:

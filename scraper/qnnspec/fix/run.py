@@ -12,7 +12,7 @@ from qnnspec.check.run import on_chip
 from qnnspec.fix.applying import Draft, Rewriter
 from qnnspec.fix.assumptions import parse_assumptions
 from qnnspec.fix.drafts import Drafts, draft_file, opened
-from qnnspec.fix.hiding import padded_sample
+from qnnspec.fix.hiding import padded_samples
 from qnnspec.fix.original import Original, read_original
 from qnnspec.fix.output import refuse_destination, write_model
 from qnnspec.fix.proof import Prover
@@ -107,10 +107,10 @@ def _search(
     prover = Prover(drafts, samples, target, request.timeout)
     request.progress("Running the model on the CPU")
     if scheme:
-        padded, masks = padded_sample(original.path, samples, prover)
-        if masks:
-            samples = [*samples, padded]
-            prover.add_padded(padded, masks)
+        padded, masks = padded_samples(original.path, samples, prover)
+        if padded:
+            samples = [*samples, *padded]
+            prover.add_padded(padded[0], masks)
     try:
         prover.right = prover.on_cpu(_reference(original, drafts))
     except Failed as error:

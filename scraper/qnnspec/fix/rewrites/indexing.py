@@ -4,6 +4,7 @@ That holds where f treats each selected row by itself. A reduction over the rows
 `thin_masks` lets the proof find what else mixes them.
 """
 
+from collections.abc import Container
 from contextlib import suppress
 from functools import partial
 from math import prod
@@ -13,6 +14,7 @@ import onnx_ir as ir
 
 from qnnspec.fix.rewrites.building import Builder, feed, replace
 from qnnspec.fix.rewrites.matching import (
+    RESHAPES,
     Unfit,
     attribute,
     axes_of,
@@ -25,6 +27,8 @@ from qnnspec.fix.rewrites.matching import (
     need,
     operand,
 )
+
+_COPIES = frozenset(("Expand", "Identity"))
 
 
 def whole_tensors(model: ir.Model, quantizing: bool) -> int:
@@ -44,7 +48,7 @@ def thin_masks(model: ir.Model, third: int) -> None:
     for first, *others in _selections(model.graph).values():
         feed(first, 0, partial(_thinned, third=third))
         for each in others:
-            each.replace_input_with(0, first.inputs[0])
+            feed(each, 0, partial(_in_place_of, mask=operand(first, 0)))
     model.graph.sort()
 
 
@@ -55,25 +59,46 @@ def _thinned(op: Builder, mask: ir.Value, third: int) -> ir.Value:
     return op.Or(thin, op.And(op.Less(count, 2), kept))
 
 
+def _in_place_of(op: Builder, old: ir.Value, mask: ir.Value) -> ir.Value:
+    return op.Expand(_lined_up(op, mask, old), dims(old))
+
+
+def _lined_up(op: Builder, mask: ir.Value, data: ir.Value) -> ir.Value:
+    """With the leading axes of the data."""
+    return op.reshape(mask, dims(mask) + [1] * (len(dims(data)) - len(dims(mask))))
+
+
 def _selections(graph: ir.Graph) -> dict[ir.Value, list[ir.Node]]:
+    """By mask. PyTorch reads rows with a mask, and writes their elements with a broadcast of it."""
     found: dict[ir.Value, list[ir.Node]] = {}
     for node in graph:
         if node.op_type == "NonZero" and is_fixed(mask := operand(node, 0)) and dims(mask):
-            source = before(mask, frozenset(("Expand", "Identity")))
+            source = before(mask, _COPIES)
             same = is_fixed(source) and dims(source) == dims(mask)
             found.setdefault(source if same else mask, []).append(node)
+    for mask in list(found):
+        if rows := next((each for each in found if _is_spread(mask, each)), None):
+            found[rows] += found.pop(mask)
     return found
+
+
+def _is_spread(mask: ir.Value, rows: ir.Value) -> bool:
+    """Whether it is `rows`, repeated along further axes."""
+    source, further = before(mask, _COPIES), len(dims(mask)) - len(dims(rows))
+    if further < 1 or not is_fixed(source) or dims(mask)[:-further] != dims(rows):
+        return False
+    is_same = before(source, RESHAPES) is before(rows, RESHAPES)
+    return is_same and dims(source) == dims(rows) + [1] * further
 
 
 def _widen(mask: ir.Value, selections: list[ir.Node], stand_in: bool) -> int:
     """The selected rows may go anywhere but out of the model, until a ScatterND puts them back."""
-    shape = dims(mask)
-    indices = [
-        node.outputs[0]
+    indices = {
+        node.outputs[0]: operand(each, 0)
         for each in selections
         for node in each.outputs[0].consumers()
         if _is_flip(node)
-    ]
+    }
     region, scatters = _region(selections, indices)
     need(scatters and not _reduces_rows(region))
     for node in region:
@@ -90,22 +115,24 @@ def _widen(mask: ir.Value, selections: list[ir.Node], stand_in: bool) -> int:
         updates.type, updates.shape = data.type, data.shape
         if attribute(node, "reduction") == "add":
             updates = op.Add(data, updates)
-        lined_up = shape + [1] * (len(dims(data)) - len(shape))
-        return op.Where(op.reshape(op.cast(mask, ir.DataType.BOOL), lined_up), updates, data)
+        return op.Where(_lined_up(op, op.cast(mask, ir.DataType.BOOL), data), updates, data)
 
     def rows(node: ir.Node, op: Builder) -> ir.Value:
         data = operand(node, 0)
         need(operand(node, 1) in indices and not attribute(node, "batch_dims"))
+        shape = dims(selected := indices[operand(node, 1)])
         need(dims(data)[: len(shape)] == shape)
         every = op.Reshape(data, [prod(shape), *dims(data)[len(shape) :]])
         if not stand_in:
             return every
-        flags = op.Reshape(op.cast(mask, ir.DataType.BOOL), [-1])
+        flags = op.Reshape(op.cast(selected, ir.DataType.BOOL), [-1])
         places = op.constant(numpy.arange(prod(shape)), ir.DataType.INT32)
         own = op.Mul(op.cast(flags, ir.DataType.INT32), places)
         return op.Gather(every, op.Where(flags, own, op.reduce("ReduceMax", own, [0])))
 
-    need(all(dims(operand(each, 0))[: len(shape)] == shape for each in scatters))
+    for node in scatters:
+        shape = dims(indices[operand(node, 1)])
+        need(dims(operand(node, 0))[: len(shape)] == shape)
     for node in region:
         for value in node.outputs:
             value.shape = None
@@ -116,11 +143,15 @@ def _widen(mask: ir.Value, selections: list[ir.Node], stand_in: bool) -> int:
     for node in region:
         if node.op_type == "GatherND":
             replace(node, rows)
-    everywhere = numpy.indices(shape).reshape(len(shape), -1)
     for node in selections:
         node.outputs[0].shape = None
-        replace(node, lambda _, op: op.constant(everywhere, ir.DataType.INT64))
+        replace(node, _everywhere)
     return len(scatters)
+
+
+def _everywhere(selection: ir.Node, op: Builder) -> ir.Value:
+    shape = dims(operand(selection, 0))
+    return op.constant(numpy.indices(shape).reshape(len(shape), -1), ir.DataType.INT64)
 
 
 def _reduces_rows(region: list[ir.Node]) -> bool:
@@ -141,7 +172,7 @@ def _is_flip(node: ir.Node) -> bool:
 
 
 def _region(
-    selections: list[ir.Node], indices: list[ir.Value]
+    selections: list[ir.Node], indices: Container[ir.Value]
 ) -> tuple[list[ir.Node], list[ir.Node]]:
     """The nodes that see the selected rows, and those that put them back."""
     values = [each.outputs[0] for each in selections]

@@ -26,12 +26,14 @@ CARRIERS = RESHAPES | {
     *("Add", "Sub", "Mul", "Div", "Where", "Max", "Min", "Clip", "Cast", "Trilu", "Expand", "Tile"),
     *("Slice", "Concat", "Transpose", "Gather", "ScatterND", "Neg"),
 }
+# A score that is far below the others counts for nothing in these.
+_WEIGHINGS = frozenset(("Softmax", "LogSoftmax", "Exp", "ReduceLogSumExp"))
 COMPARISONS = frozenset(("Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"))
 
 
 def finite_mask(node: ir.Node, op: Builder, depth: int) -> Made:
-    """A huge constant on its way into a Softmax becomes `depth`, with its sign. So does a bound
-    that it is held to, and one that it is compared with."""
+    """A huge constant on its way into a Softmax or its like becomes `depth`, with its sign. So does
+    a bound that it is held to, and one that it is compared with."""
     if node.op_type in COMPARISONS:
         need(any(map(is_masking, (each.producer() for each in operands(node)))))
     else:
@@ -83,7 +85,7 @@ def floor_scores(model: ir.Model, depth: int) -> int:
 def is_masking(node: ir.Node | None) -> bool:
     if node is None or node.op_type not in CARRIERS:
         return False
-    return any(each.op_type == "Softmax" for each in downstream(list(node.outputs), CARRIERS))
+    return any(each.op_type in _WEIGHINGS for each in downstream(list(node.outputs), CARRIERS))
 
 
 def nan_guard(node: ir.Node, op: Builder) -> ir.Value:
