@@ -197,6 +197,31 @@ def test_a_requirement_spells_its_formula_out():
     )
 
 
+@pytest.mark.parametrize(
+    ("notation", "words"),
+    [
+        (
+            "a in {1, 2, 3} and (a == 4 or b == 0 and a in {2, 3, 5}) -> c == 0",
+            "c to be 0 when a is 2 or 3 and b is 0",
+        ),
+        (
+            "a in {1, 2} and (a in {2, 3} or b == 0) -> c == 0",
+            "c to be 0 when a is 1 or 2 and (a is 2, or b is 0)",
+        ),
+        (
+            "all(1 <= rank(in[each]) <= 4 for each in range(inputs))",
+            "the rank of each input to be from 1 to 4",
+        ),
+        (
+            "all(given(in[i]) and static(in[i]) -> rank(in[i]) == 2 for i in range(inputs))",
+            "the rank of in[i] to be 2 if in[i] is static, for each input in[i]",
+        ),
+    ],
+)
+def test_a_requirement_says_nothing_twice(notation, words):
+    assert requirement(Rule("gpu", "", "", "value", parse(notation))) == f"GPU needs {words}"
+
+
 def test_a_long_requirement_counts_the_conditions_that_it_leaves_out():
     cases = " or ".join(f"shape(in[0])[{axis}] > 1024" for axis in range(20))
     text = requirement(Rule("gpu", "", "", "rank", parse(f"{cases} -> rank(in[0]) == 4")))

@@ -1613,7 +1613,9 @@ RULES: dict[str, Wording] = {
         "BW_AXIS_SCALE_OFFSET", "BW_SCALE_OFFSET", "SCALE_OFFSET"), ("in[{each}] is UFIXED_POINT_8",),
         tests=("given(in[each])", "dtype(in[each]) == UFIXED_POINT_8",
         "encoding(in[each]) not in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET}"),
-        loops=(("each", 0, "{inputs}"),)),), "CPU has a rule on the op", evidence="measured", refused_at="build"),
+        loops=(("each", 0, "{inputs}"),)),),
+        "CPU needs the encoding of in[n] to be AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or "
+        "SCALE_OFFSET if in[n] is UFIXED_POINT_8, for each input in[n]", evidence="measured", refused_at="build"),
     "quantization 876a3ea9": Wording("",
         "all(given(in[each]) -> encoding(in[each]) not in {AXIS_SCALE_OFFSET, BLOCK, BLOCKWISE_EXPANSION, "
         "BW_AXIS_SCALE_OFFSET, BW_FLOAT_BLOCK} for each in range(1, inputs))", "in[].encoding",
@@ -1630,8 +1632,9 @@ RULES: dict[str, Wording] = {
         (Case("the bit width of in[{each}] is {bitwidth(in[each])}, but CPU needs 2 or 4", ("bitwidth(in[each])", "in",
         2, 4), ("in[{each}] is SFIXED_POINT_8", "the encoding of in[{each}] is BW_SCALE_OFFSET"),
         tests=("given(in[each])", "dtype(in[each]) == SFIXED_POINT_8", "encoding(in[each]) == BW_SCALE_OFFSET",
-        "bitwidth(in[each]) not in {2, 4}"), loops=(("each", 0, "{inputs}"),)),), "CPU has a rule on the op",
-        evidence="measured", refused_at="build"),
+        "bitwidth(in[each]) not in {2, 4}"), loops=(("each", 0, "{inputs}"),)),),
+        "CPU needs the bit width of in[n] to be 2 or 4 if in[n] is SFIXED_POINT_8 and the encoding of in[n] "
+        "is BW_SCALE_OFFSET, for each input in[n]", evidence="measured", refused_at="build"),
     "quantization cb02b94e": Wording("",
         "all(given(out[each]) and dtype(out[each]) == UFIXED_POINT_8 -> encoding(out[each]) in "
         "{AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET} for each in range(outputs))",
@@ -1641,7 +1644,9 @@ RULES: dict[str, Wording] = {
         "BW_AXIS_SCALE_OFFSET", "BW_SCALE_OFFSET", "SCALE_OFFSET"), ("out[{each}] is UFIXED_POINT_8",),
         tests=("given(out[each])", "dtype(out[each]) == UFIXED_POINT_8",
         "encoding(out[each]) not in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET}"),
-        loops=(("each", 0, "{outputs}"),)),), "CPU has a rule on the op", evidence="measured", refused_at="build"),
+        loops=(("each", 0, "{outputs}"),)),),
+        "CPU needs the encoding of out[n] to be AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or "
+        "SCALE_OFFSET if out[n] is UFIXED_POINT_8, for each output out[n]", evidence="measured", refused_at="build"),
     "region/default 5a1f1a91": Wording("region", "is_default(region)", "region",
         (Case("is {region}, but CPU (FP32) supports only the default, ACROSS_SPATIAL", ("region", "==",
         "ACROSS_SPATIAL")),), configuration="FP32", refused_at="validate"),

@@ -60,7 +60,7 @@ RULES: dict[str, Wording] = {
         "rank(in[0]) == 5 or any(any(shape(in[j])[i] > 16384 for i in range(rank(in[j]))) for j in "
         "range(inputs)) and rank(in[0]) == 4 -> axis > 0", "in[0].rank in[].rank in[].shape axis",
         (Case("is {axis}, but GPU needs more than 0", ("axis", ">", 0), (("the rank of in[0] is 5", "rank(in[0]) == 5"),
-        ("some dimension of in[j] is more than 16384, for some j below the number of inputs",
+        ("some dimension of in[j] is more than 16384, for some input in[j]",
         "any(any(shape(in[j])[i] > 16384 for i in range(rank(in[j]))) for j in range(inputs)) and rank(in[0]) " "== 4"),
         ("the rank of in[0] is 4",
         "any(any(shape(in[j])[i] > 16384 for i in range(rank(in[j]))) for j in range(inputs)) and rank(in[0]) "

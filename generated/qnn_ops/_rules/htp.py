@@ -101,11 +101,17 @@ ASIN_OR_ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_ETC_743105 = (
     SIN,
     SQRT,
 )
-AXIS_SCALE_OFFSET_OR_BLOCKWISE_EXPANSION_ETC_D08577 = (
-    AXIS_SCALE_OFFSET,
-    BLOCKWISE_EXPANSION,
-    BW_AXIS_SCALE_OFFSET,
-    VECTOR,
+ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_OR_LOG_OR_NEG_ETC_1F71C5 = (
+    ATAN,
+    CEIL_IS_3,
+    COS,
+    FLOOR_IS_6,
+    LOG,
+    NEG,
+    NOT,
+    ROUND,
+    SIGN,
+    SIN,
 )
 AXIS_SCALE_OFFSET_OR_BLOCKWISE_EXPANSION_ETC_F594FB = (
     AXIS_SCALE_OFFSET,
@@ -132,6 +138,12 @@ AXIS_SCALE_OFFSET_OR_BW_SCALE_OFFSET_OR_SCALE_OFFSET = (
     SCALE_OFFSET,
 )
 AXIS_SCALE_OFFSET_OR_SCALE_OFFSET = (AXIS_SCALE_OFFSET, SCALE_OFFSET)
+BLOCKWISE_EXPANSION_OR_BW_AXIS_SCALE_OFFSET = (BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET)
+BLOCKWISE_EXPANSION_OR_BW_AXIS_SCALE_OFFSET_OR_VECTOR = (
+    BLOCKWISE_EXPANSION,
+    BW_AXIS_SCALE_OFFSET,
+    VECTOR,
+)
 BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1 = (
     BLOCK,
     BLOCKWISE_EXPANSION,
@@ -1056,7 +1068,7 @@ RULES: dict[str, Wording] = {
         ("offsets(out[each])", "==", "{offsets(in[0])}"), tests=("encoding(out[each]) == SCALE_OFFSET",
         "offsets(out[each]) != offsets(in[0])"), loops=(("each", 0, "{outputs}"),)),),
         "HTP needs the offsets of out[n] to be those of in[0] if the encoding of out[n] is SCALE_OFFSET, for "
-        "each n below the number of outputs, in some cases", evidence="measured", refused_at="validate"),
+        "each output out[n], when the encoding of in[0] is SCALE_OFFSET", evidence="measured", refused_at="validate"),
     "in0/quantization 5b5dd008": Wording("in[0]",
         "dtype(in[1]) == UFIXED_POINT_8 -> encoding(in[0]) == SCALE_OFFSET or unseen", "in[1].dtype in[0].encoding",
         asks="is like configs that the backend refused, for a reason that is not settled", doubtful=True,
@@ -1403,9 +1415,10 @@ RULES: dict[str, Wording] = {
         "ROUND, SIGN, SIN} -> rank(in[0]) <= 4", "operation in[0].rank in[0].dtype",
         (Case("has rank {rank(in[0])}, but HTP (FP16) needs at most 4", ("rank(in[0])", "<=", 4),
         (("the rank of in[0] is more than 4",
-        "operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT} and rank(in[0]) > " "4"),
-        ("the rank of in[0] is more than 5", "operation in {ABS, EXP, RSQRT} and rank(in[0]) > 5"),
-        "operation is {operation}")),), configuration="FP16", evidence="measured", refused_at="validate"),
+        "operation in {ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN} and rank(in[0]) > 4"),
+        ("operation is EXP", "operation == EXP and rank(in[0]) > 5"), ("the rank of in[0] is more than 5",
+        "operation == EXP and rank(in[0]) > 5"), "operation is {operation}")),), configuration="FP16",
+        evidence="measured", refused_at="validate"),
     "in0/rank c3b233f3": Wording("in[0]", "operation not in {AND, FLOOR_DIV, OR} -> 1 <= rank(in[0]) <= 5",
         "operation in[0].rank", (Case("has rank {rank(in[0])}, but HTP (INT16) needs from 1 to 5", ("rank(in[0])",
         "between", 1, 5), ("operation is {operation}",)),), configuration="INT16", refused_at="validate"),
@@ -1864,10 +1877,9 @@ RULES: dict[str, Wording] = {
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is BLOCKWISE_EXPANSION",
         "encoding(in[1]) == BLOCKWISE_EXPANSION"), ("the weights are {dtype(in[1])}",
-        "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) in {AXIS_SCALE_OFFSET, "
-        "BW_AXIS_SCALE_OFFSET}"), ("the encoding of the weights is {encoding(in[1])}",
-        "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) in {AXIS_SCALE_OFFSET, "
-        "BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"))),),
+        "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) == BW_AXIS_SCALE_OFFSET"),
+        ("the encoding of the weights is BW_AXIS_SCALE_OFFSET",
+        "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) == BW_AXIS_SCALE_OFFSET"))),),
         "HTP (INT8) needs the weights to be quantized symmetrically when the encoding of the weights is other "
         "than AXIS_SCALE_OFFSET, under 1 more condition", configuration="INT8", refused_at="never"),
     "in1/quantization 2695fcfc": Wording("in[1]", "dtype(in[1]) == UFIXED_POINT_8 -> bitwidth(in[1]) in {2, 4, 8}",
@@ -2023,9 +2035,8 @@ RULES: dict[str, Wording] = {
         "in[1].encoding in[1].dtype in[1].offsets in[1].centre",
         (Case("the offset of the weights is {offsets(in[1])}, but HTP (INT16) needs {centre(in[1])} (symmetric)",
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR} and "
-        "encoding(in[1]) != SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
+        "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is AXIS_SCALE_OFFSET",
+        "encoding(in[1]) == AXIS_SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
         "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically when the encoding of the weights is "
         "AXIS_SCALE_OFFSET or SCALE_OFFSET, under 1 more condition", configuration="INT16", refused_at="validate"),
@@ -2155,9 +2166,9 @@ RULES: dict[str, Wording] = {
         "symmetric(in[1])", "in[1].encoding in[1].dtype in[1].offsets in[1].centre",
         (Case("the offset of the weights is {offsets(in[1])}, but HTP (INT16) needs {centre(in[1])} (symmetric)",
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"),
-        ("the weights are {dtype(in[1])}", "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
+        "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is AXIS_SCALE_OFFSET",
+        "encoding(in[1]) == AXIS_SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
+        "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically when the encoding of the weights is "
         "AXIS_SCALE_OFFSET or SCALE_OFFSET, under 1 more condition", configuration="INT16", refused_at="validate"),
     "in1/quantization 5fd4f4a1": Wording("in[1]",
@@ -2198,8 +2209,7 @@ RULES: dict[str, Wording] = {
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"), "the weights are {dtype(in[1])}",
         ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET} and "
-        "encoding(in[1]) != SCALE_OFFSET"))),),
+        "encoding(in[1]) in {BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically when the encoding of the weights is "
         "other than AXIS_SCALE_OFFSET or SCALE_OFFSET, under 2 more conditions", configuration="INT16",
         refused_at="never"),
@@ -2237,9 +2247,8 @@ RULES: dict[str, Wording] = {
         "encoding(in[1]) in {BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK, FLOAT_BLOCK} and encoding(in[1]) != "
         "SCALE_OFFSET"), ("the encoding of the weights is {encoding(in[1])}", "encoding(in[1]) != SCALE_OFFSET"),
         ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET} and "
-        "encoding(in[1]) != SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
-        "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
+        "encoding(in[1]) in {BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"),
+        ("the weights are {dtype(in[1])}", "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically in some cases", configuration="INT16",
         refused_at="never"),
     "in1/quantization 765a05e8": Wording("in[1]",
@@ -2395,9 +2404,8 @@ RULES: dict[str, Wording] = {
         (Case("the offset of the weights is {offsets(in[1])}, but HTP (INT16) needs {centre(in[1])} (symmetric)",
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR} and "
-        "encoding(in[1]) != SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
-        "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
+        "encoding(in[1]) in {BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR} and encoding(in[1]) != "
+        "SCALE_OFFSET"), ("the weights are {dtype(in[1])}", "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically when the encoding of the weights is "
         "other than AXIS_SCALE_OFFSET or SCALE_OFFSET, under 1 more condition", configuration="INT16",
         refused_at="never"),
@@ -2409,7 +2417,8 @@ RULES: dict[str, Wording] = {
         (Case("the quantization axis of the weights is {quant_axis(in[1])}, but HTP (INT8) needs 3",
         ("quant_axis(in[1])", "==", 3), (("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"), "the weights are {dtype(in[1])}")),),
-        "HTP (INT8) needs the quantization axis of the weights to be 3 in some cases", configuration="INT8",
+        "HTP (INT8) needs the quantization axis of the weights to be 3 when the encoding of the weights is "
+        "AXIS_SCALE_OFFSET or BW_AXIS_SCALE_OFFSET, under 1 more condition", configuration="INT8",
         refused_at="validate"),
     "in1/quantization b125267f": Wording("in[1]",
         "encoding(in[1]) not in {AXIS_SCALE_OFFSET, SCALE_OFFSET} and (encoding(in[1]) in {AXIS_SCALE_OFFSET, "
@@ -2418,9 +2427,9 @@ RULES: dict[str, Wording] = {
         "symmetric(in[1])", "in[1].encoding in[1].dtype in[1].offsets in[1].centre",
         (Case("the offset of the weights is {offsets(in[1])}, but HTP (INT16) needs {centre(in[1])} (symmetric)",
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"),
-        ("the weights are {dtype(in[1])}", "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
+        "encoding(in[1]) != SCALE_OFFSET"), ("the encoding of the weights is BW_AXIS_SCALE_OFFSET",
+        "encoding(in[1]) == BW_AXIS_SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
+        "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically when the encoding of the weights is "
         "other than AXIS_SCALE_OFFSET or SCALE_OFFSET, under 1 more condition", configuration="INT16",
         refused_at="never"),
@@ -2441,8 +2450,7 @@ RULES: dict[str, Wording] = {
         (Case("the offset of the weights is {offsets(in[1])}, but HTP (INT16) needs {centre(in[1])} (symmetric)",
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"), "some offset of the weights is other than -32768",
-        ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"),
+        ("the encoding of the weights is AXIS_SCALE_OFFSET", "encoding(in[1]) == AXIS_SCALE_OFFSET"),
         ("the weights are {dtype(in[1])}", "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"))),),
         "HTP (INT16) needs the weights to be quantized symmetrically in some cases", configuration="INT16",
         refused_at="validate"),
@@ -2497,10 +2505,9 @@ RULES: dict[str, Wording] = {
         "encoding(in[1]) in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET}) -> quant_axis(in[1]) == 3",
         "in[1].encoding in[1].dtype in[1].quant_axis",
         (Case("the quantization axis of the weights is {quant_axis(in[1])}, but HTP (INT8) needs 3",
-        ("quant_axis(in[1])", "==", 3), (("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) != SCALE_OFFSET"), "the encoding of the weights is BLOCKWISE_EXPANSION")),),
-        "HTP (INT8) needs the quantization axis of the weights to be 3 in some cases", configuration="INT8",
-        refused_at="never"),
+        ("quant_axis(in[1])", "==", 3), ("the encoding of the weights is BLOCKWISE_EXPANSION",)),),
+        "HTP (INT8) needs the quantization axis of the weights to be 3 when the encoding of the weights is "
+        "BLOCKWISE_EXPANSION", configuration="INT8", refused_at="never"),
     "in1/quantization bfb9aaa5": Wording("in[1]",
         "dtype(in[1]) == SFIXED_POINT_8 and encoding(in[1]) == BLOCKWISE_EXPANSION -> "
         "block_scale_bitwidth(in[1]) == 4", "in[1].dtype in[1].encoding in[1].block_scale_bitwidth",
@@ -2638,8 +2645,8 @@ RULES: dict[str, Wording] = {
         (Case("the offset of the weights is {offsets(in[1])}, but HTP (INT8) needs {centre(in[1])} (symmetric)",
         ("offsets(in[1])", "symmetric", "{centre(in[1])}"), (("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"), ("the weights are {dtype(in[1])}",
-        "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"), ("the encoding of the weights is {encoding(in[1])}",
-        "encoding(in[1]) in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET"))),),
+        "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16}"), ("the encoding of the weights is BW_AXIS_SCALE_OFFSET",
+        "encoding(in[1]) == BW_AXIS_SCALE_OFFSET"))),),
         "HTP (INT8) needs the weights to be quantized symmetrically when the encoding of the weights is other "
         "than AXIS_SCALE_OFFSET, under 1 more condition", configuration="INT8", refused_at="never"),
     "in1/quantization ed52d0ec": Wording("in[1]",
@@ -4897,8 +4904,9 @@ RULES: dict[str, Wording] = {
         (Case("the bit width of in[{each}] is {bitwidth(in[each])}, but HTP needs 2 or 4", ("bitwidth(in[each])", "in",
         2, 4), ("in[{each}] is SFIXED_POINT_8", "the encoding of in[{each}] is BW_SCALE_OFFSET"),
         tests=("given(in[each])", "dtype(in[each]) == SFIXED_POINT_8", "encoding(in[each]) == BW_SCALE_OFFSET",
-        "bitwidth(in[each]) not in {2, 4}"), loops=(("each", 0, "{inputs}"),)),), "HTP has a rule on the op",
-        evidence="measured", refused_at="build"),
+        "bitwidth(in[each]) not in {2, 4}"), loops=(("each", 0, "{inputs}"),)),),
+        "HTP needs the bit width of in[n] to be 2 or 4 if in[n] is SFIXED_POINT_8 and the encoding of in[n] "
+        "is BW_SCALE_OFFSET, for each input in[n]", evidence="measured", refused_at="build"),
     "quantization 7bd0c625": Wording("",
         "encoding(in[0]) not in {SCALE_OFFSET, UNDEFINED} and occurrences(offsets(out[0]), 0) != "
         "len(offsets(out[0])) -> not all(encoding(out[each]) in {SCALE_OFFSET, UNDEFINED} for each in "
@@ -4923,7 +4931,9 @@ RULES: dict[str, Wording] = {
         "BW_AXIS_SCALE_OFFSET", "BW_SCALE_OFFSET", "SCALE_OFFSET"), ("out[{each}] is UFIXED_POINT_8",),
         tests=("given(out[each])", "dtype(out[each]) == UFIXED_POINT_8",
         "encoding(out[each]) not in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET}"),
-        loops=(("each", 0, "{outputs}"),)),), "HTP has a rule on the op", evidence="measured", refused_at="build"),
+        loops=(("each", 0, "{outputs}"),)),),
+        "HTP needs the encoding of out[n] to be AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET or "
+        "SCALE_OFFSET if out[n] is UFIXED_POINT_8, for each output out[n]", evidence="measured", refused_at="build"),
     "quantization c482c933": Wording("", "all(not impl_generated(in[each]) for each in range(inputs))",
         cases=(Case("HTP needs in[{each}] to be unquantized or given a scale and an offset",
         tests=("impl_generated(in[each])",), loops=(("each", 0, "{inputs}"),)),), evidence="measured",
@@ -5415,6 +5425,7 @@ TERMS: dict[Any, Term] = {
     "dtype(in[0])": lambda c: named(c.input(0).dtype, DataType),
     "dtype(in[0]) in {FLOAT_16, FLOAT_32}": lambda c: c.input(0).dtype in FLOAT_16_32,
     "dtype(in[1])": lambda c: named(c.input(1).dtype, DataType),
+    "dtype(in[1]) != SFIXED_POINT_16": lambda c: c.input(1).dtype != SFIXED_POINT_16,
     "dtype(in[1]) == SFIXED_POINT_8": lambda c: c.input(1).dtype == SFIXED_POINT_8,
     "dtype(in[1]) in {SFIXED_POINT_16, SFIXED_POINT_8}": lambda c: c.input(1).dtype in SFIXED_POINT_8_16,
     "dtype(in[1]) in {SFIXED_POINT_16, SFIXED_POINT_8} and encoding(in[1]) != AXIS_SCALE_OFFSET and "
@@ -5434,13 +5445,8 @@ TERMS: dict[Any, Term] = {
         SFIXED_POINT_16_OR_UFIXED_POINT_16,
     "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16} and encoding(in[1]) == BW_AXIS_SCALE_OFFSET": lambda c:
         c.input(1).dtype in SFIXED_POINT_16_OR_UFIXED_POINT_16 and c.input(1).encoding == BW_AXIS_SCALE_OFFSET,
-    "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) in {AXIS_SCALE_OFFSET, "
-        "BW_AXIS_SCALE_OFFSET}": lambda c: c.input(1).dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and c.input(1).encoding
-        in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET,
-    "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) in {AXIS_SCALE_OFFSET, "
-        "BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET": lambda c: c.input(1).dtype in
-        SFIXED_POINT_8_OR_UFIXED_POINT_8 and c.input(1).encoding in AXIS_SCALE_OFFSET_OR_BW_AXIS_SCALE_OFFSET and
-        c.input(1).encoding != SCALE_OFFSET,
+    "dtype(in[1]) in {SFIXED_POINT_8, UFIXED_POINT_8} and encoding(in[1]) == BW_AXIS_SCALE_OFFSET": lambda c:
+        c.input(1).dtype in SFIXED_POINT_8_OR_UFIXED_POINT_8 and c.input(1).encoding == BW_AXIS_SCALE_OFFSET,
     "dtype(in[1]) not in {SFIXED_POINT_16, SFIXED_POINT_8}": lambda c: outside(c.input(1).dtype, SFIXED_POINT_8_16),
     "dtype(in[1]) not in {SFIXED_POINT_16, UFIXED_POINT_16}": lambda c: outside(c.input(1).dtype,
         SFIXED_POINT_16_OR_UFIXED_POINT_16),
@@ -5484,9 +5490,7 @@ TERMS: dict[Any, Term] = {
     "encoding(in[1]) == AXIS_SCALE_OFFSET and encoding(in[2]) == AXIS_SCALE_OFFSET": lambda c: c.input(1).encoding ==
         AXIS_SCALE_OFFSET and c.input(2).encoding == AXIS_SCALE_OFFSET,
     "encoding(in[1]) == BLOCKWISE_EXPANSION": lambda c: c.input(1).encoding == BLOCKWISE_EXPANSION,
-    "encoding(in[1]) in {AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR} and "
-        "encoding(in[1]) != SCALE_OFFSET": lambda c: c.input(1).encoding in
-        AXIS_SCALE_OFFSET_OR_BLOCKWISE_EXPANSION_ETC_D08577 and c.input(1).encoding != SCALE_OFFSET,
+    "encoding(in[1]) == BW_AXIS_SCALE_OFFSET": lambda c: c.input(1).encoding == BW_AXIS_SCALE_OFFSET,
     "encoding(in[1]) in {AXIS_SCALE_OFFSET, BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET} and "
         "encoding(in[1]) != SCALE_OFFSET": lambda c: c.input(1).encoding in
         AXIS_SCALE_OFFSET_OR_BLOCKWISE_EXPANSION_ETC_F594FB and c.input(1).encoding != SCALE_OFFSET,
@@ -5497,6 +5501,11 @@ TERMS: dict[Any, Term] = {
     "encoding(in[1]) in {BLOCK, BLOCKWISE_EXPANSION, BW_FLOAT_BLOCK, FLOAT_BLOCK} and encoding(in[1]) != "
         "SCALE_OFFSET": lambda c: c.input(1).encoding in BLOCK_OR_BLOCKWISE_EXPANSION_OR_BW_FLOAT_BLOCK_ETC_6919C1 and
         c.input(1).encoding != SCALE_OFFSET,
+    "encoding(in[1]) in {BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET, VECTOR} and encoding(in[1]) != " "SCALE_OFFSET":
+        lambda c: c.input(1).encoding in BLOCKWISE_EXPANSION_OR_BW_AXIS_SCALE_OFFSET_OR_VECTOR and c.input(1).encoding
+        != SCALE_OFFSET,
+    "encoding(in[1]) in {BLOCKWISE_EXPANSION, BW_AXIS_SCALE_OFFSET} and encoding(in[1]) != SCALE_OFFSET": lambda c:
+        c.input(1).encoding in BLOCKWISE_EXPANSION_OR_BW_AXIS_SCALE_OFFSET and c.input(1).encoding != SCALE_OFFSET,
     "encoding(in[1]) not in {AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, SCALE_OFFSET} and encoding(in[1]) != " "SCALE_OFFSET":
         lambda c: outside(c.input(1).encoding, AXIS_SCALE_OFFSET_OR_BW_SCALE_OFFSET_OR_SCALE_OFFSET) and
         c.input(1).encoding != SCALE_OFFSET,
@@ -5620,13 +5629,12 @@ TERMS: dict[Any, Term] = {
         parameters.ElementWiseNeuronOperation),
     ("operation", "ElementWiseUnary"): lambda c: named(c.params.get("operation", UNKNOWN),
         parameters.ElementWiseUnaryOperation),
+    "operation == EXP and rank(in[0]) > 5": lambda c: c.params.get("operation", UNKNOWN) == EXP and c.input(0).rank > 5,
     "operation in {ABS, EXP, RSQRT}": lambda c: c.params.get("operation", UNKNOWN) in ABS_OR_EXP_OR_RSQRT,
-    "operation in {ABS, EXP, RSQRT} and rank(in[0]) > 5": lambda c: c.params.get("operation", UNKNOWN) in
-        ABS_OR_EXP_OR_RSQRT and c.input(0).rank > 5,
     "operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}": lambda c:
         c.params.get("operation", UNKNOWN) in ASIN_OR_ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_ETC_743105,
-    "operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT} and rank(in[0]) > " "4": lambda
-        c: c.params.get("operation", UNKNOWN) in ASIN_OR_ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_ETC_743105 and
+    "operation in {ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN} and rank(in[0]) > 4": lambda c:
+        c.params.get("operation", UNKNOWN) in ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_OR_LOG_OR_NEG_ETC_1F71C5 and
         c.input(0).rank > 4,
     "operation not in {ADD, DIVIDE, MULTIPLY, POWER, SUBTRACT}": lambda c: outside(c.params.get("operation", UNKNOWN),
         ADD_IS_0_OR_DIVIDE_OR_MULTIPLY_OR_POWER_OR_SUBTRACT),

@@ -160,18 +160,16 @@ QOPS_GROUP(QOPS_ALL_INPUTS, QOPS_ALL, 0)
 QOPS_ID(opConcat, d_in0_rank, "dsp/Concat/in0/rank")
 QOPS_GUARD(g0125242d, QOPS_ALL_INPUTS, QOPS_RANK_NOT_IN(QOPS_BELOW(5)) | QOPS_DOUBT)
 QOPS_CODE(cf3006c8a, qops_dsp_any_4bb88f53(c, 0, (int64_t)c->inputs))
-QOPS_TEST(tec64dcd9, always, always, cf3006c8a, "dsp/\001/\204\211", "in[0..m]",
-  "DSP needs the rank of in[n] to be at most 4 if in[n] is INT_32, for each n below the number of "
-  "inputs" QOPS_DSP_AGE,
-  "DSP \235 in[n]\242 4 if in[n]\257\376\327 n below\277\322s" QOPS_DSP_AGE)
-QOPS_RULE(opConcat, d_in0_rank, tec64dcd9, g0125242d, QOPS_CORRECTED, QOPS_ALL)
+QOPS_TEST(t692ecc5d, always, always, cf3006c8a, "dsp/\001/\204\211", "in[0..m]",
+  "DSP needs the rank of in[n] to be at most 4 if in[n] is INT_32, for each input in[n]" QOPS_DSP_AGE,
+  "DSP \235 in[n]\242 4 if in[n]\257\376\327\322 in[n]" QOPS_DSP_AGE)
+QOPS_RULE(opConcat, d_in0_rank, t692ecc5d, g0125242d, QOPS_CORRECTED, QOPS_ALL)
 QOPS_GUARD(g10584e54, QOPS_ALL_INPUTS, QOPS_RANK_NOT_IN(QOPS_BELOW(6)) | QOPS_DOUBT)
 QOPS_CODE(c220b0e92, qops_dsp_any_e088b54d(c, 0, (int64_t)c->inputs))
-QOPS_TEST(tf50c6be4, always, always, c220b0e92, "dsp/\001/\204\211", "in[0..m]",
-  "DSP needs the rank of in[n] to be at most 5 if in[n] is other than INT_32, for each n below the "
-  "number of inputs" QOPS_DSP_AGE,
-  "DSP \235 in[n]\242 5 if in[n]\267\376\327 n below\277\322s" QOPS_DSP_AGE)
-QOPS_RULE(opConcat, d_in0_rank, tf50c6be4, g10584e54, QOPS_CORRECTED, QOPS_ALL)
+QOPS_TEST(t7bf3a879, always, always, c220b0e92, "dsp/\001/\204\211", "in[0..m]",
+  "DSP needs the rank of in[n] to be at most 5 if in[n] is other than INT_32, for each input in[n]" QOPS_DSP_AGE,
+  "DSP \235 in[n]\242 5 if in[n]\267\376\327\322 in[n]" QOPS_DSP_AGE)
+QOPS_RULE(opConcat, d_in0_rank, t7bf3a879, g10584e54, QOPS_CORRECTED, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_ALL, 0)
 QOPS_ID(opConcat, d_dynamic, "dsp/Concat/dynamic")
 QOPS_RULE(opConcat, d_dynamic, tcabd260b, g6c3c2c79, QOPS_DOCUMENTED, QOPS_ALL)

@@ -167,10 +167,10 @@ QOPS_GROUP(QOPS_ALL_INPUTS, QOPS_ALL, 0)
 QOPS_ID(opConcat, g_in0_rank, "gpu/Concat/in0/rank")
 QOPS_GUARD(g39b79f8e, QOPS_ALL_INPUTS, QOPS_RANK_IN(QOPS_BELOW(1)) | QOPS_RANK_NOT_IN(QOPS_BELOW(6)) | QOPS_DOUBT)
 QOPS_CODE(c5a765a55, qops_gpu_any_455516bd(c, 0, (int64_t)c->inputs))
-QOPS_TEST(t9950a087, always, always, c5a765a55, "\203\204\211", "in[0..m]",
-  "GPU needs the rank of in[n] to be from 1 to 5, for each n below the number of inputs" QOPS_GPU_AGE,
-  "GPU \235 in[n]\240\265 5\327 n below\277\322s" QOPS_GPU_AGE)
-QOPS_RULE(opConcat, g_in0_rank, t9950a087, g39b79f8e, QOPS_DOCUMENTED, QOPS_ALL)
+QOPS_TEST(t558885f3, always, always, c5a765a55, "\203\204\211", "in[0..m]",
+  "GPU needs the rank of each input to be from 1 to 5" QOPS_GPU_AGE,
+  "GPU \235\262\322\240\265 5" QOPS_GPU_AGE)
+QOPS_RULE(opConcat, g_in0_rank, t558885f3, g39b79f8e, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_ALL, 0)
 QOPS_ID(opConcat, g_dynamic, "gpu/Concat/dynamic")
 QOPS_RULE(opConcat, g_dynamic, tc29a603a, g6c3c2c79, QOPS_DOCUMENTED, QOPS_ALL)
@@ -190,12 +190,12 @@ QOPS_CODE(c0923146f, qops_le(c, qops_scalar(c, 0 /* axis */, qops_rank(c->in[0])
     (qops_among(c->facts[QOPS_IN(0)], QOPS_RANK_IN(QOPS_AT(5)) | QOPS_DOUBT) ||
     (qops_among(c->facts[QOPS_IN(0)], QOPS_RANK_IN(QOPS_AT(4)) | QOPS_DOUBT) &&
     qops_gpu_any_54943653(c, 0, (int64_t)c->inputs))))
-QOPS_TEST(t3b5e0229, always, always, c0923146f, "\203\221\216", "axis",
-  "GPU needs axis to be more than 0 when the rank of in[0] is 5, or some dimension of in[j] is more "
-  "than 16384, for some j below the number of inputs and the rank of in[0] is 4" QOPS_GPU_AGE,
-  "GPU \234 \003\244\345\247\274\332\257 5\264or some\311\255 in[j]\257\270\3466384\264for so"
-  "me j below\277\322s\253 \211\337\257 4" QOPS_GPU_AGE)
-QOPS_RULE(opConcat, g_axis_value, t3b5e0229, g6ecb08d6, QOPS_DOCUMENTED, QOPS_ALL)
+QOPS_TEST(tbf46a210, always, always, c0923146f, "\203\221\216", "axis",
+  "GPU needs axis to be more than 0 when the rank of in[0] is 5, or (some dimension of in[j] is more "
+  "than 16384, for some input in[j]) and the rank of in[0] is 4" QOPS_GPU_AGE,
+  "GPU \234 \003\244\345\247\274\332\257 5\264or (some\311\255 in[j]\257\270\3466384\264for s"
+  "ome\322 in[j])\253 \211\337\257 4" QOPS_GPU_AGE)
+QOPS_RULE(opConcat, g_axis_value, tbf46a210, g6ecb08d6, QOPS_DOCUMENTED, QOPS_ALL)
 
 QOPS_OP(opConstantOfShape)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)

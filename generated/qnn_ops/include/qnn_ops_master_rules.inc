@@ -1532,12 +1532,12 @@ QOPS_TEST(t2084e314, always, always, c3f7b76b8, "\200in6/\211", "in[6..9]",
 QOPS_RULE(opCollectRpnProposals, m_in6_rank, t2084e314, c3f7b76b8, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_ID(opCollectRpnProposals, m_in6_shape, "master/CollectRpnProposals/in6/shape")
 QOPS_CODE(c0dbcd9fa, qops_master_any_8745da89(c, 1, 5))
-QOPS_TEST(t3b92bdc8, always, always, c0dbcd9fa, "\200in6/\212", "in[6..9]",
-  "needs dimension 0 of in[i plus 5] to be dimension 0 of in[i] if in[i] is given and in[i plus 5] is "
-  "given, for each i from 1 to 4",
-  "\236\345\255 in[i plus 5]\246\345\255 in[i] if in[i]\257\320\252 in[i pl"
-  "us 5]\257\320\327 i\265 4")
-QOPS_RULE(opCollectRpnProposals, m_in6_shape, t3b92bdc8, c0dbcd9fa, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+QOPS_TEST(tf091cb76, always, always, c0dbcd9fa, "\200in6/\212", "in[6..9]",
+  "needs dimension 0 of in[i plus 5] to be dimension 0 of in[i] if in[i plus 5] is given, for each i "
+  "from 1 to 4",
+  "\236\345\255 in[i plus 5]\246\345\255 in[i] if in[i plus 5]\257\320\327 "
+  "i\265 4")
+QOPS_RULE(opCollectRpnProposals, m_in6_shape, tf091cb76, c0dbcd9fa, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_ID(opCollectRpnProposals, m_in6_value, "master/CollectRpnProposals/in6/value")
 QOPS_GUARD(g31f0dcd9, QOPS_IN(6), QOPS_GIVEN)
 QOPS_TEST(tc6cac278, always, always, c00857f1e, "\200in6/\216", "in[6..9]",
@@ -1858,13 +1858,13 @@ QOPS_TEST(tcd8d2820, always, always, no_code, "\200\204count", "in[0..m]",
 QOPS_RULE(opConcat, m_in0_count, tcd8d2820, g708f4cc1, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_ID(opConcat, m_in0_dynamic, "master/Concat/in0/dynamic")
 QOPS_CODE(cd90d0b27, qops_master_any_b8d340cc(c, 0, (int64_t)c->inputs))
-QOPS_TEST(td18f6e62, always, always, cd90d0b27, "\200\204\217", "in[0..m]",
+QOPS_TEST(t82913786, always, always, cd90d0b27, "\200\204\217", "in[0..m]",
   "needs dimension i of in[j] to be dynamic and dimension i of in[0] to be dynamic if i is other than "
   "axis and (dimension i of in[j] is dynamic, or dimension i of in[0] is dynamic), for each axis i of "
-  "in[0], for each j below the number of inputs",
+  "in[0], for each input in[j]",
   "\236 i\255 in[j]\245\252\311 i\337\245 if i\267\355\252 (\237 i\255 in[j]\257 \217\264or\311 "
-  "i\337\257 \217)\327\355 i\337\327 j below\277\322s")
-QOPS_RULE(opConcat, m_in0_dynamic, td18f6e62, g6c3c2c79, QOPS_CORRECTED, QOPS_ALL)
+  "i\337\257 \217)\327\355 i\337\327\322 in[j]")
+QOPS_RULE(opConcat, m_in0_dynamic, t82913786, g6c3c2c79, QOPS_CORRECTED, QOPS_ALL)
 QOPS_ID(opConcat, m_out0_dynamic, "master/Concat/out0/dynamic")
 QOPS_CODE(c211ffedb, qops_master_any_003d31ec(c, 0, (int64_t)c->inputs) &&
     qops_eq(c, qops_dynamic(c->out[0], qops_scalar(c, 0 /* axis */, qops_rank(c->in[0]) - 1.0)), 0))
@@ -6966,13 +6966,13 @@ QOPS_RULE(opLayerNorm, m_in1_rank, t83a729a9, g543d7619, QOPS_DOCUMENTED, QOPS_A
 QOPS_ID(opLayerNorm, m_in1_shape, "master/LayerNorm/in1/shape")
 QOPS_CODE(cf3ea1096, qops_master_any_bd498021(c, 1, qops_index(qops_min(qops_rank(c->in[1]), qops_length(c, 1 /* axes */,
     NULL)) + 1.0)))
-QOPS_TEST(t9673bdfb, always, always, cf3ea1096, "\200\205\212", "in[1]",
-  "needs dimension i from the end of the gamma weights to be dimension value i from the end of axes of "
-  "in[0], or dimension i from the end of the gamma weights to be 1, for each i from 1 to the smaller of "
-  "the rank of the gamma weights and the length of axes",
-  "\236 i\263\272 end\256\307\304\246 \216 i\263\272 end\255\354\337\264or\311 i\263\272 end\256\307\304\240\346\327 "
-  "i\265\272 smaller\256 \211\256\307\304\253 length\255\354")
-QOPS_RULE(opLayerNorm, m_in1_shape, t9673bdfb, g543d7619, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+QOPS_TEST(t06593913, always, always, cf3ea1096, "\200\205\212", "in[1]",
+  "needs dimension i from the end of the gamma weights to be dimension (value i from the end of axes) "
+  "of in[0], or dimension i from the end of the gamma weights to be 1, for each i from 1 to the smaller "
+  "of the rank of the gamma weights and the length of axes",
+  "\236 i\263\272 end\256\307\304\246 (\216 i\263\272 end\255\354)\337\264or\311 i\263\272 end\256\307\304\240\346"
+  "\327 i\265\272 smaller\256 \211\256\307\304\253 length\255\354")
+QOPS_RULE(opLayerNorm, m_in1_shape, t06593913, g543d7619, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_ID(opLayerNorm, m_in2_rank, "master/LayerNorm/in2/rank")
 QOPS_CODE(cf20e565a, qops_gt(c, qops_rank(c->in[2]), qops_length(c, 1 /* axes */, NULL)))
 QOPS_TEST(t1e861913, always, always, cf20e565a, "\200\206\211", "in[2]",
@@ -6982,13 +6982,13 @@ QOPS_RULE(opLayerNorm, m_in2_rank, t1e861913, g285c53c2, QOPS_DOCUMENTED, QOPS_A
 QOPS_ID(opLayerNorm, m_in2_shape, "master/LayerNorm/in2/shape")
 QOPS_CODE(ce3207057, qops_master_any_d060d373(c, 1, qops_index(qops_min(qops_rank(c->in[2]), qops_length(c, 1 /* axes */,
     NULL)) + 1.0)))
-QOPS_TEST(ta085b3f7, always, always, ce3207057, "\200\206\212", "in[2]",
-  "needs dimension i from the end of the beta bias to be dimension value i from the end of axes of "
+QOPS_TEST(tdbb1cf25, always, always, ce3207057, "\200\206\212", "in[2]",
+  "needs dimension i from the end of the beta bias to be dimension (value i from the end of axes) of "
   "in[0], or dimension i from the end of the beta bias to be 1, for each i from 1 to the smaller of the "
   "rank of the beta bias and the length of axes",
-  "\236 i\263\272 end\256\310\305\246 \216 i\263\272 end\255\354\337\264or\311 i\263\272 end\256\310\305\240\346\327 "
-  "i\265\272 smaller\256 \211\256\310\305\253 length\255\354")
-QOPS_RULE(opLayerNorm, m_in2_shape, ta085b3f7, g285c53c2, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+  "\236 i\263\272 end\256\310\305\246 (\216 i\263\272 end\255\354)\337\264or\311 i\263\272 end\256\310\305\240\346"
+  "\327 i\265\272 smaller\256 \211\256\310\305\253 length\255\354")
+QOPS_RULE(opLayerNorm, m_in2_shape, tdbb1cf25, g285c53c2, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_RULE(opLayerNorm, m_axes_shape, te9a55072, ce112787b, QOPS_DOCUMENTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_ID(opLayerNorm, m_axes_value, "master/LayerNorm/axes/value")
 QOPS_CODE(c28ebf49e, qops_master_any_352f8978(c, 0, qops_count(qops_values(c, 1 /* axes */, NULL).count, 0)))
@@ -8204,12 +8204,12 @@ QOPS_RULE(opMultiClassNms, m_out4_count, t36995fbf, c8d7ac742, QOPS_CORRECTED, Q
 QOPS_ID(opMultiClassNms, m_out4_datatype, "master/MultiClassNms/out4/datatype")
 QOPS_GUARD(g28492ba8, QOPS_ALL_OUTPUTS, QOPS_GIVEN)
 QOPS_CODE(c71ea4a00, qops_master_any_dc028339(c, 4, (int64_t)c->outputs))
-QOPS_TEST(t3a55f6ef, always, always, c71ea4a00, "\200out4/\213", "out[4..m]",
-  "needs out[i] to be of the same datatype as in[i minus 2] if out[i] is given and in[i minus 2] is "
-  "given, for each i from 4 to the number of outputs minus 1",
-  "\234 out[i]\240\256\302 in[i\316\347] if out[i]\257\320\252 in[i\316\347]\257\320\327 i"
-  "\263 4 to\277\323s\316\346")
-QOPS_RULE(opMultiClassNms, m_out4_datatype, t3a55f6ef, g28492ba8, QOPS_CORRECTED, QOPS_ALL)
+QOPS_TEST(tdd24e342, always, always, c71ea4a00, "\200out4/\213", "out[4..m]",
+  "needs out[i] to be of the same datatype as in[i minus 2] if in[i minus 2] is given, for each i from "
+  "4 to the number of outputs minus 1",
+  "\234 out[i]\240\256\302 in[i\316\347] if in[i\316\347]\257\320\327 i\263 4 to\277\323s\316"
+  "\346")
+QOPS_RULE(opMultiClassNms, m_out4_datatype, tdd24e342, g28492ba8, QOPS_CORRECTED, QOPS_ALL)
 QOPS_ID(opMultiClassNms, m_out4_shape, "master/MultiClassNms/out4/shape")
 QOPS_CODE(c9d2fea42, qops_master_any_eb00413f(c, 4, (int64_t)c->outputs))
 QOPS_TEST(tfd8b83b7, always, always, c9d2fea42, "\200out4/\212", "out[4..m]",
@@ -9785,7 +9785,7 @@ QOPS_TEST(t18140e83, always, always, c02895594, "\200\205\211", "in[1]",
   "\235\272\307\304\240\276\354")
 QOPS_RULE(opRmsNorm, m_in1_rank, t18140e83, g543d7619, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_ID(opRmsNorm, m_in1_shape, "master/RmsNorm/in1/shape")
-QOPS_RULE(opRmsNorm, m_in1_shape, t9673bdfb, g543d7619, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+QOPS_RULE(opRmsNorm, m_in1_shape, t06593913, g543d7619, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_ID(opRmsNorm, m_in2_rank, "master/RmsNorm/in2/rank")
 QOPS_CODE(cb11d7857, qops_ne(c, qops_rank(c->in[2]), qops_length(c, 1 /* axes */, NULL)))
 QOPS_TEST(ta59580a9, always, always, cb11d7857, "\200\206\211", "in[2]",
@@ -9793,7 +9793,7 @@ QOPS_TEST(ta59580a9, always, always, cb11d7857, "\200\206\211", "in[2]",
   "\235\272\310\305\240\276\354")
 QOPS_RULE(opRmsNorm, m_in2_rank, ta59580a9, g285c53c2, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_ID(opRmsNorm, m_in2_shape, "master/RmsNorm/in2/shape")
-QOPS_RULE(opRmsNorm, m_in2_shape, ta085b3f7, g285c53c2, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+QOPS_RULE(opRmsNorm, m_in2_shape, tdbb1cf25, g285c53c2, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_RULE(opRmsNorm, m_axes_shape, te9a55072, ce112787b, QOPS_DOCUMENTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_ID(opRmsNorm, m_axes_value, "master/RmsNorm/axes/value")
 QOPS_CODE(c288d7485, qops_master_any_6765c7ff(c, 0, qops_count(qops_values(c, 1 /* axes */, NULL).count, 0)))

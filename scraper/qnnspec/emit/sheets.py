@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from qnnspec.emit.lookups import Lookups
 from qnnspec.model.evidence import Evidence, RefusedAt, latest
-from qnnspec.model.expression import UNSEEN, Name, call, calls, walk
+from qnnspec.model.expression import UNSEEN, Loop, Name, Number, call, calls, walk
 from qnnspec.model.links import section_url
 from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition, Operand, SupplementPage
 from qnnspec.model.spec import OpSpec, Rule, Spec, Support
@@ -197,8 +197,9 @@ def _operand(operand: Operand, defined: bool) -> OperandSheet:
 
 
 def _rules(rules: Iterable[Rule], op: OpDefinition, spec: Spec) -> list[RuleSheet]:
-    """Those that the signature itself shows are left out, as are those on later encodings,
-    and the doubt about a newer parameter where a rule is known to keep it at its default."""
+    """Those that the signature itself shows are left out, as are those on later encodings or on
+    inputs that the op lacks, and the doubt about a newer parameter that a rule keeps at its default.
+    """
     rules = list(rules)
     fixed = {
         rule.operand
@@ -210,7 +211,15 @@ def _rules(rules: Iterable[Rule], op: OpDefinition, spec: Spec) -> list[RuleShee
         for rule in rules
         if (rule.origin != "signature" or (rule.page != "master" and rule.kind == "dynamic"))
         and not (rule.origin == "newer" and (rule.operand in fixed or calls(rule.expr, "encoding")))
+        and not _is_past_the_inputs(rule, op)
     ]
+
+
+def _is_past_the_inputs(rule: Rule, op: OpDefinition) -> bool:
+    match rule.expr:
+        case Loop(start=Number(first), stop=Name("inputs")) if first:
+            return [each.name for each in op.inputs] == [f"in[{n}]" for n in range(int(first))]
+    return False
 
 
 def _rule(rule: Rule, op: OpDefinition, spec: Spec) -> RuleSheet:

@@ -12,7 +12,9 @@ from qnnspec.model.expression import (
     Loop,
     Name,
     Number,
+    all_of,
     call,
+    implies,
     negate,
     replaced,
     walk,
@@ -96,7 +98,8 @@ class Claims(Nouns):
     def part(self, condition: Expr, mood: Mood = "stated") -> str:
         """In brackets where it could be taken to reach over what stands beside it."""
         text = self.words(condition, mood)
-        return f"({text})" if head(condition) in ("or", "->") else text
+        trails = isinstance(condition, Loop) and ", for " in text
+        return f"({text})" if trails or head(condition) in ("or", "->") else text
 
     def loop(self, loop: Loop, mood: Mood) -> str:
         article = "each" if loop.function == "all" else "some"
@@ -104,17 +107,24 @@ class Claims(Nouns):
         match body:
             case Call("->", (Call("given") as guard, inner)) if variable in walk(guard):
                 body = inner
+            case Call(
+                "->", (Call("and", (Call("given") as guard, *rest)), inner)
+            ) if variable in walk(guard):
+                body = implies(all_of(*rest), inner)
         nodes = walk(body)
         indexed = (n for n in nodes if isinstance(n, Call) and n.function in ("[]", *TENSORS))
         uses = [node for node in indexed if node.args[-1] == variable]
         alike = len(uses) == nodes.count(variable) and len(set(uses)) == 1
-        if alike and (phrase := self.whichever(article, uses, start, stop)):
+        once = uses[:1] if range_of(body) else uses
+        if alike and (phrase := self.whichever(article, once, start, stop)):
             return self.words(replaced(body, {uses[0]: Name(phrase)}), mood)
         letter = variable.id if len(variable.id) == 1 else "n"
         text = self.words(replaced(body, {variable: Name(letter)}), mood)
         match start, stop:
             case Number(0), Call("rank", (tensor,)):
                 return f"{text}, for {article} axis {letter} of {self.term(tensor)}"
+            case Number(0), Name("inputs" | "outputs" as side):
+                return f"{text}, for {article} {side[:-1]} {side[:-4]}[{letter}]"
             case Number(0), _:
                 return f"{text}, for {article} {letter} below {self.term(stop)}"
         span = f"from {self.term(start)} to {self.term(less_one(stop))}"

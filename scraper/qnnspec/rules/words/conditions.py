@@ -134,9 +134,12 @@ def _conjunction(args: tuple[Expr, ...], known: Known) -> Expr:
     own = _knowing({}, all_of(*args))
     every = _knowing(known, all_of(*args))
     tests = ((arg, among(arg)) for arg in args)
-    return all_of(
+    found = all_of(
         *(own[_key(test)].expr if test else _simplified(arg, every) for arg, test in tests)
     )
+    # A choice that is down to one way adds its tests to the others.
+    more = _knowing({}, found) != own and isinstance(found, Call) and found.function == "and"
+    return _conjunction(parts(found, "and"), known) if more else found
 
 
 def _unless(choice: Expr, choices: tuple[Expr, ...], known: Known) -> Expr:
@@ -167,6 +170,9 @@ def _settled(atom: Expr, known: Known) -> Expr:
             return FALSE
         if fact.both(test) == fact:
             return TRUE
+        possible = test.members & fact.members if fact.inside else test.members - fact.members
+        if possible != test.members:
+            atom = test._replace(members=possible).expr
 
     def chosen(node: Expr) -> Expr | None:
         match node:

@@ -152,6 +152,8 @@ class Nouns:
         text = self.factor(self.place(index), _TIGHTEST)
         if text.startswith(("each ", "some ")) or (text.isidentifier() and len(text) > 1):
             return f"the {noun} of {owner} at {text}"
+        if " of " in text and not text.startswith("("):
+            text = f"({text})"
         return f"{noun} {text} of {owner}"
 
     def each(self, values: Expr, article: str = "each") -> str:
