@@ -264,7 +264,7 @@ def test_a_chip_in_the_search_is_chosen_and_its_sheet_follows(page):
     table = page.locator('#sheet [data-page="htp"] table')
     expect(table).to_contain_text("Datatypes on QCS6490")
     expect(table).not_to_contain_text("FLOAT_16")
-    expect(page.locator('#sheet [data-page="htp"]')).to_contain_text("htp/Relu/chip")
+    expect(page.locator('#sheet [data-page="htp"]')).not_to_contain_text("FLOAT_16")
     page.keyboard.press("Escape")
     choose(page, chip="SM8650")
     cell(page, "Relu", "htp").click()
@@ -290,6 +290,26 @@ def test_the_search_takes_a_chip_with_an_op_or_a_part_of_a_chip(page):
     for text in ("6490", "v68"):
         search.fill(text)
         expect(page.locator("#message")).to_contain_text("QCS6490")
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("Snapdragon 865", "SM8250 is a chip with Hexagon v66, which has no HTP"),
+        ("57", "chips: SM8650"),
+        ("fp16", "FLOAT_16 is a datatype"),
+        ("QNN_DATATYPE_UFIXED_POINT_8", "UFIXED_POINT_8 is a datatype"),
+    ],
+)
+def test_a_search_for_what_is_no_op_says_what_it_is(page, text, answer):
+    page.get_by_label("Search").fill(text)
+    expect(page.locator("#message")).to_contain_text(answer)
+
+
+def test_columns_that_are_not_compared_keep_their_release(page):
+    choose(page, has="gpu", lacks_in="2.35.0")
+    heads = page.locator("#matrix thead small")
+    assert [heads.nth(place).is_visible() for place in range(3)] == [True, False, True]
 
 
 def test_a_rule_that_many_ops_gain_does_not_bury_an_ops_own_change(page):

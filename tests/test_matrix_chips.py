@@ -6,11 +6,11 @@ from conftest import ROOT
 from qnnspec.check.judging import Judge
 from qnnspec.configs.examples import example
 from qnnspec.inputs.reading import Node, Request
-from qnnspec.matrix.cells import cell, is_needed
-from qnnspec.matrix.chips import kinds_of, on_chips
+from qnnspec.matrix.cells import Line, cell
 from qnnspec.model.config import TensorConfig
 from qnnspec.release.load import load_spec
 from qnnspec.release.store import Store
+from qnnspec.rules.tables import is_needed, kinds_of
 from qnnspec.validators.choose import open_validators
 
 RELEASE = "2.51.0"
@@ -50,17 +50,21 @@ def test_the_page_leaves_out_just_what_the_validator_refuses_for_the_chip():
     wrong, left_out = [], 0
     for op in spec.ops.values():
         found = cell(op, "htp", list(kinds))
-        for_chips = {rule.id for rule in on_chips(op.backends["htp"].rules)}
-        whole = set(combinations(op, found.columns, found.datatypes.lines))
+        rows = (
+            Line("", tuple(row.operands.get(each, ()) for each in found.columns), row.evidence)
+            for row in op.backends["htp"].rows
+        )
+        whole = set(combinations(op, found.columns, rows))
         for place, judge in enumerate(judges):
-            own = next((e for places, e in found.narrower if place in places), found.datatypes)
-            shown = set(combinations(op, found.columns, own.lines))
+            shown = set(combinations(op, found.columns, found.on(place).lines))
             for each in whole if example(op.name) else ():
                 result = judge.result(node(op, each, spec.vocabulary.datatypes))
                 broken = {f.rule for f in result.findings if f.verdict.value == "unsupported"}
-                if any(f.kind == "datatype" for f in result.findings):
+                if f"htp/{op.name}/datatype" in broken:
                     continue  # the example's other operands are of another row
+                if any(f.kind == "format" or f.parameters for f in result.findings):
+                    continue  # the example is refused for more than its datatypes
                 left_out += each not in shown
-                if bool(broken & for_chips) if each in shown else not broken:
+                if bool(broken) == (each in shown):
                     wrong.append((op.name, judge.request.soc, each, each in shown, broken))
     assert wrong == [] and left_out > 500

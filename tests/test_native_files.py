@@ -119,8 +119,9 @@ def tflite(path, *ops):
     for name in ("x", *(f"block/{op.lower()}" for op in ops)):
         graph.tensors.append(schema.TensorT(shape=[1, 8], name=name))
     for place, op in enumerate(ops):
-        code = getattr(schema.BuiltinOperator, op)
-        model.operatorCodes.append(schema.OperatorCodeT(min(code, 127), builtinCode=code))
+        code = getattr(schema.BuiltinOperator, op, schema.BuiltinOperator.CUSTOM)
+        custom = op if code == schema.BuiltinOperator.CUSTOM else None
+        model.operatorCodes.append(schema.OperatorCodeT(min(code, 127), custom, builtinCode=code))
         inputs = [place, place] if op == "ATAN2" else [place]
         graph.operators.append(schema.OperatorT(place, inputs, [place + 1]))
     graph.inputs, graph.outputs = [0], [len(ops)]
@@ -145,7 +146,23 @@ def test_each_op_of_a_tflite_by_its_name(capsys, tmp_path):
     ]
     _, found = answer(capsys, path, "--soc=QCS6490", "--no-compile")
     assert found["nodes"][0]["refused_by"] == "backend"
-    assert "no float" in found["nodes"][0]["findings"][0]["message"]
+    (finding,) = found["nodes"][0]["findings"]
+    assert "no float" in finding["message"]
+
+
+def test_a_custom_op_stays_on_the_cpu_though_litert_does_not_name_it(capsys, tmp_path):
+    path = tflite(tmp_path / "m.tflite", "RELU", "Mine", "TANH")
+    for options in ([], ["--no-compile"]):
+        status, found = answer(capsys, path, "--soc=SM8650", *options)
+        assert (status, [n["placement"] for n in found["nodes"]]) == (
+            1,
+            ["backend", "cpu", "backend"],
+        )
+
+
+def test_a_context_binary_does_not_load_on_another_backend(capsys, compiled):
+    status, found = answer(capsys, compiled / "beside_qnn.bin", "--backend=gpu")
+    assert (status, found["problems"][0]["message"]) == (1, "it was built for HTP, and not for GPU")
 
 
 def test_float_is_no_pass_on_a_chip_whose_devices_lack_it(capsys, tmp_path):

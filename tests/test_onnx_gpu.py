@@ -24,3 +24,10 @@ def test_a_node_that_the_provider_fails_to_lower_is_not_supported(capsys, tmp_pa
     text = "g (double[6] x) => (double[6] y) { [node] y = Reciprocal(x) }"
     _, nodes = answer(capsys, save(tmp_path, text), backend="gpu")
     assert nodes["node"]["verdict"] != "supported"
+
+
+def test_a_backend_without_float_is_not_advised_to_compute_in_float(capsys, tmp_path):
+    text = "g (float[2,4] x, float[2,4] k) => (float[2,4] y) { y = Add(x, k) }"
+    _, nodes = answer(capsys, save(tmp_path, text), backend="dsp")
+    (node,) = nodes.values()
+    assert node["suggestions"][0].startswith("quantize it")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from graph_files import HOSTILE, ROOT, chain, node, softmax, write
 from qnnspec.check import check_graph
 from qnnspec.check.as_html import html_page
+from qnnspec.inputs.reading import Outcome
 
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 640}
 
@@ -27,9 +28,9 @@ def visit(tab, tmp_path):
         tab.on(event, listener)
     tab.set_viewport_size(DESKTOP)
 
-    def opened(*reports):
+    def opened(*reports, faults=()):
         headed = [(report, "release 1.0") for report in reports]
-        path.write_bytes(html_page(headed, ROOT / "generated", []).encode())
+        path.write_bytes(html_page(headed, ROOT / "generated", faults).encode())
         tab.goto(path.as_uri())
         return tab
 
@@ -136,6 +137,33 @@ def test_several_reports_open_with_one_table_worst_first(visit, long, tmp_path):
     expect(page.locator("nav td:nth-child(3)").last).to_be_in_viewport(ratio=1)
     page.locator("nav a").last.click()
     expect(page.locator("h1:visible")).to_contain_text("1 node")
+
+
+def test_the_table_calls_no_pass_what_was_not_all_tried(visit, tmp_path):
+    passing = on_htp(write(tmp_path, {"n": node("Relu")}))
+    uncompiled, partly = passing._replace(model=Outcome(1, None)), passing._replace(
+        unchecked=("x",)
+    )
+    page = visit(passing, uncompiled, partly, faults=["a.onnx: it is empty"])
+    expect(page.locator("#overview")).to_have_text(
+        "4 checks, the worst first: 1 not checked, 1 partly checked, 1 not compiled, 1 passes"
+    )
+    assert page.locator("nav tr.supported").count() == 1
+
+
+def test_enter_on_the_map_goes_to_the_nodes_verdict(visit, long):
+    page = visit(long)
+    for key in ("Tab", "Tab", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("aside .node")).to_be_focused()
+
+
+def test_the_panel_does_not_cover_what_is_typed_on_a_phone(visit, long):
+    page = visit(long._replace(notices=("Many words. " * 30,)))
+    page.set_viewport_size(PHONE)
+    page.get_by_label("Search").fill("Softmax")
+    box, panel = page.get_by_label("Search").bounding_box(), page.locator("aside").bounding_box()
+    assert 0 <= round(box["y"]) < box["y"] + box["height"] <= panel["y"]
 
 
 def test_on_a_phone(visit, long):

@@ -209,6 +209,11 @@ def test_a_requirement_spells_its_formula_out():
             "c to be 0 when a is 1 or 2 and (a is 2, or b is 0)",
         ),
         (
+            "broadcasts_to(in[1], in[0], 2)",
+            "each dimension of in[1] to be 1 or that of in[0], but for the last 2 dimensions",
+        ),
+        ("a not in {2, 4} and b == 0 -> a == 16", "a to be 2, 4 or 16, when b is 0"),
+        (
             "all(1 <= rank(in[each]) <= 4 for each in range(inputs))",
             "the rank of each input to be from 1 to 4",
         ),
@@ -218,7 +223,7 @@ def test_a_requirement_spells_its_formula_out():
         ),
     ],
 )
-def test_a_requirement_says_nothing_twice(notation, words):
+def test_a_requirement_says_all_and_nothing_twice(notation, words):
     assert requirement(Rule("gpu", "", "", "value", parse(notation))) == f"GPU needs {words}"
 
 

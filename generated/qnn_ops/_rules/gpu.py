@@ -201,7 +201,7 @@ RULES: dict[str, Wording] = {
         ("in[0] is {dtype(in[0])}",)),)),
     "in1/broadcast 4c034a2e": Wording("in[1]", "broadcasts_to(in[1], in[0], 2)",
         "in[1].rank in[1].shape in[0].rank in[0].shape",
-        (Case("GPU needs each dimension of the weights to be 1 or that of in[0]",
+        (Case("GPU needs each dimension of the weights to be 1 or that of in[0], but for the last 2 dimensions",
         here=("the weights have shape {shape(in[1])}", "in[0] has shape {shape(in[0])}")),)),
     "in1/datatype 2aa13ee5": Wording("in[1]",
         "operation in {EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL} -> dtype(in[1]) in "
@@ -399,8 +399,8 @@ RULES: dict[str, Wording] = {
         1)),)),
     "out0/shape 7d375137": Wording("out[0]", "broadcast_of(out[0], in[0], in[1], 2)",
         "out[0].shape out[0].rank in[0].shape in[0].rank in[1].shape in[1].rank",
-        (Case("GPU needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to",
-        here=("out[0] has shape {shape(out[0])}", "in[0] has shape {shape(in[0])}",
+        (Case("GPU needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to, but for the "
+        "last 2 dimensions", here=("out[0] has shape {shape(out[0])}", "in[0] has shape {shape(in[0])}",
         "the weights (in[1]) have shape {shape(in[1])}")),)),
     "out0/shape 956fff74": Wording("out[0]", "shape(out[0])[2] > 1", "out[0].shape",
         (Case("dimension 2 of out[0] is {shape(out[0])[2]}, but GPU needs more than 1", ("shape(out[0])[2]", ">",

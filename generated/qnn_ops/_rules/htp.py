@@ -2264,11 +2264,12 @@ RULES: dict[str, Wording] = {
         "dtype(in[0]) in {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8} and "
         "encoding(in[1]) in {BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET} and bitwidth(in[1]) not in {2, 4} -> "
         "bitwidth(in[1]) == 16", "in[0].dtype in[1].encoding in[1].bitwidth",
-        (Case("the bit width of the weights is {bitwidth(in[1])}, but HTP needs 16", ("bitwidth(in[1])", "==", 16),
-        ("in[0] is {dtype(in[0])}", ("the encoding of the weights is {encoding(in[1])}",
+        (Case("the bit width of the weights is {bitwidth(in[1])}, but HTP needs 2, 4 or 16", ("bitwidth(in[1])", "in",
+        2, 4, 16), ("in[0] is {dtype(in[0])}", ("the encoding of the weights is {encoding(in[1])}",
         "encoding(in[1]) != SCALE_OFFSET"))),),
-        "HTP needs the bit width of the weights to be 16 when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, "
-        "UFIXED_POINT_16 or UFIXED_POINT_8, under 2 more conditions", evidence="measured", refused_at="validate"),
+        "HTP needs the bit width of the weights to be 2, 4 or 16, when in[0] is SFIXED_POINT_16, "
+        "SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8, under 1 more condition", evidence="measured",
+        refused_at="validate"),
     "in1/quantization 81a1ae19": Wording("in[1]",
         "not (dtype(in[1]) in {SFIXED_POINT_16, SFIXED_POINT_8} and bitwidth(in[2]) not in {4, 8}) and "
         "dtype(in[1]) in {SFIXED_POINT_16, UFIXED_POINT_16} and encoding(in[1]) in {AXIS_SCALE_OFFSET, "
@@ -2548,10 +2549,11 @@ RULES: dict[str, Wording] = {
         "dtype(in[0]) in {SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16, UFIXED_POINT_8} and "
         "encoding(in[1]) == BW_AXIS_SCALE_OFFSET and bitwidth(in[1]) not in {2, 4} -> bitwidth(in[1]) == 16",
         "in[0].dtype in[1].encoding in[1].bitwidth",
-        (Case("the bit width of the weights is {bitwidth(in[1])}, but HTP needs 16", ("bitwidth(in[1])", "==", 16),
-        ("in[0] is {dtype(in[0])}", "the encoding of the weights is BW_AXIS_SCALE_OFFSET")),),
-        "HTP needs the bit width of the weights to be 16 when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, "
-        "UFIXED_POINT_16 or UFIXED_POINT_8, under 2 more conditions", evidence="measured", refused_at="validate"),
+        (Case("the bit width of the weights is {bitwidth(in[1])}, but HTP needs 2, 4 or 16", ("bitwidth(in[1])", "in",
+        2, 4, 16), ("in[0] is {dtype(in[0])}", "the encoding of the weights is BW_AXIS_SCALE_OFFSET")),),
+        "HTP needs the bit width of the weights to be 2, 4 or 16, when in[0] is SFIXED_POINT_16, "
+        "SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8, under 1 more condition", evidence="measured",
+        refused_at="validate"),
     "in1/quantization d3c17547": Wording("in[1]",
         "dtype(in[1]) in {SFIXED_POINT_16, SFIXED_POINT_8} and dtype(in[1]) in {SFIXED_POINT_16, "
         "UFIXED_POINT_16} and encoding(in[1]) in {AXIS_SCALE_OFFSET, BW_AXIS_SCALE_OFFSET, BW_SCALE_OFFSET, "
@@ -4345,8 +4347,8 @@ RULES: dict[str, Wording] = {
         (Case("has rank {rank(out[0])}, but HTP needs at most 4", ("rank(out[0])", "<=", 4)),), refused_at="validate"),
     "out0/rank 0f62e71b": Wording("out[0]",
         "rank(out[0]) != 1 and rank(in[0]) > 1 and keep_dims == 0 -> rank(out[0]) == 2",
-        "out[0].rank in[0].rank keep_dims", (Case("has rank {rank(out[0])}, but the op's definition needs 2",
-        ("rank(out[0])", "==", 2), ("the rank of in[0] is more than 1", "keep_dims is 0")),), evidence="corrected",
+        "out[0].rank in[0].rank keep_dims", (Case("has rank {rank(out[0])}, but the op's definition needs 1 or 2",
+        ("rank(out[0])", "in", 1, 2), ("the rank of in[0] is more than 1", "keep_dims is 0")),), evidence="corrected",
         refused_at="validate", page="master"),
     "out0/rank 14582752": Wording("out[0]", "operation not in {AND, FLOOR_DIV, OR} -> 1 <= rank(out[0]) <= 5",
         "operation out[0].rank", (Case("has rank {rank(out[0])}, but HTP needs from 1 to 5", ("rank(out[0])", "between",

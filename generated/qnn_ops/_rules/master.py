@@ -456,8 +456,8 @@ RULES: dict[str, Wording] = {
         "in[1] has shape {shape(in[1])}")),), evidence="corrected"),
     "in0/broadcast ff599840": Wording("in[0]", "compatible(in[0], in[1], 2)",
         "in[0].shape in[0].rank in[1].shape in[1].rank",
-        (Case("the op's definition needs in[0] and the weights (in[1]) to broadcast together",
-        here=("in[0] has shape {shape(in[0])}", "the weights (in[1]) have shape {shape(in[1])}")),),
+        (Case("the op's definition needs in[0] and the weights (in[1]) to broadcast together, but for the last 2 "
+        "dimensions", here=("in[0] has shape {shape(in[0])}", "the weights (in[1]) have shape {shape(in[1])}")),),
         evidence="corrected"),
     "in0/count 593d87d9": Wording("in[0..m]", "inputs >= 1",
         cases=(Case("the number of inputs is {inputs}, but the op's definition needs at least 1", ("inputs", ">=",
@@ -2483,7 +2483,7 @@ RULES: dict[str, Wording] = {
     "out0/shape 49c65a34": Wording("out[0]", "broadcast_of(out[0], in[0], in[1], 2)",
         "out[0].shape out[0].rank in[0].shape in[0].rank in[1].shape in[1].rank",
         (Case("the op's definition needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast "
-        "to", here=("out[0] has shape {shape(out[0])}", "in[0] has shape {shape(in[0])}",
+        "to, but for the last 2 dimensions", here=("out[0] has shape {shape(out[0])}", "in[0] has shape {shape(in[0])}",
         "the weights (in[1]) have shape {shape(in[1])}")),), evidence="corrected"),
     "out0/shape 4c11692d": Wording("out[0]", "shape(out[0])[buffer_dim] == buffer_size",
         "out[0].shape buffer_dim buffer_size",

@@ -1971,11 +1971,10 @@ QOPS_TEST(ta59f908f, gf9a7555c, gb6c67fac, c3d622890, "\200\207\212", "out[0]",
 QOPS_RULE(opFullyConnected, m_out0_shape, ta59f908f, g44c3c6f9, QOPS_CORRECTED | QOPS_NEVER, QOPS_ALL)
 QOPS_GUARD(g61338102, QOPS_OUT(0), QOPS_RANK_NOT_IN(QOPS_AT(1)) | QOPS_DOUBT)
 QOPS_CODE(ca0ded3f2, qops_among(c->facts[QOPS_OUT(0)], QOPS_RANK_NOT_IN(QOPS_AT(2)) | QOPS_DOUBT))
-QOPS_TEST(te7279953, g61338102, gb6c67fac, ca0ded3f2, "\200\207\211", "out[0]",
-  "needs the rank of out[0] to be 2 when the rank of out[0] is other than 1 and the rank of in[0] is "
-  "more than 1 and keep_dims is 0",
-  "\235\335\240\347\247\274\335\267\346\253 \211\337\257\270\346\252\356\257\345")
-QOPS_RULE(opFullyConnected, m_out0_rank, te7279953, gf9a7555c, QOPS_CORRECTED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t716aef6f, g61338102, gb6c67fac, ca0ded3f2, "\200\207\211", "out[0]",
+  "needs the rank of out[0] to be 1 or 2 when the rank of in[0] is more than 1 and keep_dims is 0",
+  "\235\335\240\346\254\347\247\274\332\257\270\346\252\356\257\345")
+QOPS_RULE(opFullyConnected, m_out0_rank, t716aef6f, gf9a7555c, QOPS_CORRECTED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_GUARD(g02ee3519, QOPS_OUT(0), QOPS_RANK_NOT_IN(QOPS_BELOW(2)) | QOPS_DOUBT)
 QOPS_TEST(t1de10295, g02ee3519, gb6c67fac, c3d622890, "\200\207\212", "out[0]",
   "needs dimension 0 of out[0] to be the number of elements of in[0] divided by dimension 1 of the "
@@ -2153,10 +2152,10 @@ QOPS_ID(opGroupNorm, c_in0_rank, "cpu/GroupNorm/in0/rank")
 QOPS_GUARD(gb5184576, QOPS_IN(0), QOPS_RANK_NOT_IN(QOPS_AT(4)) | QOPS_DOUBT)
 QOPS_GUARD(g2e194a6c, QOPS_IN(0), QOPS_RANK_NOT_IN(QOPS_AT(3)) | QOPS_DOUBT)
 QOPS_GUARD(g97e29184, QOPS_IN(0), QOPS_RANK_NOT_IN(QOPS_AT(2)) | QOPS_DOUBT)
-QOPS_TEST(td6d31649, g2e194a6c, g97e29184, no_code, "\202\204\211", "in[0]",
-  "CPU needs the rank of in[0] to be 4 when the rank of in[0] is other than 2 or 3" QOPS_CPU_AGE,
-  "CPU \235\332\240 4\247\274\332\267\347\254 3" QOPS_CPU_AGE)
-QOPS_RULE(opGroupNorm, c_in0_rank, td6d31649, gb5184576, QOPS_MEASURED | QOPS_BUILD, QOPS_ALL)
+QOPS_TEST(tc6e46a43, g2e194a6c, g97e29184, no_code, "\202\204\211", "in[0]",
+  "CPU needs the rank of in[0] to be 2, 3 or 4" QOPS_CPU_AGE,
+  "CPU \235\332\240\347\2643\254 4" QOPS_CPU_AGE)
+QOPS_RULE(opGroupNorm, c_in0_rank, tc6e46a43, gb5184576, QOPS_MEASURED | QOPS_BUILD, QOPS_ALL)
 
 QOPS_OP(opGroupQueryAttention)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
@@ -3479,10 +3478,10 @@ QOPS_TEST(t68c1d3d2, g97694d2a, gec508ac3, no_code, "\200\221\216", "cubic_coeff
   "\234 interpolation\364\240 CUBIC\247 interpolation\364\257\320\252 \003\257"
   "\320")
 QOPS_RULE(opResize, m_cubic_coeff_value, t68c1d3d2, g6fab069c, QOPS_DOCUMENTED | QOPS_VALIDATE, QOPS_ALL)
-QOPS_TEST(t2523bbc5, g0ce39e9e, always, no_code, "\202\204\211", "in[0]",
-  "CPU needs the rank of in[0] to be 4 when the rank of in[0] is other than 5" QOPS_CPU_AGE,
-  "CPU \235\332\240 4\247\274\332\267 5" QOPS_CPU_AGE)
-QOPS_RULE(opResize, c_in0_rank, t2523bbc5, gb5184576, QOPS_MEASURED | QOPS_BUILD, QOPS_ALL)
+QOPS_TEST(t37a276b7, g0ce39e9e, always, no_code, "\202\204\211", "in[0]",
+  "CPU needs the rank of in[0] to be 4 or 5" QOPS_CPU_AGE,
+  "CPU \235\332\240 4\254 5" QOPS_CPU_AGE)
+QOPS_RULE(opResize, c_in0_rank, t37a276b7, gb5184576, QOPS_MEASURED | QOPS_BUILD, QOPS_ALL)
 
 QOPS_OP(opResizeBilinear)
 QOPS_ID(opResizeBilinear, c_datatype, "cpu/ResizeBilinear/datatype")

@@ -1656,17 +1656,19 @@ QOPS_TEST(tb5de56d0, always, always, cbc02d92e, "\203\207\211", "out[0]",
 QOPS_RULE(opMatMul, g_out0_rank, tb5de56d0, gb73aac7c, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_ID(opMatMul, g_out0_shape, "gpu/MatMul/out0/shape")
 QOPS_CODE(c15166cb6, qops_not_broadcast_of(c, c->out[0], c->in[0], c->in[1], 2.0))
-QOPS_TEST(t6e8ff813, always, always, c15166cb6, "\203\207\212", "out[0]",
-  "GPU needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to" QOPS_GPU_AGE,
-  "GPU \234\335\275\272\311s that\332\253\304\343 broadcast to" QOPS_GPU_AGE)
-QOPS_RULE(opMatMul, g_out0_shape, t6e8ff813, gb73aac7c, QOPS_DOCUMENTED, QOPS_ALL)
+QOPS_TEST(t5a2afc17, always, always, c15166cb6, "\203\207\212", "out[0]",
+  "GPU needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to, but for the "
+  "last 2 dimensions" QOPS_GPU_AGE,
+  "GPU \234\335\275\272\311s that\332\253\304\343 broadcast to\264but for\272 las"
+  "t\347\311s" QOPS_GPU_AGE)
+QOPS_RULE(opMatMul, g_out0_shape, t5a2afc17, gb73aac7c, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opMatMul, g_in1_broadcast, "gpu/MatMul/in1/broadcast")
 QOPS_CODE(cb7174e36, qops_not_broadcasts_to(c, c->in[1], c->in[0], 2.0))
-QOPS_TEST(t2e134755, always, always, cb7174e36, "\203\205broadcast", "in[1]",
-  "GPU needs each dimension of the weights to be 1 or that of in[0]" QOPS_GPU_AGE,
-  "GPU \234\262\311\256\304\240\346\254\273\332" QOPS_GPU_AGE)
-QOPS_RULE(opMatMul, g_in1_broadcast, t2e134755, cb7174e36, QOPS_DOCUMENTED, QOPS_ALL)
+QOPS_TEST(t890be8e9, always, always, cb7174e36, "\203\205broadcast", "in[1]",
+  "GPU needs each dimension of the weights to be 1 or that of in[0], but for the last 2 dimensions" QOPS_GPU_AGE,
+  "GPU \234\262\311\256\304\240\346\254\273\332\264but for\272 last\347\311s" QOPS_GPU_AGE)
+QOPS_RULE(opMatMul, g_in1_broadcast, t890be8e9, cb7174e36, QOPS_DOCUMENTED, QOPS_ALL)
 
 QOPS_OP(opMoments)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)

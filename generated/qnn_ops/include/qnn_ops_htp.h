@@ -2706,11 +2706,11 @@ QOPS_TABLE qops_override qops_htp_overrides_MatMul[] = {
   {qops_master_t9f0446d2, QOPS_DOCUMENTED | QOPS_VALIDATE},
   {qops_master_t9f0c69e0, QOPS_DOCUMENTED | QOPS_VALIDATE},
   {qops_master_ta0ee9c23, QOPS_DOCUMENTED | QOPS_VALIDATE},
-  {qops_master_ta9198687, QOPS_CORRECTED | QOPS_VALIDATE},
   {qops_master_tb65940af, QOPS_DOCUMENTED | QOPS_VALIDATE},
+  {qops_master_tccb286d8, QOPS_CORRECTED | QOPS_VALIDATE},
   {qops_master_td940f219, QOPS_DOCUMENTED | QOPS_VALIDATE},
+  {qops_master_tdb6cb26c, QOPS_CORRECTED | QOPS_VALIDATE},
   {qops_master_te9beee89, QOPS_DOCUMENTED | QOPS_VALIDATE},
-  {qops_master_tfe921cee, QOPS_CORRECTED | QOPS_VALIDATE},
   {qops_master_tff3fda40, QOPS_DOCUMENTED | QOPS_VALIDATE},
   {0, 0},
 };

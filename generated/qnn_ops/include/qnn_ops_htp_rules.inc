@@ -947,12 +947,13 @@ QOPS_GUARD(gabf36c22, QOPS_IN(1), QOPS_ENCODING_IN(QOPS_AT(3 /* BW_AXIS_SCALE_OF
     QOPS_DOUBT)
 QOPS_CODE(c4173cae1, qops_among(qops_number_bit(c, qops_bitwidth(c->in[1])), ~(QOPS_AT(2) | QOPS_AT(4))) &&
     qops_ne(c, qops_bitwidth(c->in[1]), 16.0))
-QOPS_TEST(tac44a346, g13204b33, always, c4173cae1, "\201\205\214", "in[1]",
-  "HTP needs the bit width of the weights to be 16 when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, "
-  "UFIXED_POINT_16 or UFIXED_POINT_8 and the encoding of the weights is BW_AXIS_SCALE_OFFSET or "
-  "BW_SCALE_OFFSET and the bit width of the weights is other than 2 or 4" QOPS_HTP_AGE,
-  "\225\272\313\256\304\240\3466\251\012\264UFIXED_POINT_16\254\010\253\301\256\304\257\020\254\015\253\313\256\304\267\347\254 4" QOPS_HTP_AGE)
-QOPS_RULE(opConv2d, h_in1_quantization, tac44a346, gabf36c22, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tffcd840e, g13204b33, always, c4173cae1, "\201\205\214", "in[1]",
+  "HTP needs the bit width of the weights to be 2, 4 or 16, when in[0] is SFIXED_POINT_16, "
+  "SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8 and the encoding of the weights is "
+  "BW_AXIS_SCALE_OFFSET or BW_SCALE_OFFSET" QOPS_HTP_AGE,
+  "\225\272\313\256\304\240\347\2644\254\3466\264when\332\257\012\264UFIXED_POINT_16\254\010\253\301\256\304\257\020\254"
+  "\015" QOPS_HTP_AGE)
+QOPS_RULE(opConv2d, h_in1_quantization, tffcd840e, gabf36c22, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_GUARD(gb235652a, QOPS_IN(1), QOPS_ENCODING_IN(QOPS_AT(5 /* BLOCKWISE_EXPANSION */)) | QOPS_DOUBT)
 QOPS_GUARD(g328b0b47, QOPS_IN(0), QOPS_DTYPE_IN(QOPS_BIT_FLOAT_16 | QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_16 |
     QOPS_BIT_UFIXED_POINT_8) | QOPS_DOUBT)
@@ -5920,11 +5921,10 @@ QOPS_TEST(ta59f908f, gf9a7555c, gb6c67fac, c3d622890, "\200\207\212", "out[0]",
 QOPS_RULE(opFullyConnected, m_out0_shape, ta59f908f, g44c3c6f9, QOPS_CORRECTED | QOPS_NEVER, QOPS_ALL)
 QOPS_GUARD(g61338102, QOPS_OUT(0), QOPS_RANK_NOT_IN(QOPS_AT(1)) | QOPS_DOUBT)
 QOPS_CODE(ca0ded3f2, qops_among(c->facts[QOPS_OUT(0)], QOPS_RANK_NOT_IN(QOPS_AT(2)) | QOPS_DOUBT))
-QOPS_TEST(te7279953, g61338102, gb6c67fac, ca0ded3f2, "\200\207\211", "out[0]",
-  "needs the rank of out[0] to be 2 when the rank of out[0] is other than 1 and the rank of in[0] is "
-  "more than 1 and keep_dims is 0",
-  "\235\335\240\347\247\274\335\267\346\253 \211\337\257\270\346\252\356\257\345")
-QOPS_RULE(opFullyConnected, m_out0_rank, te7279953, gf9a7555c, QOPS_CORRECTED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t716aef6f, g61338102, gb6c67fac, ca0ded3f2, "\200\207\211", "out[0]",
+  "needs the rank of out[0] to be 1 or 2 when the rank of in[0] is more than 1 and keep_dims is 0",
+  "\235\335\240\346\254\347\247\274\332\257\270\346\252\356\257\345")
+QOPS_RULE(opFullyConnected, m_out0_rank, t716aef6f, gf9a7555c, QOPS_CORRECTED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_GUARD(g02ee3519, QOPS_OUT(0), QOPS_RANK_NOT_IN(QOPS_BELOW(2)) | QOPS_DOUBT)
 QOPS_TEST(t1de10295, g02ee3519, gb6c67fac, c3d622890, "\200\207\212", "out[0]",
   "needs dimension 0 of out[0] to be the number of elements of in[0] divided by dimension 1 of the "
@@ -7828,12 +7828,12 @@ QOPS_TEST(t41f5e4ea, gda92947e, g879a7857, no_code, "\201\205\214", "in[1]",
   "\225\300\303\240\266 BW_\017\251\373\252\3631\257\321" QOPS_HTP_AGE)
 QOPS_RULE(opMatMul, h_in1_quantization, t41f5e4ea, gd1ded649, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_RULE(opMatMul, h_in1_quantization, t5b3f5785, g90cfb1d8, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
-QOPS_TEST(t3e6cc4de, g13204b33, always, c4173cae1, "\201\205\214", "in[1]",
-  "HTP needs the bit width of the weights to be 16 when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, "
-  "UFIXED_POINT_16 or UFIXED_POINT_8 and the encoding of the weights is BW_AXIS_SCALE_OFFSET and the "
-  "bit width of the weights is other than 2 or 4" QOPS_HTP_AGE,
-  "\225\272\313\256\304\240\3466\251\012\264UFIXED_POINT_16\254\010\253\301\256\304\257\020\253\313\256\304\267\347\254 4" QOPS_HTP_AGE)
-QOPS_RULE(opMatMul, h_in1_quantization, t3e6cc4de, g90cfb1d8, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t73928e8a, g13204b33, always, c4173cae1, "\201\205\214", "in[1]",
+  "HTP needs the bit width of the weights to be 2, 4 or 16, when in[0] is SFIXED_POINT_16, "
+  "SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8 and the encoding of the weights is "
+  "BW_AXIS_SCALE_OFFSET" QOPS_HTP_AGE,
+  "\225\272\313\256\304\240\347\2644\254\3466\264when\332\257\012\264UFIXED_POINT_16\254\010\253\301\256\304\257\020" QOPS_HTP_AGE)
+QOPS_RULE(opMatMul, h_in1_quantization, t73928e8a, g90cfb1d8, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_TEST(t802fe5df, g13204b33, g879a7857, no_code, "\201\205\214", "in[1]",
   "HTP needs the encoding of the weights to be other than AXIS_SCALE_OFFSET or BW_AXIS_SCALE_OFFSET "
   "when in[0] is SFIXED_POINT_16, SFIXED_POINT_8, UFIXED_POINT_16 or UFIXED_POINT_8 and transpose_in1 "

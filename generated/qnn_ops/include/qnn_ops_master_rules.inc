@@ -7890,20 +7890,21 @@ QOPS_RULE(opMatMul, m_transpose_in1_datatype, t73e10212, g872ce1e9, QOPS_DOCUMEN
 QOPS_GROUP(QOPS_CONFIG, QOPS_ALL, 0)
 QOPS_ID(opMatMul, m_in0_broadcast, "master/MatMul/in0/broadcast")
 QOPS_CODE(c3e0b705f, qops_not_compatible(c, c->in[0], c->in[1], 2.0))
-QOPS_TEST(tfe921cee, always, always, c3e0b705f, "\200\204broadcast", "in[0]",
-  "needs in[0] and the weights (in[1]) to broadcast together",
-  "\234\332\253\304\343 to broadcast together")
-QOPS_RULE(opMatMul, m_in0_broadcast, tfe921cee, gb73aac7c, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+QOPS_TEST(tccb286d8, always, always, c3e0b705f, "\200\204broadcast", "in[0]",
+  "needs in[0] and the weights (in[1]) to broadcast together, but for the last 2 dimensions",
+  "\234\332\253\304\343 to broadcast together\264but for\272 last\347\311s")
+QOPS_RULE(opMatMul, m_in0_broadcast, tccb286d8, gb73aac7c, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_TEST(t46a4f8e7, always, always, cbc02d92e, "\200\207\211", "out[0]",
   "needs the rank of out[0] to be the larger of the rank of in[0] and the rank of the weights (in[1])",
   "\235\335\240\272 larger\256 \211\337\253 \211\256\304\343")
 QOPS_RULE(opMatMul, m_out0_rank, t46a4f8e7, gb73aac7c, QOPS_CORRECTED, QOPS_ALL)
 QOPS_ID(opMatMul, m_out0_shape, "master/MatMul/out0/shape")
 QOPS_CODE(c15166cb6, qops_not_broadcast_of(c, c->out[0], c->in[0], c->in[1], 2.0))
-QOPS_TEST(ta9198687, always, always, c15166cb6, "\200\207\212", "out[0]",
-  "needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to",
-  "\234\335\275\272\311s that\332\253\304\343 broadcast to")
-QOPS_RULE(opMatMul, m_out0_shape, ta9198687, gb73aac7c, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
+QOPS_TEST(tdb6cb26c, always, always, c15166cb6, "\200\207\212", "out[0]",
+  "needs out[0] to have the dimensions that in[0] and the weights (in[1]) broadcast to, but for the "
+  "last 2 dimensions",
+  "\234\335\275\272\311s that\332\253\304\343 broadcast to\264but for\272 last\347\311s")
+QOPS_RULE(opMatMul, m_out0_shape, tdb6cb26c, gb73aac7c, QOPS_CORRECTED | QOPS_OF_SIZES, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opMatMul, m_in1_shape, "master/MatMul/in1/shape")
 QOPS_CODE(cea31b59c, qops_dimensions_differ(c, c->in[1], -2, c->in[0], -1))

@@ -20,7 +20,7 @@ from qnnspec.check.wording import (
 from qnnspec.emit.environment import environment
 from qnnspec.model.names import counted
 
-_OUTCOMES = ("", "fails", "not checked")  # by exit status
+_OUTCOMES = ("fails", "partly checked", "not sure", "not compiled", "passes")  # the worst first
 _MOST_IN_CUT = 5
 
 
@@ -32,10 +32,21 @@ def html_page(reports: Sequence[tuple[Report, str]], directory: Path, faults: Se
     return template.render(sections=sections, faults=faults, counted=counted).rstrip()
 
 
+def _outcome(report: Report) -> str:
+    """A pass is one only where all that decides it was tried."""
+    if report.fails("unsupported"):
+        return "fails"
+    if report.unchecked:
+        return "partly checked"
+    if report.totals["unknown"]:
+        return "not sure"
+    return "not compiled" if report.model and report.model.compiles is None else "passes"
+
+
 def _badness(report: Report) -> tuple[int, int, float, int]:
     totals = report.totals
     share = totals["unsupported"] / max(len(report.nodes), 1)
-    return report.exit_status("unsupported"), len(report.problems), share, totals["unknown"]
+    return -_OUTCOMES.index(_outcome(report)), len(report.problems), share, totals["unknown"]
 
 
 def _section(report: Report, heading: str, directory: Path) -> dict[str, Any]:
@@ -80,8 +91,7 @@ def _section(report: Report, heading: str, directory: Path) -> dict[str, Any]:
         "remarks": list(remarks(report)),
         "causes": list(zip(found, members, strict=True)),
         "target": target_of(report),
-        "outcome": _OUTCOMES[report.exit_status("unsupported")]
-        or ("not sure" if report.totals["unknown"] else "passes"),
+        "outcome": _outcome(report),
         "problems": [(problem_title(each), each) for each in report.problems],
         "changes": changes(report),
         "advice": list(advice),

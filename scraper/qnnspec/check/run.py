@@ -9,7 +9,7 @@ from qnnspec.check.judging import Judge
 from qnnspec.check.reconciling import Reconciler
 from qnnspec.check.report import Report
 from qnnspec.inputs.files import Source
-from qnnspec.inputs.readers import GRAPH, Reader
+from qnnspec.inputs.readers import GRAPH, TFLITE, Reader
 from qnnspec.inputs.reading import Reading, Request
 from qnnspec.model.errors import InputError
 from qnnspec.model.locations import releases_around, stored_releases
@@ -78,9 +78,10 @@ def check_source(source: Source, reader: Reader, request: Request) -> list[Repor
     """A report for the request's backend, or one for each backend where that is `all`."""
     if request.backend is None and not reader.shows_backend:
         if request.arch is None and request.soc is None:
+            other = "" if reader is TFLITE else ", or --backend gpu"
             raise InputError(
-                f"{source.name}: say what to check it on, such as --soc SM8650 for that chip's NPU,"
-                " or --backend gpu"
+                f"{source.name}: say what to check it on, such as --soc SM8650 for that chip's NPU"
+                + other
             )
         request = request._replace(backend="htp")
     if request.backend == "all" and reader.per_backend:

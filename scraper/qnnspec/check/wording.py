@@ -56,7 +56,10 @@ def summary(report: Report) -> str:
         return f"{line}; there is nothing to compile, and the model runs on the CPU"
     compiles = {True: "the model compiles", False: "the model does not compile"}
     if model.compiles is None:
-        return f"{line}; compiling {'did not end' if report.unchecked else 'was not tried'}"
+        untried = (
+            "whether it compiles is not known" if report.unchecked else "compiling was not tried"
+        )
+        return f"{line}; {untried}"
     line += f"; {compiles[model.compiles]}"
     if model.compiles and any(each.stage == "load" for each in report.problems):
         return f"{line}, but would not load on the chip"

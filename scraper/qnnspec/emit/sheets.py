@@ -13,6 +13,7 @@ from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition, Operand, Supplemen
 from qnnspec.model.spec import OpSpec, Rule, Spec, Support
 from qnnspec.model.timeline import HistoryEntry
 from qnnspec.rules.notation import show
+from qnnspec.rules.tables import ANY_CHIP, is_idle, needed
 from qnnspec.rules.vintage import as_stated
 from qnnspec.rules.wording import demand, is_abridged, requirement
 
@@ -45,6 +46,7 @@ class RuleSheet(Struct, frozen=True):
     evidence: Evidence
     refused_at: RefusedAt | None
     words: str  # the message, for a list that says whose rules they are
+    general: bool  # the backend has it for all its ops, or nearly
 
     @property
     def basis(self) -> str:
@@ -154,13 +156,17 @@ def _backend(spec: Spec, op: OpSpec, backend: str) -> BackendSheet:
     own, page = op.backends[backend], spec.pages.get(backend)
     on_page = isinstance(page, SupplementPage) and any(each.name == op.name for each in page.ops)
     changed = [(old, new) for old, new in own.overrides.items() if not new or new.expr != old.expr]
+    rows = [(row.configuration, needed(op, row.operands.items())) for row in own.rows]
+    biting = [
+        rule for rule in own.rules if not (rule.general and rows and is_idle(rule, rows, ANY_CHIP))
+    ]
     return BackendSheet(
         own.listed,
         spec.sources.get(backend),
         section_url(backend, op.name if on_page else "", page),
         own.columns,
         own.rows,
-        _rules(own.rules, op.definition, spec),
+        _rules(biting, op.definition, spec),
         support_evidence(own),
         spec.sources.get(f"{backend}-measured"),
         [_rule(new, op.definition, spec) for _, new in changed if new],
@@ -237,6 +243,7 @@ def _rule(rule: Rule, op: OpDefinition, spec: Spec) -> RuleSheet:
         rule.evidence,
         rule.refused_at,
         _words(rule, op, spec),
+        rule.general,
     )
 
 

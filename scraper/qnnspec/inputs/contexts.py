@@ -105,6 +105,7 @@ def read_places(
         fit.unchecked += _doubts(source, tried, request.timeout)
         if tried != for_htp:
             built[f"A binary over {in_bytes(_LARGEST_TRIED)} is not tried for damage."] = None
+    own = _BACKENDS.get(found[0].backend, "htp")
     what = f"{len(found)} context binaries" if found[1:] else "1 context binary"
     outside = (
         f"the ops outside its context binaries ({', '.join(sorted(others))}), which QNN most likely"
@@ -113,7 +114,7 @@ def read_places(
     return Reading(
         (),
         (*built, *fit.remarks(found)),
-        backend=_BACKENDS.get(found[0].backend, "htp"),
+        backend=own if request.backend in (None, "all") else request.backend,
         problems=tuple(dict.fromkeys(fit.problems)),
         unchecked=(*dict.fromkeys(fit.unchecked), *([outside] if others else [])),
         headline=what + fit.word,
@@ -188,6 +189,10 @@ class _Fit:
 
     def judge(self, info: BinaryInfo) -> None:
         sdk, release = _sdk(info), self.request.release
+        own, asked = _BACKENDS.get(info.backend), self.request.backend
+        if own and asked not in (None, "all", own):
+            message = f"it was built for {own.upper()}, and not for {str(asked).upper()}"
+            self.problems.append(Problem("load", message, "build it again for that backend"))
         if release and not sdk:
             self.unchecked.append("the binary does not say which SDK built it")
         elif release and sdk and version_key(release.lstrip("vV"))[:2] < version_key(sdk)[:2]:

@@ -11,6 +11,7 @@ from qnnspec.inputs.files import Source
 from qnnspec.inputs.log import findings
 from qnnspec.inputs.reading import Entry, Outcome, Problem, Reading, Refusal, Request
 from qnnspec.model.errors import InputError
+from qnnspec.model.names import counted
 from qnnspec.model.versions import version_key
 from qnnspec.provider import litert
 from qnnspec.provider.litert import Op
@@ -26,12 +27,15 @@ _REFUSED = re.compile(
     r" (?P<all>\d+) ops\. resulted in (?P<parts>\d+)",
     re.DOTALL,
 )
-_ERROR = re.compile(r"^ERROR: \[qnn_\w+\.cc:\d+\] (\w.*)", re.MULTILINE)
+_ERROR = re.compile(r"^ERROR: \[(?:qnn_\w+|model_load)\.cc:\d+\] (\w.*)", re.MULTILINE)
 _NO_TRANSLATION = Refusal(
     "litert",
     "no-translation",
     "LiteRT's Qualcomm plugin has no translation of this op, or of this form of it",
     suggestions=("spell it with other ops before you convert the model, or leave it on the CPU",),
+)
+_UNNAMED = Refusal(
+    "litert", "unnamed", "only a compiled model shows whether LiteRT takes it", sure=False
 )
 
 
@@ -74,7 +78,7 @@ def read_tflite(source: Source, request: Request) -> Reading:
     if not found.offered:
         cause = run.failure or f"LiteRT judges none of its ops: {_last_error(run)}"
         raise InputError(f"{source.name}: {cause}")
-    entries, unchecked = list(_entries(run, found)), []
+    entries, unchecked, headline = list(_entries(run, found)), [], ""
     asked, own = (
         version_key(e.lstrip("vV"))[:2] for e in (request.release or wheel.release, wheel.release)
     )
@@ -85,6 +89,11 @@ def read_tflite(source: Source, request: Request) -> Reading:
         notices.append(f"The {answers}.")
     if run.left is None and found.taken and found.offered - found.taken > len(found.refused):
         unchecked.append("LiteRT left some ops on the CPU without naming them")
+        headline = f"{found.taken:,} of {counted(found.offered, 'node')}"
+        entries = [
+            each._replace(placement=None, refusals=(_UNNAMED,)) if not each.refusals else each
+            for each in entries
+        ]
     compiles = None
     problems: tuple[Problem, ...] = ()
     if request.compile and run.failure:
@@ -104,6 +113,7 @@ def read_tflite(source: Source, request: Request) -> Reading:
         soc=None if request.soc else soc,
         problems=problems,
         unchecked=tuple(unchecked),
+        headline=headline,
     )
 
 
@@ -152,8 +162,11 @@ def _partitioning(run: litert.Run) -> _Partitioning:
                 asked = asked._replace(refusals=reasons.get(asked.name, asked.refusals))
             pending.append((int(each["index"]), named.get(each["name"], []), asked))
             continue
+        subgraph = int(each["subgraph"])
+        # The plugin takes a custom op only with an op package, and does not name those that it leaves.
+        pending += [(op.index, [], None) for op in run.ops if op.custom and op.subgraph == subgraph]
         for index, alike, asked in pending:
-            at = alike[0] if len(alike) == 1 else places.get((int(each["subgraph"]), index))
+            at = alike[0] if len(alike) == 1 else places.get((subgraph, index))
             if at is not None:
                 refused[at] = asked
         pending = []
@@ -177,10 +190,15 @@ def _entries(run: litert.Run, found: _Partitioning) -> Iterator[Entry]:
         if not stays:
             yield entry._replace(placement="backend")
         elif asked := found.refused.get(place):
-            refusals = tuple(r if r.kind else r._replace(suggestions=()) for r in asked.refusals)
+            refusals = tuple(map(_of_a_model, asked.refusals))
             yield entry._replace(placement="cpu", lowered=asked.lowered, refusals=refusals)
         else:
             yield entry._replace(placement="cpu", refusals=(_NO_TRANSLATION,))
+
+
+def _of_a_model(refusal: Refusal) -> Refusal:
+    """A log's advice asks for more of the log, or doubts its chip. Here both are known."""
+    return refusal._replace(kind="", suggestions=()) if refusal.kind in ("", "soc") else refusal
 
 
 def _entry(op: Op) -> Entry:

@@ -6,12 +6,20 @@ from functools import cache
 from msgspec import Struct
 
 from qnnspec.emit.sheets import support_evidence
-from qnnspec.matrix.chips import Kind, always_kept, may_be_kept, on_chips
 from qnnspec.model.evidence import Evidence
 from qnnspec.model.expression import Expr
 from qnnspec.model.memory import per_op
 from qnnspec.model.ops import ALL, OpDefinition
 from qnnspec.model.spec import OpSpec, Support
+from qnnspec.rules.tables import (
+    ANY_CHIP,
+    Kind,
+    first_in,
+    is_needed,
+    may_be_kept,
+    may_narrow,
+    on_chips,
+)
 
 # Each column with its datatypes, and whether its operand must be given.
 Operands = tuple[tuple[str, tuple[str, ...], bool], ...]
@@ -38,6 +46,9 @@ class Cell(Struct, frozen=True):
     datatypes: Datatypes
     narrower: tuple[tuple[tuple[int, ...], Datatypes], ...]  # with the places of their kinds
 
+    def on(self, kind: int) -> Datatypes:
+        return next((own for places, own in self.narrower if kind in places), self.datatypes)
+
 
 def cell(op: OpSpec, backend: str, kinds: Sequence[Kind]) -> Cell:
     return _cell(backend, op.definition, op.defined, op.backends[backend], kinds)
@@ -45,7 +56,7 @@ def cell(op: OpSpec, backend: str, kinds: Sequence[Kind]) -> Cell:
 
 @per_op
 def _cell(_: str, op: OpDefinition, defined: bool, support: Support, kinds: Sequence[Kind]) -> Cell:
-    rules, columns = on_chips(support.rules), support.columns
+    columns = support.columns
     needed = [is_needed(op, defined, key) for key in columns]
     rows = [
         (
@@ -58,13 +69,13 @@ def _cell(_: str, op: OpDefinition, defined: bool, support: Support, kinds: Sequ
         for row in support.rows
     ]
 
-    def lines(kind: Kind | None) -> Iterator[Line]:
-        biting = [rule for rule in rules if kind and not always_kept(rule.expr, kind)]
+    def lines(kind: Kind) -> Iterator[Line]:
+        biting = [rule for rule in support.rules if may_narrow(rule.expr, kind)]
         for row, operands in rows:
             own = tuple(
                 rule.expr for rule in biting if rule.configuration in (ALL, row.configuration)
             )
-            for each in _on_chip(operands, own, kind) if kind and own else [operands]:
+            for each in _on_chip(operands, own, kind) if own else [operands]:
                 yield Line(row.configuration, tuple(names for _, names, _ in each), row.evidence)
 
     # An op with no input, such as a random generator, is told by its output.
@@ -82,19 +93,13 @@ def _cell(_: str, op: OpDefinition, defined: bool, support: Support, kinds: Sequ
             tuple(n for n in ordered if n in first) if stated else None, ordered, table
         )
 
-    whole = datatypes(tuple(lines(None)))
+    whole = datatypes(tuple(lines(ANY_CHIP)))
     narrower: dict[Datatypes, list[int]] = {}
-    for place, kind in enumerate(kinds if rules else ()):
+    for place, kind in enumerate(kinds if on_chips(support.rules) else ()):
         if (narrow := datatypes(tuple(lines(kind)))) != whole:
             narrower.setdefault(narrow, []).append(place)
     groups = tuple((tuple(places), each) for each, places in narrower.items())
     return Cell(support.listed, support_evidence(support), columns, whole, groups)
-
-
-def is_needed(op: OpDefinition, defined: bool, column: str) -> bool:
-    """Only the master says which operands may be left out, and every op has its first ones."""
-    operand = op.operand(column)
-    return bool(operand and operand.mandatory) if defined else column in ("in[0]", "out[0]")
 
 
 @cache
@@ -113,10 +118,10 @@ def _on_chip(operands: Operands, rules: tuple[Expr, ...], chip: Kind) -> list[Op
 
 def _narrowed(operands: Operands, rules: tuple[Expr, ...], chip: Kind) -> Operands:
     """Empty where an operand that must be given has no datatype left."""
-    needed = {_single(key): names for key, names, must in operands if must and names}
+    needed = {first_in(key): names for key, names, must in operands if must and names}
 
     def possible(key: str, name: str) -> bool:
-        given = needed | {_single(key): (name,)}
+        given = needed | {first_in(key): (name,)}
         return all(may_be_kept(expr, given, chip) for expr in rules)
 
     kept = tuple(
@@ -127,8 +132,3 @@ def _narrowed(operands: Operands, rules: tuple[Expr, ...], chip: Kind) -> Operan
         must and was and not now for (_, was, must), (_, now, _) in zip(operands, kept, strict=True)
     )
     return () if any(lost) else kept
-
-
-def _single(column: str) -> str:
-    """`in[0]` for `in[0..m]`."""
-    return column.partition("..")[0].rstrip("]") + "]"

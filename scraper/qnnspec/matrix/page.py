@@ -13,7 +13,6 @@ from qnnspec.emit.environment import environment
 from qnnspec.emit.lookups import Lookups, lookups
 from qnnspec.emit.sheets import OpSheet, merged, op_sheet
 from qnnspec.matrix.cells import Cell, Datatypes, Line, cell
-from qnnspec.matrix.chips import Kind, always_kept, kinds_of, on_chips
 from qnnspec.model.beside import beside
 from qnnspec.model.chips import Chip
 from qnnspec.model.layers import OnnxOpsPage
@@ -25,6 +24,7 @@ from qnnspec.model.versions import version_key
 from qnnspec.release.load import load_spec
 from qnnspec.release.store import Store
 from qnnspec.rules.notation import show
+from qnnspec.rules.tables import Kind, is_idle, kinds_of, needed
 from qnnspec.rules.vintage import as_stated
 
 _FIRST_HTP = 68  # older Hexagons have the DSP backend in its place
@@ -63,7 +63,8 @@ def render_matrix(specs: list[Spec], heading: str) -> str:
     kinds = list(dict.fromkeys(chips.values()))
     with beside(lambda: {name: _cells(name, specs, kinds) for name in spec.ops}) as cells:
         rows = _rows(specs, previous, tables)
-        data = _data(specs, rows, cells(), tables, chips)
+        by_op = cells()
+    data = _data(specs, rows, by_op, tables, chips)
     env = environment().overlay(autoescape=True)
     return env.get_template("reports/matrix.html.j2").render(
         spec=spec,
@@ -73,7 +74,7 @@ def render_matrix(specs: list[Spec], heading: str) -> str:
         rows=rows,
         merged=merged,
         families=_FAMILIES.values(),
-        idle=_idle(spec, kinds),
+        idle=_idle(spec, kinds, by_op),
         data=msgspec.to_builtins(data),
     )
 
@@ -113,15 +114,26 @@ def _since(previous: str | None, entries: Iterable[HistoryEntry]) -> list[tuple[
     return [(entry, spread(entry)) for entry in found]
 
 
-def _idle(spec: Spec, kinds: list[Kind]) -> dict[tuple[str, str], str]:
-    """By a rule's id and notation, the places of the kinds of chip on which it refuses nothing."""
-    rules = (rule for op in spec.ops.values() for rule in on_chips(op.backends["htp"].rules))
-    return {
-        (rule.id, show(as_stated(rule.expr))): " ".join(
-            str(place) for place, kind in enumerate(kinds) if always_kept(rule.expr, kind)
-        )
-        for rule in rules
-    }
+def _idle(
+    spec: Spec, kinds: list[Kind], by_op: dict[str, list[list[Cell]]]
+) -> dict[tuple[str, str], str]:
+    """By a rule's id and notation, the places of the kinds of chip on which it refuses nothing
+    that their table has."""
+    found: dict[tuple[str, str], set[int]] = {}
+    for name, op in spec.ops.items():
+        own = by_op[name][-1][BACKENDS.index("htp")]
+        tables = [
+            [
+                (line.configuration, needed(op, zip(own.columns, line.datatypes, strict=True)))
+                for line in own.on(place).lines
+            ]
+            for place in range(len(kinds))
+        ]
+        for rule in op.backends["htp"].rules if own.columns else ():
+            places = {at for at, kind in enumerate(kinds) if is_idle(rule, tables[at], kind)}
+            key = rule.id, show(as_stated(rule.expr))
+            found[key] = found.get(key, places) & places
+    return {key: " ".join(map(str, sorted(places))) for key, places in found.items()}
 
 
 def _data(
@@ -160,6 +172,7 @@ def _data(
         "measured": [[f"{b}-measured" in each.sources for b in BACKENDS] for each in specs],
         "datatypes": [(name, _short(name)) for name in spec.vocabulary.datatypes if name in taken],
         "chips": [asdict(chip) | {"kind": kinds.index(kind)} for chip, kind in chips.items()],
+        "older": [asdict(chip) for chip in spec.chips if chip.arch and chip not in chips],
         "remarks": [(each, *item) for each, own in tables.remarks.items() for item in own.items()],
         "onnx": [op.name for op in onnx.ops] if isinstance(onnx, OnnxOpsPage) else [],
         "cells": [

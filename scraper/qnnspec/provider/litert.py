@@ -23,6 +23,7 @@ class Op(msgspec.Struct):
     inputs: list[int]
     outputs: list[int]
     has_float: bool
+    custom: bool
     body: int | None = None  # the subgraph that spells out a composite op
     context: tuple[int, int] | None = None  # where a compiled part's binary starts, and its size
     built_for: list[str] | None = None  # a compiled part's maker and chip; empty if it does not say

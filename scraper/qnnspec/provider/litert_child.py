@@ -39,6 +39,7 @@ def _ops(path: str) -> list[dict[str, Any]]:
             first = graph.Tensors(op.Outputs(0)).Name() if op.OutputsLength() else b""
             types = (graph.Tensors(at).Type() for at in own["inputs"] + own["outputs"] if at >= 0)
             own["has_float"] = not floats.isdisjoint(types)
+            own["custom"] = bool(codes[op.OpcodeIndex()].CustomCode())
             own["name"] = (first or b"").decode(errors="replace")
             found.append(own | _options(schema, model, op, names[op.OpcodeIndex()]))
     return found

@@ -75,12 +75,12 @@ def _in_signature(op: OpSheet) -> set[str]:
 def _rules(
     rules: Sequence[RuleSheet], quotes: Quotes, left_out: Collection[str] = ()
 ) -> list[list[str]]:
-    """Those that usual nodes may break come first, and of them the short ones."""
+    """Those that usual nodes may break come first, and of them the op's own and short ones."""
 
-    def order(each: tuple[RuleSheet, str]) -> tuple[bool, bool]:
+    def order(each: tuple[RuleSheet, str]) -> tuple[bool, bool, bool]:
         rule = each[0]
         idle = rule.refused_at == "never" or rule.origin == "newer" or rule.id.endswith(_RARE)
-        return idle or rule.words.startswith("may need"), len(rule.words) > WIDTH
+        return idle or rule.words.startswith("may need"), rule.general, len(rule.words) > WIDTH
 
     kept = merged(rule for rule in rules if rule.notation not in left_out)
     return [_rule(rule, labels, quotes) for rule, labels in sorted(kept, key=order)]

@@ -133,6 +133,9 @@ function setUp(report) {
     const isOp = (node) => node.op.toLowerCase() === words;
     const hasWords = (node) => [node.name, node.op].some((text) => text.toLowerCase().includes(words));
     filter(words && (nodes.some(isOp) ? isOp : hasWords));
+    // On a phone the panel rises over the page, and must not hide what is typed.
+    const [box, over] = [search, panel].map((each) => each.getBoundingClientRect());
+    if (box.bottom > over.top && box.right > over.left && over.height) search.scrollIntoView();
   });
   search.addEventListener("keydown", (event) => event.key === "Enter" && step(event.shiftKey ? -1 : 1));
   report.addEventListener("keydown", (event) => event.key === "Escape" && clear());
@@ -148,6 +151,7 @@ function setUp(report) {
     }
   });
   map.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") details.focus();
     const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1 }[event.key];
     if (!by) return;
     event.preventDefault();

@@ -24,7 +24,7 @@ function searchOf(text) {
 }
 
 const chipKey = (name) => name.toLowerCase().replace(/qualcomm|snapdragon|[^a-z0-9+]/g, "");
-const chipNamed = (text) => data.chips.find(({ model, names }) => [model, ...names].some((name) => chipKey(name) === chipKey(text)));
+const chipNamed = (text, chips = data.chips) => chips.find(({ model, names }) => [model, ...names].some((name) => chipKey(name) === chipKey(text)));
 
 // "MatMul 8 Gen 3" is a chip and an op. The longest run of words that names a chip is the chip.
 function chipIn(text) {
@@ -37,11 +37,23 @@ function chipIn(text) {
   return { rest: text };
 }
 
-// An architecture's chips, or those with the text in a name.
+// An architecture's chips, the one with a number, or those with the text in a name.
 function chipsLike(text) {
   const key = chipKey(text).replace("hexagon", "");
-  const isLike = ({ model, names, arch }) => key === `v${arch}` || [model, ...names].some((name) => chipKey(name).includes(key));
-  return key.length > 2 ? data.chips.filter(isLike).map(({ model }) => model) : [];
+  const hasText = (names) => key.length > 2 && names.some((name) => chipKey(name).includes(key));
+  const isLike = ({ model, names, arch, number }) => [`v${arch}`, `${arch}`, `${number}`].includes(key) || hasText([model, ...names]);
+  return data.chips.filter(isLike).map(({ model }) => model);
+}
+
+// What a search that finds no op may have meant.
+function otherMeaning(text) {
+  const key = bare(text).replace(/^(qnndatatype)?(fp(?=\d))?/, (_, prefix, fp) => (fp ? "f" : ""));
+  const datatype = data.datatypes.find((names) => names.some((name) => bare(name) === key));
+  if (datatype) return `${datatype[0]} is a datatype: choose it under Datatype.`;
+  const older = chipNamed(text, data.older);
+  if (older) return `${older.model} is a chip with Hexagon v${older.arch}, which has no HTP. Its NPU is the DSP column.`;
+  const chips = chipsLike(text);
+  return chips.length ? `For “${text}”, search for one of these chips: ${chips.join(", ")}.` : "";
 }
 
 // "own", "common" where it changed only as many ops did, or nothing.
@@ -149,8 +161,8 @@ function query(state) {
   }
   const shown = groups.reduce((sum, group) => sum + group.rows.length, 0);
   const notes = [...state.notes, ...remarks.map(([owner, name, remark]) => `${FRAMEWORKS[owner] ?? owner}'s ${name}: ${remark}.`)];
-  const chips = matches.length ? [] : chipsLike(state.search);
-  if (chips.length) notes.push(`For “${state.search}”, search for one of these chips: ${chips.join(", ")}.`);
+  const meant = !matches.length && otherMeaning(state.search);
+  if (meant) notes.push(meant);
   else if (onnx && !hasExact && !remarks.length)
     notes.push(
       `The vendor's converter takes ONNX's ${onnx}, but no table says which QNN ops it becomes, if any.` +

@@ -37,6 +37,7 @@ function narrowRules(section, op, state) {
     if (left?.length === 0 || rule.dataset.idle?.split(" ").includes(String(state.kind))) rule.remove();
     else if (label) label.textContent = `${left.join(", ")}:`;
   }
+  for (const list of section.querySelectorAll("ul:not(:has(li))")) [list.previousElementSibling, list].forEach((each) => each.remove());
 }
 
 // The facts must start on the first screen too, but nothing that breaks this op alone is folded.

@@ -62,8 +62,9 @@ function drawTable(state) {
   });
   matrix.replaceChildren(matrix.tHead, ...bodies);
   for (const row of matrix.rows) aside.forEach((is, index) => row.cells[index + 1]?.classList.toggle("aside", is));
-  // The heads give the page's own release, and the cells of a comparison theirs.
-  for (const age of matrix.tHead.querySelectorAll("small")) age.hidden = isComparison(state);
+  // The heads give the page's own release, and the cells of an earlier one theirs.
+  const dated = isComparison(state) ? sides(state).filter((side) => side.release !== newest).map((side) => side.backend) : [];
+  matrix.tHead.querySelectorAll("small").forEach((age, index) => (age.hidden = dated.includes(data.backends[index])));
   matrix.parentElement.scrollTop = 0;
   byId("count").value = shown < data.ops.length ? `${shown} of ${data.ops.length} ops` : `${shown} ops`;
   byId("message").textContent = message;

@@ -92,13 +92,16 @@ class OnnxDialect:
         if finding.verdict is not Verdict.UNSUPPORTED:
             return ""
         datatypes = _datatypes(node, finding.operand)
-        kind = "float" if wants_float(finding) else finding.kind
+        limit = finding.limit if finding.kind == "datatype" else None
+        taken = limit.value if limit and limit.relation == "in" else ()
+        kind = "float" if wants_float(finding) or _must_quantize(finding, taken) else finding.kind
 
         def fits(advice: Advice) -> bool:
             return (
                 kind in advice.kinds
                 and (not advice.ops or entry.op in advice.ops)
                 and (not advice.datatypes or not datatypes.isdisjoint(advice.datatypes))
+                and (not advice.makes or not taken or advice.makes in taken)
                 and advice.after in ("", *map(self._makers.get, entry.inputs))
                 and advice.parameter in ("", *finding.parameters)
                 and advice.relation in ("", finding.limit and finding.limit.relation)
@@ -109,6 +112,11 @@ class OnnxDialect:
 
         text = next((each.text for each in knowledge().advice if fits(each)), "")
         return text.format(op=entry.op, options=self._options)
+
+
+def _must_quantize(finding: Finding, taken: Sequence[str]) -> bool:
+    no_float = not any("FLOAT" in each for each in taken)
+    return finding.seen in ("FLOAT_16", "FLOAT_32") and no_float and "UFIXED_POINT_8" in taken
 
 
 def _datatypes(node: Node | None, operand: str) -> set[str | None]:

@@ -25,6 +25,7 @@ class Advice(msgspec.Struct, forbid_unknown_fields=True):
     text: str
     ops: tuple[str, ...] = ()
     datatypes: tuple[str, ...] = ()
+    makes: str = ""
     after: str = ""
     parameter: str = ""
     relation: str = ""

@@ -176,6 +176,8 @@ class Claims(Nouns):
                 subject, _, rest = (function.says or f"{name} to hold").partition(" to ")
                 verb, _, predicate = rest.partition(" ")
                 subject, predicate = subject.format(**named), predicate.format(**named)
+                if (skip := named.get("skip", "0")) != "0":
+                    predicate += f", but for the last {skip} dimensions"
                 return Claim(subject, predicate, verb=verb, denied=denied)
             case Call(state, (operand,)) if state in _STATES:
                 return Claim(self.term(operand), _STATES[state][denied])

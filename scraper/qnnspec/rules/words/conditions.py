@@ -106,7 +106,7 @@ def _simplified(expr: Expr, known: Known) -> Expr:
             return _simplified(opposite(inner), known)
         case Call("->", (premise, demand)):
             premise = _simplified(_without_arrows(premise), known)
-            return implies(premise, _simplified(demand, _knowing(known, premise)))
+            return _with_exceptions(premise, _simplified(demand, _knowing(known, premise)))
         case Call("and", args):
             return _conjunction(args, known)
         case Call("or", args):
@@ -117,6 +117,16 @@ def _simplified(expr: Expr, known: Known) -> Expr:
         case Loop(function, variable, start, stop, body):
             return loop(function, variable, start, stop, _simplified(body, known))
     return expr
+
+
+def _with_exceptions(premise: Expr, demand: Expr) -> Expr:
+    """The values that a premise excepts are among those that the rule allows."""
+    if (wanted := among(demand)) and wanted.inside:
+        for part in parts(premise, "and"):
+            if (test := among(part)) and not test.inside and _key(test) == _key(wanted):
+                rest = all_of(*(each for each in parts(premise, "and") if each != part))
+                return implies(rest, one_of(wanted.term, wanted.members | test.members))
+    return implies(premise, demand)
 
 
 def _without_arrows(premise: Expr) -> Expr:

@@ -1,18 +1,19 @@
 """What a rule comes to on a kind of chip, where only the operands' datatypes are known."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from qnnspec.model.chips import Chip
 from qnnspec.model.expression import Call, Expr, Name, Number, operand_name, walk
-from qnnspec.model.spec import Rule, Spec
+from qnnspec.model.ops import ALL, OpDefinition
+from qnnspec.model.spec import OpSpec, Rule, Spec
 
 _CHIP_WORDS = {Name("arch"), Name("soc"), Name("has_float")}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
-Cells = Mapping[str, Sequence[str]]
+Cells = Mapping[str, tuple[str, ...]]  # the datatypes of the operands that must be given
 
 
 class Kind(NamedTuple):
@@ -20,7 +21,10 @@ class Kind(NamedTuple):
 
     arch: int | None
     has_float: bool | None
-    number: int
+    number: int | None
+
+
+ANY_CHIP = Kind(None, None, None)
 
 
 def kinds_of(chips: Iterable[Chip], specs: Iterable[Spec]) -> list[Kind]:
@@ -46,12 +50,52 @@ def _reads_chip(expr: Expr) -> bool:
 
 
 @cache
-def always_kept(expr: Expr, chip: Kind) -> bool:
-    return truth(expr, {}, chip) is True
+def may_narrow(expr: Expr, chip: Kind) -> bool:
+    """Whether datatypes alone may break it on the chip."""
+    return truth(expr, {}, chip) is not True and _may_settle(expr, False)
 
 
-def may_be_kept(expr: Expr, given: Mapping[str, tuple[str, ...]], chip: Kind) -> bool:
-    return _may_be_kept(expr, tuple(map(given.get, _tensors(expr))), chip)
+def _may_settle(expr: Expr, value: bool) -> bool:
+    """Whether `truth` could ever give this value."""
+    match expr:
+        case Call("not", (inner,)):
+            return _may_settle(inner, not value)
+        case Call("->", (condition, demand)):
+            return _may_settle(Call("or", (Call("not", (condition,)), demand)), value)
+        case Call("and" | "or" as function, args):
+            return (any if (function == "or") == value else all)(
+                _may_settle(e, value) for e in args
+            )
+        case Call("given") | Name("true" | "false") | Call(_, (Call("dtype"), *_)):
+            return True
+    return _reads_chip(expr)
+
+
+def may_be_kept(expr: Expr, given: Cells, chip: Kind) -> bool:
+    return _truth(expr, tuple(map(given.get, _tensors(expr))), chip) is not False
+
+
+def is_idle(rule: Rule, rows: Iterable[tuple[str, Cells]], chip: Kind) -> bool:
+    """Whether every node that fits one of these labelled rows keeps it."""
+    own = (cells for label, cells in rows if rule.configuration in (ALL, label))
+    names = _tensors(rule.expr)
+    return all(_truth(rule.expr, tuple(map(cells.get, names)), chip) for cells in own)
+
+
+def needed(op: OpSpec, row: Iterable[tuple[str, tuple[str, ...]]]) -> Cells:
+    cells = (each for each in row if is_needed(op.definition, op.defined, each[0]))
+    return {first_in(column): names for column, names in cells}
+
+
+def is_needed(op: OpDefinition, defined: bool, column: str) -> bool:
+    """Only the master says which operands may be left out, and every op has its first ones."""
+    operand = op.operand(column)
+    return bool(operand and operand.mandatory) if defined else column in ("in[0]", "out[0]")
+
+
+def first_in(column: str) -> str:
+    """`in[0]` for `in[0..m]`."""
+    return column.partition("..")[0].rstrip("]") + "]"
 
 
 @cache
@@ -60,9 +104,9 @@ def _tensors(expr: Expr) -> list[str]:
 
 
 @cache
-def _may_be_kept(expr: Expr, cells: tuple[tuple[str, ...] | None, ...], chip: Kind) -> bool:
+def _truth(expr: Expr, cells: tuple[tuple[str, ...] | None, ...], chip: Kind) -> bool | None:
     given = {name: cell for name, cell in zip(_tensors(expr), cells, strict=True) if cell}
-    return truth(expr, given, chip) is not False
+    return truth(expr, given, chip)
 
 
 def truth(expr: Expr, given: Cells, chip: Kind) -> bool | None:
@@ -90,7 +134,7 @@ def truth(expr: Expr, given: Cells, chip: Kind) -> bool | None:
 
 def _values(term: Expr, given: Cells, chip: Kind) -> list[Expr]:
     match term:
-        case Name("soc"):
+        case Name("soc") if chip.number is not None:
             return [Number(chip.number)]
         case Name("arch") if chip.arch:
             return [Number(chip.arch)]
