@@ -23,6 +23,21 @@ def test_an_op_fits_two_screens_in_plain_words(capsys):
     assert "support may have come since" in short
 
 
+def test_a_sheet_has_a_rule_once_and_none_that_its_table_cannot_break(capsys):
+    def rules(op):
+        out = run(capsys, "show", op, "--backend=htp", "--release=2.51", "--format=json").out
+        return json.loads(out)["op"]["backends"]["htp"]["rules"]
+
+    symmetric = [
+        each
+        for each in rules("MatMul")
+        if each["notation"].endswith("symmetric(in[1])") and each["configuration"] == "INT16"
+    ]
+    assert [(each["refused_at"], each["in_part"]) for each in symmetric] == [("never", True)]
+    assert any("BFLOAT_16" in each["words"] for each in rules("MatMul"))
+    assert not any("BFLOAT_16" in e["words"] or "in[1]" in e["words"] for e in rules("HardSwish"))
+
+
 def test_an_op_that_only_a_library_knows(capsys):
     out = run(capsys, "show", "IsNan", "--backend", "htp", "--release", "2.51", "--all").out
     assert "known here, although the op is newer than the master page" in out

@@ -43,7 +43,6 @@ from ..enums import (
     Encoding,
 )
 
-ABS = 0
 ADD_IS_0 = 0
 ASIN = 1
 ATAN = 2
@@ -73,7 +72,6 @@ NOT = 9
 NOT_EQUAL = 14
 POWER = 16
 ROUND = 11
-RSQRT = 12
 SCALE_OFFSET = 0
 SFIXED_POINT_16 = 790
 SFIXED_POINT_8 = 776
@@ -85,7 +83,6 @@ UFIXED_POINT_16 = 1046
 UFIXED_POINT_8 = 1032
 UNDEFINED = 2147483647
 VECTOR = 6
-ABS_OR_EXP_OR_RSQRT = (ABS, EXP, RSQRT)
 ADD_IS_0_OR_DIVIDE_OR_MULTIPLY_OR_POWER_OR_SUBTRACT = (ADD_IS_0, DIVIDE, MULTIPLY, POWER, SUBTRACT)
 ASIN_OR_ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_ETC_743105 = (
     ASIN,
@@ -1438,20 +1435,8 @@ RULES: dict[str, Wording] = {
         (Case("has rank {rank(in[0])}, but HTP (INT16) needs at most 4", ("rank(in[0])", "<=", 4),
         ("operation is {operation}",),
         tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}",
-        "rank(in[0]) > 4")), Case("has rank {rank(in[0])}, but HTP (INT16) needs at most 4 or at most 5",
-        when=("operation is {operation}",),
-        tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}", "rank(in[0]) > 4",
-        "operation in {ABS, EXP, RSQRT}", "rank(in[0]) > 5")),
-        Case("has rank {rank(in[0])}, but HTP (INT16) needs at most 4", ("rank(in[0])", "<=", 4),
-        ("operation is {operation}", "operation is RSQRT", "in[0] is SFIXED_POINT_16"),
-        tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}",
-        "rank(in[0]) > 4")), Case("has rank {rank(in[0])}, but HTP (INT16) needs at most 5 or at most 4",
-        when=("operation is {operation}",),
-        tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}",
         "rank(in[0]) > 4")), Case("has rank {rank(in[0])}, but HTP (INT16) needs at most 5", ("rank(in[0])", "<=", 5),
-        ("operation is {operation}",), tests=("operation in {ABS, EXP, RSQRT}", "rank(in[0]) > 5")),
-        Case("has rank {rank(in[0])}, but HTP (INT16) needs at most 5 or at most 4", when=("operation is {operation}",
-        "operation is RSQRT", "in[0] is SFIXED_POINT_16"))), configuration="INT16", refused_at="validate"),
+        ("operation is {operation}",))), configuration="INT16", refused_at="validate"),
     "in0/rank ca6a3bda": Wording("in[0]", "rank(in[0]) <= 4", "in[0].rank",
         (Case("has rank {rank(in[0])}, but HTP (INT8) needs at most 4", ("rank(in[0])", "<=", 4)),),
         configuration="INT8", evidence="corrected", refused_at="validate"),
@@ -4554,20 +4539,8 @@ RULES: dict[str, Wording] = {
         (Case("has rank {rank(out[0])}, but HTP (INT16) needs at most 4", ("rank(out[0])", "<=", 4),
         ("operation is {operation}",),
         tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}",
-        "rank(out[0]) > 4")), Case("has rank {rank(out[0])}, but HTP (INT16) needs at most 4 or at most 5",
-        when=("operation is {operation}",),
-        tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}", "rank(out[0]) > 4",
-        "operation in {ABS, EXP, RSQRT}", "rank(out[0]) > 5")),
-        Case("has rank {rank(out[0])}, but HTP (INT16) needs at most 4", ("rank(out[0])", "<=", 4),
-        ("operation is {operation}", "operation is RSQRT", "out[0] is SFIXED_POINT_16"),
-        tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}",
-        "rank(out[0]) > 4")), Case("has rank {rank(out[0])}, but HTP (INT16) needs at most 5 or at most 4",
-        when=("operation is {operation}",),
-        tests=("operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}",
         "rank(out[0]) > 4")), Case("has rank {rank(out[0])}, but HTP (INT16) needs at most 5", ("rank(out[0])", "<=",
-        5), ("operation is {operation}",), tests=("operation in {ABS, EXP, RSQRT}", "rank(out[0]) > 5")),
-        Case("has rank {rank(out[0])}, but HTP (INT16) needs at most 5 or at most 4", when=("operation is {operation}",
-        "operation is RSQRT", "out[0] is SFIXED_POINT_16"))), configuration="INT16", refused_at="validate"),
+        5), ("operation is {operation}",))), configuration="INT16", refused_at="validate"),
     "out0/rank b87e3fdc": Wording("out[0]",
         "given(in[2]) and inputs == 3 -> rank(out[0]) == max(max(rank(in[0]), rank(in[1])), rank(in[2])) and "
         "broadcast_of_three(out[0], in[0], in[1], in[2], 0)",
@@ -5632,7 +5605,6 @@ TERMS: dict[Any, Term] = {
     ("operation", "ElementWiseUnary"): lambda c: named(c.params.get("operation", UNKNOWN),
         parameters.ElementWiseUnaryOperation),
     "operation == EXP and rank(in[0]) > 5": lambda c: c.params.get("operation", UNKNOWN) == EXP and c.input(0).rank > 5,
-    "operation in {ABS, EXP, RSQRT}": lambda c: c.params.get("operation", UNKNOWN) in ABS_OR_EXP_OR_RSQRT,
     "operation in {ASIN, ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN, SQRT}": lambda c:
         c.params.get("operation", UNKNOWN) in ASIN_OR_ATAN_OR_CEIL_IS_3_OR_COS_OR_FLOOR_IS_6_ETC_743105,
     "operation in {ATAN, CEIL, COS, FLOOR, LOG, NEG, NOT, ROUND, SIGN, SIN} and rank(in[0]) > 4": lambda c:
@@ -5670,7 +5642,6 @@ TERMS: dict[Any, Term] = {
     "rank(in[0]) - 3": lambda c: c.input(0).rank - 3,
     "rank(in[0]) == 2": lambda c: c.input(0).rank == 2,
     "rank(in[0]) > 4": lambda c: c.input(0).rank > 4,
-    "rank(in[0]) > 5": lambda c: c.input(0).rank > 5,
     "rank(in[1])": lambda c: c.input(1).rank,
     "rank(in[1]) + 1": lambda c: c.input(1).rank + 1,
     "rank(in[1]) - 1": lambda c: c.input(1).rank - 1,
@@ -5688,7 +5659,6 @@ TERMS: dict[Any, Term] = {
     "rank(out[0]) != max(rank(in[0]), rank(in[1]))": lambda c: c.output(0).rank != most(c.input(0).rank,
         c.input(1).rank),
     "rank(out[0]) > 4": lambda c: c.output(0).rank > 4,
-    "rank(out[0]) > 5": lambda c: c.output(0).rank > 5,
     "rank(out[1])": lambda c: c.output(1).rank,
     "rank(out[each])": lambda c: c.output(c.indices["each"]).rank,
     "rank(out[each]) > 4": lambda c: c.output(c.indices["each"]).rank > 4,

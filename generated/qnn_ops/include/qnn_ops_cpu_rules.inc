@@ -869,10 +869,10 @@ QOPS_ID(opDetectionOutput, c_share_location_default, "cpu/DetectionOutput/share_
 QOPS_GUARD(geb0868f1, QOPS_PARAM(7 /* share_location */), QOPS_GIVEN)
 QOPS_GUARD(gab619177, QOPS_PARAM(7 /* share_location */), QOPS_VALUE_NOT_IN(QOPS_AT(0)))
 QOPS_GUARD(g13ddf612, QOPS_PARAM(7 /* share_location */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(tc9726feb, gab619177, g13ddf612, no_code, "\202\221default", "share_location",
-  "CPU needs share_location to be 1 (its default) when share_location is other than 0" QOPS_CPU_AGE,
-  "CPU \234 \003\240\346\325\247 \003\267\345" QOPS_CPU_AGE)
-QOPS_RULE(opDetectionOutput, c_share_location_default, tc9726feb, geb0868f1, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t0fd30a09, gab619177, g13ddf612, no_code, "\202\221default", "share_location",
+  "CPU needs share_location to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opDetectionOutput, c_share_location_default, t0fd30a09, geb0868f1, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opDetectionOutput, c_delta_scaling_factors_value, "cpu/DetectionOutput/delta_scaling_factors/value")
 QOPS_CODE(ceca8729a, qops_ne(c, qops_below(qops_values(c, 0 /* delta_scaling_factors */, NULL), 0.0), 0.0))
 QOPS_TEST(td9c85580, always, always, ceca8729a, "\202\221\216", "delta_scaling_factors",
@@ -1862,10 +1862,10 @@ QOPS_RULE(opExtractGlimpse, c_in1_datatype, t3296ba7d, gaf55189f, QOPS_MEASURED 
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opExtractGlimpse, c_normalized_default, "cpu/ExtractGlimpse/normalized/default")
 QOPS_GUARD(g46594248, QOPS_PARAM(2 /* normalized */), QOPS_VALUE_NOT_IN(QOPS_AT(0)))
-QOPS_TEST(t05b5e22f, g46594248, gfee5252d, no_code, "\202\221default", "normalized",
-  "CPU needs normalized to be 1 (its default) when normalized is other than 0" QOPS_CPU_AGE,
-  "CPU \234 \003\240\346\325\247 \003\267\345" QOPS_CPU_AGE)
-QOPS_RULE(opExtractGlimpse, c_normalized_default, t05b5e22f, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tdce213ed, g46594248, gfee5252d, no_code, "\202\221default", "normalized",
+  "CPU needs normalized to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opExtractGlimpse, c_normalized_default, tdce213ed, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opExtractPatches)
 QOPS_ID(opExtractPatches, c_datatype, "cpu/ExtractPatches/datatype")
@@ -2397,10 +2397,10 @@ QOPS_TEST(tab4bd263, g70abd2bb, always, no_code, "\202\221default", "region",
 QOPS_RULE(opInstanceNorm, c_region_default, tab4bd263, gf2a4e7ea, QOPS_DOCUMENTED | QOPS_VALIDATE, 0)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opInstanceNorm, c_normalize_variance_default, "cpu/InstanceNorm/normalize_variance/default")
-QOPS_TEST(tc3059370, g46594248, gfee5252d, no_code, "\202\221default", "normalize_variance",
-  "CPU needs normalize_variance to be 1 (its default) when normalize_variance is other than 0" QOPS_CPU_AGE,
-  "CPU \234 \003\240\346\325\247 \003\267\345" QOPS_CPU_AGE)
-QOPS_RULE(opInstanceNorm, c_normalize_variance_default, tc3059370, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tcadb1a50, g46594248, gfee5252d, no_code, "\202\221default", "normalize_variance",
+  "CPU needs normalize_variance to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opInstanceNorm, c_normalize_variance_default, tcadb1a50, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opIsInf)
 QOPS_ID(opIsInf, c_datatype, "cpu/IsInf/datatype")
@@ -2413,10 +2413,10 @@ QOPS_RULE(opIsInf, c_dynamic, t4fc30c70, g6c3c2c79, QOPS_MEASURED | QOPS_VALIDAT
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opIsInf, c_detect_positive_default, "cpu/IsInf/detect_positive/default")
 QOPS_GUARD(ga5f29438, QOPS_PARAM(1 /* detect_positive */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(te9f3d0f6, g1d4ef35d, ga5f29438, no_code, "\202\221default", "detect_positive",
-  "CPU needs detect_positive to be 1 (its default) when detect_positive is other than 0" QOPS_CPU_AGE,
-  "CPU \234 \003\240\346\325\247 \003\267\345" QOPS_CPU_AGE)
-QOPS_RULE(opIsInf, c_detect_positive_default, te9f3d0f6, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tccc00189, g1d4ef35d, ga5f29438, no_code, "\202\221default", "detect_positive",
+  "CPU needs detect_positive to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opIsInf, c_detect_positive_default, tccc00189, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opIsNan)
 QOPS_ID(opIsNan, c_datatype, "cpu/IsNan/datatype")
@@ -2771,10 +2771,10 @@ QOPS_RULE(opLstm, c_hidden_state_qscale_default, tb5346039, g20933d71, QOPS_DOCU
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opLstm, c_time_major_default, "cpu/Lstm/time_major/default")
 QOPS_GUARD(gc817b5de, QOPS_PARAM(3 /* time_major */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(ta3b667ab, g70abd2bb, gc817b5de, no_code, "\202\221default", "time_major",
-  "CPU needs time_major to be 1 (its default) when time_major is other than 0" QOPS_CPU_AGE,
-  "CPU \234 \003\240\346\325\247 \003\267\345" QOPS_CPU_AGE)
-QOPS_RULE(opLstm, c_time_major_default, ta3b667ab, gf2a4e7ea, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(td729fa96, g70abd2bb, gc817b5de, no_code, "\202\221default", "time_major",
+  "CPU needs time_major to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opLstm, c_time_major_default, td729fa96, gf2a4e7ea, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opLstm, c_cell_clip_threshold_value, "cpu/Lstm/cell_clip_threshold/value")
 QOPS_CODE(c4108aa01, qops_lt(c, qops_scalar(c, 1 /* cell_clip_threshold */, 0.0), 0.0))
 QOPS_TEST(t74f1fcab, always, always, c4108aa01, "\202\221\216", "cell_clip_threshold",
@@ -3503,10 +3503,10 @@ QOPS_ID(opResizeNearestNeighbor, c_dynamic, "cpu/ResizeNearestNeighbor/dynamic")
 QOPS_RULE(opResizeNearestNeighbor, c_dynamic, t4fc30c70, g6c3c2c79, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opResizeNearestNeighbor, c_half_pixel_centers_default, "cpu/ResizeNearestNeighbor/half_pixel_centers/default")
-QOPS_TEST(t54d6f6c6, g1d4ef35d, ga5f29438, no_code, "\202\221default", "half_pixel_centers",
-  "CPU needs half_pixel_centers to be 0 (its default) when half_pixel_centers is other than 1" QOPS_CPU_AGE,
-  "CPU \234 \003\240\345\325\247 \003\267\346" QOPS_CPU_AGE)
-QOPS_RULE(opResizeNearestNeighbor, c_half_pixel_centers_default, t54d6f6c6, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tc91f516e, g1d4ef35d, ga5f29438, no_code, "\202\221default", "half_pixel_centers",
+  "CPU needs half_pixel_centers to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opResizeNearestNeighbor, c_half_pixel_centers_default, tc91f516e, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opRmsNorm)
 QOPS_ID(opRmsNorm, c_datatype, "cpu/RmsNorm/datatype")
@@ -4261,10 +4261,10 @@ QOPS_TEST(t03c0acb0, ga5f29438, always, no_code, "\202\221default", "largest",
   "CPU (FP32\227 \003\240\346\325" QOPS_CPU_AGE)
 QOPS_RULE(opTopK, c_largest_default, t03c0acb0, g13ca2347, QOPS_DOCUMENTED | QOPS_NEVER, 0)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
-QOPS_TEST(t8496e6a9, g1d4ef35d, ga5f29438, no_code, "\202\221default", "largest",
-  "CPU needs largest to be 1 (its default) when largest is other than 0" QOPS_CPU_AGE,
-  "CPU \234 \003\240\346\325\247 \003\267\345" QOPS_CPU_AGE)
-QOPS_RULE(opTopK, c_largest_default, t8496e6a9, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t833b7feb, g1d4ef35d, ga5f29438, no_code, "\202\221default", "largest",
+  "CPU needs largest to be 0 or 1" QOPS_CPU_AGE,
+  "CPU \234 \003\240\345\254\346" QOPS_CPU_AGE)
+QOPS_RULE(opTopK, c_largest_default, t833b7feb, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opTranspose)
 QOPS_ID(opTranspose, c_datatype, "cpu/Transpose/datatype")

@@ -1973,10 +1973,10 @@ QOPS_ID(opDetectionOutput, h_share_location_default, "htp/DetectionOutput/share_
 QOPS_GUARD(geb0868f1, QOPS_PARAM(7 /* share_location */), QOPS_GIVEN)
 QOPS_GUARD(gab619177, QOPS_PARAM(7 /* share_location */), QOPS_VALUE_NOT_IN(QOPS_AT(0)))
 QOPS_GUARD(g13ddf612, QOPS_PARAM(7 /* share_location */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(t57ea43ea, gab619177, g13ddf612, no_code, "\201\221default", "share_location",
-  "HTP needs share_location to be 1 (its default) when share_location is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opDetectionOutput, h_share_location_default, t57ea43ea, geb0868f1, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t156189f6, gab619177, g13ddf612, no_code, "\201\221default", "share_location",
+  "HTP needs share_location to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opDetectionOutput, h_share_location_default, t156189f6, geb0868f1, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opDetectionOutput, h_in0_datatype, "htp/DetectionOutput/in0/datatype")
 QOPS_TEST(t11f0654e, g11c1de15, always, no_code, "\201\204\213", "in[0]",
   "HTP needs in[0] to be other than FLOAT_16 or FLOAT_32 when nms_type is FAST" QOPS_HTP_AGE,
@@ -5102,14 +5102,14 @@ QOPS_TEST(t42a59f76, g180ddc19, always, no_code, "\201\204\211", "in[0]",
   "HTP (FP16) needs the rank of in[0] to be at most 5 when operation is ABS, RSQRT or SQRT" QOPS_HTP_AGE,
   "\226\232\227\274\332\242 5\250 ABS\264RSQRT\254 SQRT" QOPS_HTP_AGE)
 QOPS_RULE(opElementWiseUnary, h_in0_rank, t42a59f76, g3cba1acf, QOPS_DOCUMENTED | QOPS_VALIDATE, 0)
-QOPS_TEST(t6da42b24, always, always, c175cc060, "\201\204\211", "in[0]",
+QOPS_TEST(ta4f4e77a, always, always, c175cc060, "\201\204\211", "in[0]",
   "HTP (INT16) needs (the rank of in[0] to be at most 4 if operation is ASIN, ATAN, CEIL, COS, FLOOR, "
   "LOG, NEG, NOT, ROUND, SIGN, SIN or SQRT) and (the rank of in[0] to be at most 5 if operation is ABS, "
-  "EXP or RSQRT), or 1 more alternative" QOPS_HTP_AGE,
+  "EXP or RSQRT)" QOPS_HTP_AGE,
   "\226\230\227\025 \211\337\242 4 if\362\257 ASIN\264ATAN\264CEIL\264COS\264\367\264LOG\264NEG\264"
   "NOT\264ROUND\264SIGN\264SIN\254 SQRT)\252\025 \211\337\242 5 if\362\257 ABS\264EX"
-  "P\254 RSQRT)\264or\346 more alternative" QOPS_HTP_AGE)
-QOPS_RULE(opElementWiseUnary, h_in0_rank, t6da42b24, gf00a16ee, QOPS_DOCUMENTED | QOPS_VALIDATE, 1)
+  "P\254 RSQRT)" QOPS_HTP_AGE)
+QOPS_RULE(opElementWiseUnary, h_in0_rank, ta4f4e77a, gf00a16ee, QOPS_DOCUMENTED | QOPS_VALIDATE, 1)
 QOPS_GUARD(g9a75699f, QOPS_PARAM(0 /* operation */), QOPS_VALUE_IN(QOPS_AT(1 /* ASIN */) | QOPS_AT(2 /* ATAN */) |
     QOPS_AT(3 /* CEIL */) | QOPS_AT(4 /* COS */) | QOPS_AT(6 /* FLOOR */) | QOPS_AT(7 /* LOG */) |
     QOPS_AT(8 /* NEG */) | QOPS_AT(9 /* NOT */) | QOPS_AT(11 /* ROUND */) | QOPS_AT(13 /* SIGN */) |
@@ -5180,14 +5180,14 @@ QOPS_CODE(c18ff5125, ((qops_among(c->facts[QOPS_PARAM(0 /* operation */)], QOPS_
     (qops_among(c->facts[QOPS_PARAM(0 /* operation */)], QOPS_VALUE_IN(QOPS_AT(12 /* RSQRT */)) | QOPS_DOUBT) &&
     qops_among(c->facts[QOPS_OUT(0)], QOPS_DTYPE_IN(QOPS_BIT_SFIXED_POINT_16) | QOPS_DOUBT) &&
     qops_among(c->facts[QOPS_OUT(0)], QOPS_RANK_NOT_IN(QOPS_BELOW(5)) | QOPS_DOUBT))))
-QOPS_TEST(t57fe24eb, always, always, c18ff5125, "\201\207\211", "out[0]",
+QOPS_TEST(te3d52314, always, always, c18ff5125, "\201\207\211", "out[0]",
   "HTP (INT16) needs (the rank of out[0] to be at most 4 if operation is ASIN, ATAN, CEIL, COS, FLOOR, "
   "LOG, NEG, NOT, ROUND, SIGN, SIN or SQRT) and (the rank of out[0] to be at most 5 if operation is "
-  "ABS, EXP or RSQRT), or 1 more alternative" QOPS_HTP_AGE,
+  "ABS, EXP or RSQRT)" QOPS_HTP_AGE,
   "\226\230\227\025 \211\341\242 4 if\362\257 ASIN\264ATAN\264CEIL\264COS\264\367\264LOG\264NEG\264"
   "NOT\264ROUND\264SIGN\264SIN\254 SQRT)\252\025 \211\341\242 5 if\362\257 ABS\264EX"
-  "P\254 RSQRT)\264or\346 more alternative" QOPS_HTP_AGE)
-QOPS_RULE(opElementWiseUnary, h_out0_rank, t57fe24eb, geb188ac1, QOPS_DOCUMENTED | QOPS_VALIDATE, 1)
+  "P\254 RSQRT)" QOPS_HTP_AGE)
+QOPS_RULE(opElementWiseUnary, h_out0_rank, te3d52314, geb188ac1, QOPS_DOCUMENTED | QOPS_VALIDATE, 1)
 QOPS_TEST(t908989a3, g9a75699f, always, no_code, "\201\207\211", "out[0]",
   "HTP (INT8) needs the rank of out[0] to be at most 4 when operation is ASIN, ATAN, CEIL, COS, FLOOR, "
   "LOG, NEG, NOT, ROUND, SIGN, SIN or SQRT" QOPS_HTP_AGE,
@@ -5569,16 +5569,16 @@ QOPS_RULE(opExtractGlimpse, h_in0_newer, ta02a36bb, g2da8f312, QOPS_MEASURED, QO
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opExtractGlimpse, h_centered_default, "htp/ExtractGlimpse/centered/default")
 QOPS_GUARD(ga5f29438, QOPS_PARAM(1 /* centered */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(ta62ff551, g1d4ef35d, ga5f29438, no_code, "\201\221default", "centered",
-  "HTP needs centered to be 1 (its default) when centered is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opExtractGlimpse, h_centered_default, ta62ff551, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t9ac2a418, g1d4ef35d, ga5f29438, no_code, "\201\221default", "centered",
+  "HTP needs centered to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opExtractGlimpse, h_centered_default, t9ac2a418, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opExtractGlimpse, h_normalized_default, "htp/ExtractGlimpse/normalized/default")
 QOPS_GUARD(gfee5252d, QOPS_PARAM(2 /* normalized */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(t594a03ac, g46594248, gfee5252d, no_code, "\201\221default", "normalized",
-  "HTP needs normalized to be 1 (its default) when normalized is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opExtractGlimpse, h_normalized_default, t594a03ac, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t4c430f0a, g46594248, gfee5252d, no_code, "\201\221default", "normalized",
+  "HTP needs normalized to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opExtractGlimpse, h_normalized_default, t4c430f0a, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opExtractPatches)
 QOPS_ID(opExtractPatches, h_datatype, "htp/ExtractPatches/datatype")
@@ -6905,10 +6905,10 @@ QOPS_TEST(td157c3ce, always, always, c003eae93, "\201\204\212", "in[0]",
 QOPS_RULE(opInstanceNorm, h_in0_shape, td157c3ce, g726eea05, QOPS_CORRECTED | QOPS_VALIDATE, 2)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opInstanceNorm, h_normalize_variance_default, "htp/InstanceNorm/normalize_variance/default")
-QOPS_TEST(t80c5c14a, g46594248, gfee5252d, no_code, "\201\221default", "normalize_variance",
-  "HTP needs normalize_variance to be 1 (its default) when normalize_variance is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opInstanceNorm, h_normalize_variance_default, t80c5c14a, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tbe69fe65, g46594248, gfee5252d, no_code, "\201\221default", "normalize_variance",
+  "HTP needs normalize_variance to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opInstanceNorm, h_normalize_variance_default, tbe69fe65, g6fab069c, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_GUARD(g9aa08c78, QOPS_PARAM(1 /* mode */), QOPS_VALUE_IN(QOPS_AT(0 /* MU_SIGMA */)))
 QOPS_TEST(t07aa9e24, g70abd2bb, always, no_code, "\201\221\216", "region",
   "HTP needs region to be ACROSS_SPATIAL when mode is MU_SIGMA" QOPS_HTP_AGE,
@@ -6951,15 +6951,15 @@ QOPS_RULE(opIsInf, h_in0_newer, ta02a36bb, g2da8f312, QOPS_MEASURED, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_ID(opIsInf, h_detect_negative_default, "htp/IsInf/detect_negative/default")
 QOPS_GUARD(g930004cb, QOPS_PARAM(0 /* detect_negative */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(t84e6e7ea, g2bbc63ae, g930004cb, no_code, "\201\221default", "detect_negative",
-  "HTP needs detect_negative to be 1 (its default) when detect_negative is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opIsInf, h_detect_negative_default, t84e6e7ea, g8ec5c231, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(tc56baa13, g2bbc63ae, g930004cb, no_code, "\201\221default", "detect_negative",
+  "HTP needs detect_negative to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opIsInf, h_detect_negative_default, tc56baa13, g8ec5c231, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opIsInf, h_detect_positive_default, "htp/IsInf/detect_positive/default")
-QOPS_TEST(te959be55, g1d4ef35d, ga5f29438, no_code, "\201\221default", "detect_positive",
-  "HTP needs detect_positive to be 1 (its default) when detect_positive is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opIsInf, h_detect_positive_default, te959be55, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t637a2fa4, g1d4ef35d, ga5f29438, no_code, "\201\221default", "detect_positive",
+  "HTP needs detect_positive to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opIsInf, h_detect_positive_default, t637a2fa4, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opIsNan)
 QOPS_ID(opIsNan, h_datatype, "htp/IsNan/datatype")
@@ -7603,10 +7603,10 @@ QOPS_TEST(t0c177500, always, always, c7c567f5c, "\201\207\212", "out[0]",
 QOPS_RULE(opLstm, h_out0_shape, t0c177500, gaf3d930e, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opLstm, h_time_major_default, "htp/Lstm/time_major/default")
 QOPS_GUARD(gc817b5de, QOPS_PARAM(3 /* time_major */), QOPS_VALUE_NOT_IN(QOPS_AT(1)))
-QOPS_TEST(tac63eaef, g70abd2bb, gc817b5de, no_code, "\201\221default", "time_major",
-  "HTP needs time_major to be 1 (its default) when time_major is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opLstm, h_time_major_default, tac63eaef, gf2a4e7ea, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t4216a462, g70abd2bb, gc817b5de, no_code, "\201\221default", "time_major",
+  "HTP needs time_major to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opLstm, h_time_major_default, t4216a462, gf2a4e7ea, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opLstm, h_cell_clip_threshold_value, "htp/Lstm/cell_clip_threshold/value")
 QOPS_CODE(c4108aa01, qops_lt(c, qops_scalar(c, 1 /* cell_clip_threshold */, 0.0), 0.0))
 QOPS_TEST(t38b26d5f, always, always, c4108aa01, "\201\221\216", "cell_clip_threshold",
@@ -10281,10 +10281,10 @@ QOPS_RULE(opTopK, h_out0_quantization, t6d76f145, ga88bb54f, QOPS_DOCUMENTED | Q
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 QOPS_RULE(opTopK, h_out0_quantization, t227d0eb1, g210d57a5, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 QOPS_ID(opTopK, h_largest_default, "htp/TopK/largest/default")
-QOPS_TEST(t88bbb091, g1d4ef35d, ga5f29438, no_code, "\201\221default", "largest",
-  "HTP needs largest to be 1 (its default) when largest is other than 0" QOPS_HTP_AGE,
-  "\225 \003\240\346\325\247 \003\267\345" QOPS_HTP_AGE)
-QOPS_RULE(opTopK, h_largest_default, t88bbb091, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
+QOPS_TEST(t06b67bbe, g1d4ef35d, ga5f29438, no_code, "\201\221default", "largest",
+  "HTP needs largest to be 0 or 1" QOPS_HTP_AGE,
+  "\225 \003\240\345\254\346" QOPS_HTP_AGE)
+QOPS_RULE(opTopK, h_largest_default, t06b67bbe, g13ca2347, QOPS_MEASURED | QOPS_VALIDATE, QOPS_ALL)
 
 QOPS_OP(opTranspose)
 QOPS_ID(opTranspose, h_datatype, "htp/Transpose/datatype")

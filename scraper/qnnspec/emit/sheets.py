@@ -1,6 +1,6 @@
 """All that is known of one op, as plain data for the text, the JSON and the matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,6 +22,10 @@ _ENFORCEMENT = {
     "validate": "",
     "build": "refused only when the graph is built",
     "never": "the backend lets it through",
+}
+_IN_PART = {
+    "build": "some such nodes are refused only when the graph is built",
+    "never": "the backend lets some such nodes through",
 }
 
 
@@ -47,11 +51,13 @@ class RuleSheet(Struct, frozen=True):
     refused_at: RefusedAt | None
     words: str  # the message, for a list that says whose rules they are
     general: bool  # the backend has it for all its ops, or nearly
+    in_part: bool  # `refused_at` holds for some nodes, and validating refuses the others
 
     @property
     def basis(self) -> str:
         """Its evidence, and where it is enforced if that is not in validating."""
-        return "; ".join(filter(None, [self.evidence, _ENFORCEMENT[self.refused_at]]))
+        stage = _IN_PART[str(self.refused_at)] if self.in_part else _ENFORCEMENT[self.refused_at]
+        return "; ".join(filter(None, [self.evidence, stage]))
 
     @property
     def abridged(self) -> bool:
@@ -206,7 +212,7 @@ def _rules(rules: Iterable[Rule], op: OpDefinition, spec: Spec) -> list[RuleShee
     """Those that the signature itself shows are left out, as are those on later encodings or on
     inputs that the op lacks, and the doubt about a newer parameter that a rule keeps at its default.
     """
-    rules = list(rules)
+    rules = list(_joined(rules))
     fixed = {
         rule.operand
         for rule in rules
@@ -219,6 +225,20 @@ def _rules(rules: Iterable[Rule], op: OpDefinition, spec: Spec) -> list[RuleShee
         and not (rule.origin == "newer" and (rule.operand in fixed or calls(rule.expr, "encoding")))
         and not _is_past_the_inputs(rule, op)
     ]
+
+
+def _joined(rules: Iterable[Rule]) -> Iterator[Rule]:
+    """The two parts of a rule take far more words than the whole, unless a correction changed one."""
+    rules = list(rules)
+    parts: dict[tuple[object, ...], list[Rule]] = {}
+    for rule in rules:
+        parts.setdefault((rule.id, rule.configuration, rule.whole, rule.evidence), []).append(rule)
+    for rule in rules:
+        own = parts[rule.id, rule.configuration, rule.whole, rule.evidence]
+        if rule.whole is None or len(own) != 2 or own[0].refused_at not in _IN_PART:
+            yield replace(rule, whole=None)
+        elif rule is own[0]:
+            yield replace(rule, expr=rule.whole)
 
 
 def _is_past_the_inputs(rule: Rule, op: OpDefinition) -> bool:
@@ -244,6 +264,7 @@ def _rule(rule: Rule, op: OpDefinition, spec: Spec) -> RuleSheet:
         rule.refused_at,
         _words(rule, op, spec),
         rule.general,
+        rule.whole is not None,
     )
 
 

@@ -131,7 +131,7 @@ def _idle(
         ]
         for rule in op.backends["htp"].rules if own.columns else ():
             places = {at for at, kind in enumerate(kinds) if is_idle(rule, tables[at], kind)}
-            key = rule.id, show(as_stated(rule.expr))
+            key = rule.id, show(as_stated(rule.whole or rule.expr))
             found[key] = found.get(key, places) & places
     return {key: " ".join(map(str, sorted(places))) for key, places in found.items()}
 

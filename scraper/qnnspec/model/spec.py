@@ -41,6 +41,7 @@ class Rule(Struct, frozen=True, cache_hash=True):
     refused_at: RefusedAt | None = None  # None where that was not measured
     general: bool = False  # it is one of the whole backend's, which `Spec.general` gives
     pair: Pair | None = None  # that showed a measured rule; `configs.pairs.samples_of` reads it
+    whole: Expr | None = None  # of a documented rule that is split by where it is enforced
 
     @property
     def id(self) -> str:

@@ -15,7 +15,7 @@ def loosened(rule: Rule, unless: Expr, evidence: Evidence) -> Rule | None:
     expr = implies(negate(unless), rule.expr)
     if expr == TRUE:
         return None
-    return replace(rule, expr=expr, evidence=evidence, general=False, pair=None)
+    return replace(rule, expr=expr, evidence=evidence, general=False, pair=None, whole=None)
 
 
 def revised(

@@ -172,7 +172,10 @@ def _enforced(rule: Rule, found: Enforcement, op: OpDefinition) -> tuple[Rule | 
         return rule, None
     evidence = rule.evidence if rest else "measured"
     part = replace(rule, expr=implies(when, rule.expr), evidence=evidence, refused_at="validate")
-    return rest and loosened(rest, when, rule.evidence), part
+    rest = rest and loosened(rest, when, rule.evidence)
+    if rest and rule.page != "master":
+        return replace(rest, whole=rule.expr), replace(part, whole=rule.expr)
+    return rest, part
 
 
 def _undocumented(

@@ -16,11 +16,13 @@ from qnnspec.model.expression import (
     FALSE,
     TRUE,
     UNSEEN,
+    Call,
     Expr,
     Name,
     Number,
     all_of,
     any_of,
+    call,
     implies,
     parts,
     split_condition,
@@ -162,6 +164,11 @@ def _cases(
 
 @lru_cache(maxsize=20_000)
 def _requirement(expr: Expr, operand: str, who: str, known: Glossary, room: int) -> str:
+    match expr:  # which allows more than the default
+        case Call(
+            "->", (Call("!=", (Name(name), _)) as test, Call("is_default", (Name(same),)))
+        ) if name == same and name in dict(known.defaults):
+            expr = implies(test, call("==", Name(name), dict(known.defaults)[name]))
     texts = _ever_shorter(simplified(as_stated(expr)), Claims(known, operand), who)
     return fitted(texts, "", room)
 

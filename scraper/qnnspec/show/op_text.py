@@ -79,7 +79,8 @@ def _rules(
 
     def order(each: tuple[RuleSheet, str]) -> tuple[bool, bool, bool]:
         rule = each[0]
-        idle = rule.refused_at == "never" or rule.origin == "newer" or rule.id.endswith(_RARE)
+        lax = rule.refused_at == "never" and not rule.in_part
+        idle = lax or rule.origin == "newer" or rule.id.endswith(_RARE)
         return idle or rule.words.startswith("may need"), rule.general, len(rule.words) > WIDTH
 
     kept = merged(rule for rule in rules if rule.notation not in left_out)

@@ -111,6 +111,12 @@ def _simplified(expr: Expr, known: Known) -> Expr:
             return _conjunction(args, known)
         case Call("or", args):
             choices = parts(any_of(*(_simplified(arg, known) for arg in args)), "or")
+            tests = [set(parts(each, "and")) for each in choices]
+            choices = tuple(
+                choice
+                for choice, own in zip(choices, tests, strict=True)
+                if not any(other < own for other in tests)
+            )
             if len(choices) == 1:
                 return choices[0]
             return either(_unless(choice, choices, known) for choice in choices)
