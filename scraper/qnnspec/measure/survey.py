@@ -53,7 +53,7 @@ class Survey:
         record, taken = inquiry.record, list(self.table.accepted.values())
         models = self.random.sample(taken, min(len(taken), 60))
         first = taken + [each for pair in inquiry.earlier_pairs.values() for each in pair]
-        first += self.replay.validated if self.replay else self._swept(models)
+        first += self.replay.validated + self._new_rows() if self.replay else self._swept(models)
         first += (Sample(each, self.chips.middle) for each in real)
         record.add([(each, Origin()) for each in first])
         if not self.replay or any(is_ordinary(each.config) for each in self.replay.changed):
@@ -65,6 +65,12 @@ class Survey:
                 for config in sweeps.odd(model.config, self.random)
             ]
             record.add(odd + inquiry.proposer.odd())
+
+    def _new_rows(self) -> list[Sample]:
+        """On each kind of chip, since a replay has no sample of them."""
+        table, rows = self.table, self.earlier.datatypes if self.earlier else ()
+        new = (each for (_, own), each in table.accepted.items() if not table.within(rows, own))
+        return [each._replace(target=chip) for each in new for chip in self.chips.every]
 
     def _swept(self, models: Sequence[Sample]) -> list[Sample]:
         table = self.table
