@@ -297,6 +297,7 @@ def test_the_search_takes_a_chip_with_an_op_or_a_part_of_a_chip(page):
     [
         ("Snapdragon 865", "SM8250 is a chip with Hexagon v66, which has no HTP"),
         ("57", "chips: SM8650"),
+        ("Conv2d v68", "QCS6490"),
         ("fp16", "FLOAT_16 is a datatype"),
         ("QNN_DATATYPE_UFIXED_POINT_8", "UFIXED_POINT_8 is a datatype"),
     ],

@@ -68,3 +68,11 @@ def test_the_page_leaves_out_just_what_the_validator_refuses_for_the_chip():
                 if bool(broken) == (each in shown):
                     wrong.append((op.name, judge.request.soc, each, each in shown, broken))
     assert wrong == [] and left_out > 500
+
+
+def test_a_datatype_that_the_output_must_share_and_cannot_is_left_out():
+    """The DSP's page has FLOAT_32 for Reshape's input alone, and the master ties the two."""
+    reshape = load_spec(Store(ROOT / "generated"), "2.35.0", ["Reshape"]).ops["Reshape"]
+    assert any("FLOAT_32" in row.operands["in[0]"] for row in reshape.backends["dsp"].rows)
+    shown = cell(reshape, "dsp", []).datatypes.first
+    assert "FLOAT_32" not in shown and "UFIXED_POINT_8" in shown

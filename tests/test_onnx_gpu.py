@@ -1,4 +1,5 @@
-"""ONNX models on the GPU. What compiles is as winml-cli recorded it on a device."""
+"""ONNX models on the backends that our rules answer for. What compiles on the GPU is
+as winml-cli recorded it on a device."""
 
 import pytest
 
@@ -31,3 +32,13 @@ def test_a_backend_without_float_is_not_advised_to_compute_in_float(capsys, tmp_
     _, nodes = answer(capsys, save(tmp_path, text), backend="dsp")
     (node,) = nodes.values()
     assert node["suggestions"][0].startswith("quantize it")
+
+
+def test_a_quantized_input_is_not_called_plain_integers(capsys, tmp_path):
+    text = """g (float[1,2,4,4] x) => (float[1,2,2,2] y) <float s = {0.1}, uint16 z = {0}> {
+        q = QuantizeLinear(x, s, z) d = DequantizeLinear(q, s, z)
+        p = MaxPool<kernel_shape=[2,2], strides=[2,2]>(d)
+        r = QuantizeLinear(p, s, z) y = DequantizeLinear(r, s, z) }"""
+    _, nodes = answer(capsys, save(tmp_path, text), backend="dsp")
+    refused = [n for n in nodes.values() if n["op"] == "DequantizeLinear" and n["findings"]]
+    assert refused and not any("plain integers" in str(n["suggestions"]) for n in refused)

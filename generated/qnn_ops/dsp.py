@@ -2268,11 +2268,18 @@ def validate_moments(c: Check, inputs: Side, outputs: Side) -> None:
             UINT_32,
         ),
     ),
+    without=[
+        "out0/datatype e65c1874",
+    ],
 )
 def validate_multi_class_nms(c: Check, inputs: Side, outputs: Side) -> None:
     """MultiClassNms."""
     if c.proven:
         return
+    in0 = inputs[0]
+    out0 = outputs[0]
+    if out0.dtype != FLOAT_32 and out0.dtype != in0.dtype:
+        c.fail("out0/datatype 282fe1c3")
     if c.any_dynamic:
         c.fail("dynamic b5f1c946")
 

@@ -185,6 +185,10 @@ RULES: dict[str, Wording] = {
     "out0/datatype 0af51ca3": Wording("out[0]", "dtype(out[0]) == dtype(in[1])", "out[0].dtype in[1].dtype",
         (Case("is {dtype(out[0])}, but DSP needs {dtype(in[1])} (the same datatype as in[1])", ("dtype(out[0])", "==",
         "{dtype(in[1])}")),)),
+    "out0/datatype 282fe1c3": Wording("out[0]", "dtype(out[0]) != FLOAT_32 -> dtype(out[0]) == dtype(in[0])",
+        "out[0].dtype in[0].dtype",
+        (Case("is {dtype(out[0])}, but the op's definition needs {dtype(in[0])} (the same datatype as the boxes "
+        "(in[0]))", ("dtype(out[0])", "==", "{dtype(in[0])}")),), evidence="corrected", page="master"),
     "out0/datatype 5242d973": Wording("out[0..m]", "dtype(out[0]) == dtype(in[0])", "out[0].dtype in[0].dtype",
         (Case("out[0] is {dtype(out[0])}, but DSP needs {dtype(in[0])} (the same datatype as in[0])", ("dtype(out[0])",
         "==", "{dtype(in[0])}")),)),

@@ -408,6 +408,10 @@ QOPS_TABLE uint64_t qops_dsp_rows_d67e0442[] = {
   0, QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8, QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8,
       QOPS_BIT_FLOAT_32, QOPS_BIT_SFIXED_POINT_8 | QOPS_BIT_UFIXED_POINT_8, QOPS_BIT_INT_32, QOPS_BIT_UINT_32,
 };
+QOPS_TABLE qops_override qops_dsp_overrides_MultiClassNms[] = {
+  {qops_master_t8a1a3538, QOPS_OFF},
+  {0, 0},
+};
 
 /* Pad */
 QOPS_TABLE qnn_ops_column qops_dsp_columns_bccb8c49[] = {
@@ -1009,7 +1013,7 @@ QOPS_INLINE qnn_ops_verdict qnn_ops_validate_dsp(const qnn_ops_config *config, q
      QOPS_SECTION(dsp, opMatMul), 4, 1, QOPS_ID_OF(dsp, opMatMul, d_datatype), QOPS_DOCUMENTED, QOPS_DOCUMENTED},
     {qops_dsp_columns_b048ffc9, qops_dsp_rows_183f32c3, NULL, NULL,
      QOPS_SECTION(dsp, opMoments), 3, 1, QOPS_ID_OF(dsp, opMoments, d_datatype), QOPS_DOCUMENTED, QOPS_DOCUMENTED},
-    {qops_dsp_columns_0663d3e7, qops_dsp_rows_d67e0442, NULL, NULL,
+    {qops_dsp_columns_0663d3e7, qops_dsp_rows_d67e0442, NULL, qops_dsp_overrides_MultiClassNms,
      QOPS_SECTION(dsp, opMultiClassNms), 6, 1, QOPS_ID_OF(dsp, opMultiClassNms, d_datatype), QOPS_DOCUMENTED, QOPS_DOCUMENTED},
     {NULL, NULL, NULL, NULL,
      QOPS_SECTION(dsp, opNonMaxSuppression), 0, 0, 0, QOPS_DOCUMENTED, QOPS_DOCUMENTED},

@@ -1229,6 +1229,14 @@ QOPS_ID(opMultiClassNms, d_datatype, "dsp/MultiClassNms/datatype")
 QOPS_GROUP(QOPS_CONFIG, QOPS_ALL, 0)
 QOPS_ID(opMultiClassNms, d_dynamic, "dsp/MultiClassNms/dynamic")
 QOPS_RULE(opMultiClassNms, d_dynamic, tcabd260b, g6c3c2c79, QOPS_DOCUMENTED, QOPS_ALL)
+QOPS_GROUP(QOPS_OUT(0), QOPS_ALL, 0)
+QOPS_ID(opMultiClassNms, m_out0_datatype, "master/MultiClassNms/out0/datatype")
+QOPS_GUARD(g1f467480, QOPS_OUT(0), QOPS_OTHER_DTYPE | QOPS_DOUBT)
+QOPS_GUARD(gbc443863, QOPS_OUT(0), QOPS_DTYPE_NOT_IN(QOPS_BIT_FLOAT_32) | QOPS_DOUBT)
+QOPS_TEST(tb30de6e5, gbc443863, always, no_code, "\200\207\213", "out[0]",
+  "needs out[0] to be of the same datatype as the boxes (in[0]) when out[0] is other than FLOAT_32",
+  "\234\335\240\256\302\272 boxes\342\247\335\267\374")
+QOPS_RULE(opMultiClassNms, m_out0_datatype, tb30de6e5, g1f467480, QOPS_CORRECTED, QOPS_ALL)
 QOPS_GROUP(QOPS_CONFIG, QOPS_LAST, QOPS_ALWAYS)
 
 QOPS_OP(opNonMaxSuppression)
@@ -1489,7 +1497,6 @@ QOPS_RULE(opReduceSum, d_in0_rank, t4d1e5d46, g41e9548e, QOPS_DOCUMENTED, QOPS_A
 QOPS_GROUP(QOPS_OUT(0), QOPS_ALL, 0)
 QOPS_RULE(opReduceSum, d_in0_rank, t359f53fd, g99ef3a03, QOPS_DOCUMENTED, QOPS_ALL)
 QOPS_ID(opReduceSum, d_out0_datatype, "dsp/ReduceSum/out0/datatype")
-QOPS_GUARD(g1f467480, QOPS_OUT(0), QOPS_OTHER_DTYPE | QOPS_DOUBT)
 QOPS_TEST(tf84485fe, always, always, no_code, "dsp/\001/\207\213", "out[0]",
   "DSP needs out[0] to be of the same datatype as in[0]" QOPS_DSP_AGE,
   "DSP \234\335\240\256\302\332" QOPS_DSP_AGE)

@@ -45,7 +45,7 @@ def _outcome(report: Report) -> str:
 
 def _badness(report: Report) -> tuple[int, int, float, int]:
     totals = report.totals
-    share = totals["unsupported"] / max(len(report.nodes), 1)
+    share = totals["unsupported"] / max(len(report.placed), 1)
     return -_OUTCOMES.index(_outcome(report)), len(report.problems), share, totals["unknown"]
 
 

@@ -31,7 +31,7 @@ _ENFORCED = {
 
 
 def target_of(report: Report) -> str:
-    arch = f" v{report.arch}" if report.arch else ""
+    arch = f" v{report.arch}" if report.arch and report.backend in ("htp", "dsp") else ""
     return report.backend.upper() + arch + (f" ({report.chip})" if report.chip else "")
 
 

@@ -9,8 +9,8 @@ from qnnspec.emit.sheets import support_evidence
 from qnnspec.model.evidence import Evidence
 from qnnspec.model.expression import Expr
 from qnnspec.model.memory import per_op
-from qnnspec.model.ops import ALL, OpDefinition
-from qnnspec.model.spec import OpSpec, Support
+from qnnspec.model.ops import ALL, DatatypeRow, OpDefinition
+from qnnspec.model.spec import OpSpec, Rule, Support
 from qnnspec.rules.tables import (
     ANY_CHIP,
     Kind,
@@ -23,6 +23,7 @@ from qnnspec.rules.tables import (
 
 # Each column with its datatypes, and whether its operand must be given.
 Operands = tuple[tuple[str, tuple[str, ...], bool], ...]
+Row = tuple[DatatypeRow, Operands]
 
 
 class Line(Struct, frozen=True, array_like=True, cache_hash=True):
@@ -51,13 +52,22 @@ class Cell(Struct, frozen=True):
 
 
 def cell(op: OpSpec, backend: str, kinds: Sequence[Kind]) -> Cell:
-    return _cell(backend, op.definition, op.defined, op.backends[backend], kinds)
+    master = op.master_rules(backend)
+    return _cell(backend, op.definition, op.defined, op.backends[backend], master, kinds)
 
 
 @per_op
-def _cell(_: str, op: OpDefinition, defined: bool, support: Support, kinds: Sequence[Kind]) -> Cell:
+def _cell(
+    _: str,
+    op: OpDefinition,
+    defined: bool,
+    support: Support,
+    master: tuple[Rule, ...],
+    kinds: Sequence[Kind],
+) -> Cell:
     columns = support.columns
-    needed = [is_needed(op, defined, key) for key in columns]
+    # With no definition, a row is known to work only with all the operands that it was seen with.
+    needed = [not defined or is_needed(op, defined, key) for key in columns]
     rows = [
         (
             row,
@@ -69,14 +79,13 @@ def _cell(_: str, op: OpDefinition, defined: bool, support: Support, kinds: Sequ
         for row in support.rows
     ]
 
+    for_chips = on_chips(support.rules)
+    for_all = [rule for rule in (*master, *support.rules) if rule not in for_chips]
+    possible = list(_kept(rows, for_all, ANY_CHIP))
+
     def lines(kind: Kind) -> Iterator[Line]:
-        biting = [rule for rule in support.rules if may_narrow(rule.expr, kind)]
-        for row, operands in rows:
-            own = tuple(
-                rule.expr for rule in biting if rule.configuration in (ALL, row.configuration)
-            )
-            for each in _on_chip(operands, own, kind) if own else [operands]:
-                yield Line(row.configuration, tuple(names for _, names, _ in each), row.evidence)
+        for row, operands in _kept(possible, for_chips, kind):
+            yield Line(row.configuration, tuple(names for _, names, _ in operands), row.evidence)
 
     # An op with no input, such as a random generator, is told by its output.
     start = "in[0" if op.inputs else "out[0"
@@ -95,11 +104,18 @@ def _cell(_: str, op: OpDefinition, defined: bool, support: Support, kinds: Sequ
 
     whole = datatypes(tuple(lines(ANY_CHIP)))
     narrower: dict[Datatypes, list[int]] = {}
-    for place, kind in enumerate(kinds if on_chips(support.rules) else ()):
+    for place, kind in enumerate(kinds if for_chips else ()):
         if (narrow := datatypes(tuple(lines(kind)))) != whole:
             narrower.setdefault(narrow, []).append(place)
     groups = tuple((tuple(places), each) for each, places in narrower.items())
     return Cell(support.listed, support_evidence(support), columns, whole, groups)
+
+
+def _kept(rows: Sequence[Row], rules: Sequence[Rule], chip: Kind) -> Iterator[Row]:
+    biting = [rule for rule in rules if may_narrow(rule.expr, chip)]
+    for row, operands in rows:
+        own = tuple(rule.expr for rule in biting if rule.configuration in (ALL, row.configuration))
+        yield from ((row, each) for each in (_on_chip(operands, own, chip) if own else [operands]))
 
 
 @cache

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from qnnspec.model.chips import Chip
@@ -126,6 +127,10 @@ def truth(expr: Expr, given: Cells, chip: Kind) -> bool | None:
             return decisive if decisive in truths else None if None in truths else not decisive
         case Call("given", (tensor,)) if operand_name(tensor) in given:
             return True
+        case Call("==", (Call("dtype") as one, Call("dtype") as other)):
+            pairs = product(_values(one, given, chip), _values(other, given, chip))
+            truths = {a == b for a, b in pairs}
+            return truths.pop() if len(truths) == 1 else None
         case Call(function, (term, *others)) if values := _values(term, given, chip):
             truths = {_compare(function, value, others) for value in values}
             return truths.pop() if len(truths) == 1 else None

@@ -161,7 +161,7 @@ function query(state) {
   }
   const shown = groups.reduce((sum, group) => sum + group.rows.length, 0);
   const notes = [...state.notes, ...remarks.map(([owner, name, remark]) => `${FRAMEWORKS[owner] ?? owner}'s ${name}: ${remark}.`)];
-  const meant = !matches.length && otherMeaning(state.search);
+  const meant = !matches.length && [state.search, ...state.search.split(/\s+/).slice(1)].map(otherMeaning).find(Boolean);
   if (meant) notes.push(meant);
   else if (onnx && !hasExact && !remarks.length)
     notes.push(

@@ -19,7 +19,7 @@ function button(page, changed, ...children) {
 
 function cellParts(op, backend, release, state) {
   const cell = cellOf(op, backend, release, state);
-  const datatypes = cell.first ? short(cell.first) || "none on this chip" : "not stated";
+  const datatypes = cell.first ? short(cell.first) || (state.chip ? "none on this chip" : "none") : "not stated";
   const text = cell.listed ? datatypes : cell.listed === null ? "?" : "–";
   const mark = EVIDENCE_MARKS[cell.evidence];
   const className = cell.answer ? "listed" : cell.answer === null ? "unsure" : "absent";

@@ -103,6 +103,7 @@ class OnnxDialect:
                 and (not advice.datatypes or not datatypes.isdisjoint(advice.datatypes))
                 and (not advice.makes or not taken or advice.makes in taken)
                 and advice.after in ("", *map(self._makers.get, entry.inputs))
+                and advice.not_after not in map(self._makers.get, entry.inputs[:1])
                 and advice.parameter in ("", *finding.parameters)
                 and advice.relation in ("", finding.limit and finding.limit.relation)
                 and advice.quantized in (None, self._quantized)

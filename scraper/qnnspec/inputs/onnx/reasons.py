@@ -27,6 +27,7 @@ class Advice(msgspec.Struct, forbid_unknown_fields=True):
     datatypes: tuple[str, ...] = ()
     makes: str = ""
     after: str = ""
+    not_after: str = ""
     parameter: str = ""
     relation: str = ""
     quantized: bool | None = None
