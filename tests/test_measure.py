@@ -300,6 +300,15 @@ def test_fp16_goes_by_the_chip():
     assert verdicts == ["unsupported", "unsupported", "supported"]  # 30 by its devices
 
 
+def test_float_that_a_later_release_gains_goes_by_the_chip_too():
+    """ElementWiseMux came with 2.49, whose library refuses it in float for chip 35."""
+    choice, half = (TensorConfig(DATATYPES[n], (1, 8, 8, 16)) for n in ("INT_32", "FLOAT_16"))
+    mux = Config("ElementWiseMux", (choice, half, half), (half,), {})
+    validators = open_validators(ROOT / "generated", "2.51.0", ["htp"])
+    results = (validators.validate(mux, "htp", soc=soc) for soc in (35, 57))
+    assert [any(f.kind == "chip" for f in each.findings) for each in results] == [True, False]
+
+
 def concat(sizes, dynamic):
     """Of two tensors along their first axis. `dynamic` has each tensor's axes."""
     each = zip(sizes, dynamic, strict=True)
