@@ -10,6 +10,8 @@ from qnnspec.model.chips import Chip
 from qnnspec.model.expression import Call, Expr, Name, Number, operand_name, walk
 from qnnspec.model.ops import ALL, OpDefinition
 from qnnspec.model.spec import OpSpec, Rule, Spec
+from qnnspec.rules.notation import show
+from qnnspec.rules.operands import first_of
 
 _CHIP_WORDS = {Name("arch"), Name("soc"), Name("has_float")}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -73,14 +75,13 @@ def _may_settle(expr: Expr, value: bool) -> bool:
 
 
 def may_be_kept(expr: Expr, given: Cells, chip: Kind) -> bool:
-    return _truth(expr, tuple(map(given.get, _tensors(expr))), chip) is not False
+    return _truth_in(expr, given, chip) is not False
 
 
 def is_idle(rule: Rule, rows: Iterable[tuple[str, Cells]], chip: Kind) -> bool:
     """Whether every node that fits one of these labelled rows keeps it."""
     own = (cells for label, cells in rows if rule.configuration in (ALL, label))
-    names = _tensors(rule.expr)
-    return all(_truth(rule.expr, tuple(map(cells.get, names)), chip) for cells in own)
+    return all(_truth_in(rule.expr, cells, chip) for cells in own)
 
 
 def needed(op: OpSpec, row: Iterable[tuple[str, tuple[str, ...]]]) -> Cells:
@@ -94,9 +95,15 @@ def is_needed(op: OpDefinition, defined: bool, column: str) -> bool:
     return bool(operand and operand.mandatory) if defined else column in ("in[0]", "out[0]")
 
 
+@cache
 def first_in(column: str) -> str:
     """`in[0]` for `in[0..m]`."""
-    return column.partition("..")[0].rstrip("]") + "]"
+    return show(first_of(column))
+
+
+def _truth_in(expr: Expr, given: Cells, chip: Kind) -> bool | None:
+    """`truth`, remembered by the cells that the rule reads."""
+    return _truth(expr, tuple(map(given.get, _tensors(expr))), chip)
 
 
 @cache
@@ -129,12 +136,14 @@ def truth(expr: Expr, given: Cells, chip: Kind) -> bool | None:
             return True
         case Call("==", (Call("dtype") as one, Call("dtype") as other)):
             pairs = product(_values(one, given, chip), _values(other, given, chip))
-            truths = {a == b for a, b in pairs}
-            return truths.pop() if len(truths) == 1 else None
+            return _agreed({a == b for a, b in pairs})
         case Call(function, (term, *others)) if values := _values(term, given, chip):
-            truths = {_compare(function, value, others) for value in values}
-            return truths.pop() if len(truths) == 1 else None
+            return _agreed({_compare(function, value, others) for value in values})
     return None
+
+
+def _agreed(truths: set[bool | None]) -> bool | None:
+    return truths.pop() if len(truths) == 1 else None
 
 
 def _values(term: Expr, given: Cells, chip: Kind) -> list[Expr]:
